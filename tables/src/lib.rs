@@ -1,0 +1,29 @@
+//! A compiled grammar as plain data: what the generator builds, the back ends print and the
+//! runtime runs. This crate knows neither how tables are built nor how they are run.
+
+#![forbid(unsafe_code)]
+
+mod lexer;
+mod parser;
+mod symbols;
+
+pub use lexer::{ClassId, Dfa, LexEdge, LexState, LexStateId, handshake};
+pub use parser::{Action, ActionList, Entry, ParseState, ParseTable, StateId};
+pub use symbols::{FieldEntry, FieldId, Production, ProductionId, Symbol, SymbolId, Vocabulary};
+
+/// Everything that a parser for one grammar needs, apart from its external scanner's code.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Tables {
+    /// The grammar's name, as in `tree_sitter_<name>`.
+    pub name: String,
+    /// The grammar's own major, minor and patch version.
+    pub version: [u8; 3],
+    /// Symbols, fields and productions.
+    pub vocabulary: Vocabulary,
+    /// The LR automaton.
+    pub parser: ParseTable,
+    /// Recognises tokens, starting from a parse state's [`ParseState::lex_state`].
+    pub lexer: Dfa,
+    /// Recognises keywords, starting from state 0. It has no states without a word token.
+    pub keyword_lexer: Dfa,
+}
