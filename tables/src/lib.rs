@@ -3,13 +3,16 @@
 
 #![forbid(unsafe_code)]
 
+mod binary;
 mod lexer;
 mod parser;
 mod symbols;
+mod validate;
 
 pub use lexer::{ClassId, Dfa, LexEdge, LexState, LexStateId, handshake};
 pub use parser::{Action, ActionList, Entry, ParseState, ParseTable, StateId};
 pub use symbols::{FieldEntry, FieldId, Production, ProductionId, Symbol, SymbolId, Vocabulary};
+pub use validate::TablesError;
 
 /// Everything that a parser for one grammar needs, apart from its external scanner's code.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
