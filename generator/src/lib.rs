@@ -1,5 +1,11 @@
 //! Turns a grammar into tables, and tables into parsers.
 
+pub mod backend;
+pub mod files;
+pub mod inputs;
+pub mod project;
+pub mod source;
+
 mod compile;
 mod error;
 mod warning;
@@ -7,3 +13,6 @@ mod warning;
 pub use compile::{CompileOptions, Compiled, NodeTypes, compile, node_types};
 pub use error::GrammarError;
 pub use warning::Warning;
+
+/// Changes whenever the generator's code does. A cache of its results must be keyed by this.
+pub const BUILD_ID: &str = env!("BUILD_ID");

@@ -1,0 +1,38 @@
+//! Digests the generator's source, so that caches can tell its builds apart.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::Path;
+use std::{fs, io};
+
+fn main() -> io::Result<()> {
+    let mut hasher = DefaultHasher::new();
+    // In a published crate the tables' source is elsewhere, and the version stands for it.
+    for dir in ["src", "../tables/src"]
+        .map(Path::new)
+        .into_iter()
+        .filter(|dir| dir.exists())
+    {
+        println!("cargo::rerun-if-changed={}", dir.display());
+        digest(dir, &mut hasher)?;
+    }
+    let version = env!("CARGO_PKG_VERSION");
+    println!(
+        "cargo::rustc-env=BUILD_ID={version}+{:016x}",
+        hasher.finish()
+    );
+    Ok(())
+}
+
+fn digest(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
+    if path.is_file() {
+        (path, fs::read(path)?).hash(hasher);
+    } else if path.is_dir() {
+        let children = fs::read_dir(path)?.map(|child| Ok(child?.path()));
+        let mut children = children.collect::<io::Result<Vec<_>>>()?;
+        children.sort();
+        children
+            .iter()
+            .try_for_each(|child| digest(child, hasher))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,212 @@
+//! A grammar's folder, and the `generate` operation on it.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use serde::Deserialize;
+
+use crate::CompileOptions;
+use crate::backend::{Abi, EmitError, HEADERS, parser_c};
+use crate::files::{FileError, read_text, replace_files};
+use crate::source::{GrammarSource, JsRuntime, Notice, SourceError, SourceOptions, is_json};
+
+/// What [`generate`] does.
+#[derive(Clone, Debug)]
+pub struct GenerateOptions {
+    /// Where the files go. By default, `src` in the grammar's folder.
+    pub output_dir: Option<PathBuf>,
+    /// The ABI of `parser.c`.
+    pub abi: Abi,
+    /// Whether to write only `grammar.json` and `node-types.json`.
+    pub no_parser: bool,
+    /// What evaluates `grammar.js`. With `None` it is the embedded runtime, or Node if the grammar
+    /// needs it and it is installed.
+    pub js_runtime: Option<JsRuntime>,
+    /// As [`CompileOptions::merge_states`].
+    pub merge_states: bool,
+}
+
+impl Default for GenerateOptions {
+    fn default() -> Self {
+        Self {
+            output_dir: None,
+            abi: Abi::default(),
+            no_parser: false,
+            js_runtime: None,
+            merge_states: true,
+        }
+    }
+}
+
+/// Why nothing was generated. Its text is complete on its own.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ProjectError {
+    /// The folder has no grammar.
+    #[error("{} has neither grammar.js nor src/grammar.json", .0.display())]
+    NoGrammar(PathBuf),
+    /// The grammar could not be evaluated, or is faulty.
+    #[error(transparent)]
+    Source(#[from] SourceError),
+    /// `tree-sitter.json` is faulty.
+    #[error("{}: {cause}", path.display())]
+    Manifest {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong.
+        cause: String,
+    },
+    /// The tables do not fit the ABI.
+    #[error("{}: {cause}", path.display())]
+    Emit {
+        /// The grammar's file.
+        path: PathBuf,
+        /// What does not fit.
+        cause: EmitError,
+    },
+    /// A file could not be read or written.
+    #[error(transparent)]
+    File(#[from] FileError),
+}
+
+/// Generates a parser from a `grammar.js`, a `grammar.json` or a folder that has one, and lists
+/// the files written. Each is replaced atomically, and a faulty grammar leaves all as they were.
+pub fn generate(
+    grammar: &Path,
+    options: &GenerateOptions,
+    notify: &mut dyn FnMut(Notice),
+) -> Result<Vec<PathBuf>, ProjectError> {
+    let path = if grammar.is_dir() {
+        find_grammar(grammar).ok_or_else(|| ProjectError::NoGrammar(grammar.to_owned()))?
+    } else {
+        grammar.to_owned()
+    };
+    let source = load(&path, options.js_runtime.as_ref(), notify)?;
+    let root = root_of(&path)?;
+
+    let mut files = Vec::new();
+    if source.is_script() {
+        files.push(("grammar.json", source.json().to_owned()));
+    }
+    if options.no_parser {
+        files.push(("node-types.json", source.node_types(notify)?.node_types));
+    } else {
+        let version = grammar_version(&root)?;
+        let compile_options = CompileOptions {
+            version,
+            merge_states: options.merge_states,
+        };
+        let compiled = source.compile(&compile_options, notify)?;
+        let parser = parser_c(&compiled.tables, options.abi)
+            .map_err(|cause| ProjectError::Emit { path, cause })?;
+        files.extend([
+            ("node-types.json", compiled.node_types),
+            ("parser.c", parser),
+        ]);
+        files.extend(HEADERS.map(|(name, text)| (name, text.to_owned())));
+    }
+
+    let dir = options
+        .output_dir
+        .clone()
+        .unwrap_or_else(|| root.join("src"));
+    let files: Vec<_> = files
+        .into_iter()
+        .map(|(name, text)| (dir.join(name), text))
+        .collect();
+    replace_files(&files)?;
+    Ok(files.into_iter().map(|(path, _)| path).collect())
+}
+
+/// A folder's `grammar.js`, or else its `src/grammar.json`.
+pub fn find_grammar(dir: &Path) -> Option<PathBuf> {
+    let dir = if dir == Path::new(".") {
+        Path::new("")
+    } else {
+        dir
+    };
+    let names = ["grammar.js", "src/grammar.json"];
+    names
+        .into_iter()
+        .map(|name| dir.join(name))
+        .find(|path| path.is_file())
+}
+
+/// The `metadata.version` of the nearest `tree-sitter.json` in or above an absolute path, or else
+/// 0.0.0. A parser has one byte for each number, and keeps the low eight bits.
+pub fn grammar_version(dir: &Path) -> Result<[u8; 3], ProjectError> {
+    #[derive(Deserialize)]
+    struct Manifest {
+        metadata: Option<Metadata>,
+    }
+    #[derive(Deserialize)]
+    struct Metadata {
+        version: Option<String>,
+    }
+
+    let mut candidates = dir.ancestors().map(|dir| dir.join("tree-sitter.json"));
+    let Some(path) = candidates.find(|path| path.is_file()) else {
+        return Ok([0; 3]);
+    };
+    let faulty = |cause| ProjectError::Manifest {
+        path: path.clone(),
+        cause,
+    };
+    let manifest: Manifest =
+        serde_json::from_str(&read_text(&path)?).map_err(|error| faulty(error.to_string()))?;
+    let Some(version) = manifest.metadata.and_then(|metadata| metadata.version) else {
+        return Ok([0; 3]);
+    };
+    parse_version(&version).ok_or_else(|| {
+        faulty(format!(
+            "`metadata.version` is {version:?}, not a version like 1.2.3"
+        ))
+    })
+}
+
+fn parse_version(version: &str) -> Option<[u8; 3]> {
+    let numbers = version.split(['-', '+']).next()?.split('.');
+    let bytes = numbers.map(|number| Some(number.parse::<u64>().ok()? as u8));
+    bytes.collect::<Option<Vec<_>>>()?.try_into().ok()
+}
+
+fn load(
+    path: &Path,
+    runtime: Option<&JsRuntime>,
+    notify: &mut dyn FnMut(Notice),
+) -> Result<GrammarSource, SourceError> {
+    let with = |runtime| SourceOptions {
+        runtime,
+        ..SourceOptions::default()
+    };
+    match GrammarSource::load(path, &with(runtime.cloned().unwrap_or_default()), notify) {
+        Err(SourceError::NeedsNode(needed)) if runtime.is_none() && node_is_installed() => {
+            notify(Notice::UsingNode {
+                built_in: needed.cause,
+            });
+            GrammarSource::load(path, &with(JsRuntime::named("node")), notify)
+        }
+        result => result,
+    }
+}
+
+fn node_is_installed() -> bool {
+    Command::new("node")
+        .arg("--version")
+        .stdin(Stdio::null())
+        .output()
+        .is_ok()
+}
+
+/// The folder of `grammar.js`, or the parent of the folder of `grammar.json`.
+fn root_of(path: &Path) -> Result<PathBuf, FileError> {
+    let dir = path
+        .parent()
+        .filter(|dir| *dir != Path::new(""))
+        .unwrap_or(Path::new("."));
+    let mut root = dir.canonicalize().map_err(FileError::reading(dir))?;
+    if is_json(path) {
+        root.pop();
+    }
+    Ok(root)
+}

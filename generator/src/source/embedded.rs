@@ -1,0 +1,203 @@
+//! Evaluates `grammar.js` in QuickJS. This side supplies a few primitives and enforces the limits;
+//! `embedded.js` builds modules, `console` and `process` out of them.
+
+use std::cell::RefCell;
+use std::path::Path;
+use std::rc::Rc;
+use std::sync::mpsc::{self, SyncSender};
+use std::time::Instant;
+use std::{env, mem, panic, thread};
+
+use rquickjs::context::EvalOptions;
+use rquickjs::function::Func;
+use rquickjs::loader::{ImportAttributes, Loader, Resolver};
+use rquickjs::{
+    CatchResultExt, Context, Ctx, Exception, Function, Module, Object, Promise, Runtime, Value,
+};
+
+use super::outcome::Abort;
+use super::{DSL, ModuleRequest, Notice, SourceOptions};
+use crate::inputs::{Inputs, Question, variable_names};
+
+/// The engine throws once it has used this much stack, and its thread has twice as much.
+const STACK_BYTES: usize = 8 << 20;
+/// The global through which the module hooks reach their JavaScript halves.
+const HOOKS: &str = "treewright:hooks";
+
+type SharedInputs = Rc<RefCell<Inputs>>;
+
+pub(super) fn evaluate(
+    entry: &Path,
+    options: &SourceOptions,
+    inputs: &mut Inputs,
+    notify: &mut dyn FnMut(Notice),
+) -> Result<String, Abort> {
+    let (console, printed) = mpsc::sync_channel(64);
+    let work = move || {
+        let shared = Rc::new(RefCell::new(mem::take(inputs)));
+        let report = run(entry, options, &shared, console);
+        *inputs = shared.take();
+        report
+    };
+    thread::scope(|scope| {
+        let engine = thread::Builder::new()
+            .stack_size(2 * STACK_BYTES)
+            .spawn_scoped(scope, work);
+        let engine = engine.map_err(failed)?;
+        printed.into_iter().for_each(notify);
+        engine
+            .join()
+            .unwrap_or_else(|payload| panic::resume_unwind(payload))
+    })
+}
+
+fn failed(error: impl std::fmt::Display) -> Abort {
+    Abort::Failed(format!(
+        "the JavaScript engine failed: {}",
+        error.to_string().trim_end()
+    ))
+}
+
+fn run(
+    entry: &Path,
+    options: &SourceOptions,
+    inputs: &SharedInputs,
+    console: SyncSender<Notice>,
+) -> Result<String, Abort> {
+    let (start, time_limit) = (Instant::now(), options.time_limit);
+    let out_of_time = move || start.elapsed() > time_limit;
+    let runtime = Runtime::new().map_err(failed)?;
+    let context = Context::full(&runtime).map_err(failed)?;
+    runtime.set_max_stack_size(STACK_BYTES);
+    runtime.set_memory_limit(options.memory_limit);
+    runtime.set_interrupt_handler(Some(Box::new(out_of_time)));
+    runtime.set_loader(Hooks, Hooks);
+
+    let report = context.with(|ctx| {
+        let drive = || {
+            let dsl: Function = compile(ctx.clone(), "treewright:dsl".into(), DSL.into())?;
+            let script = include_str!("embedded.js").into();
+            let main: Function = compile(ctx.clone(), "treewright:main".into(), script)?;
+            let host = host(&ctx, inputs, console)?;
+            main.call::<_, Promise>((host, dsl, HOOKS, &*entry.to_string_lossy()))?
+                .finish()
+        };
+        match drive() {
+            Err(rquickjs::Error::WouldBlock) => Err(Abort::Failed(
+                "the JavaScript awaits something that never happens".into(),
+            )),
+            result => result.catch(&ctx).map_err(failed),
+        }
+    });
+    if out_of_time() {
+        Err(Abort::OutOfTime)
+    } else {
+        report
+    }
+}
+
+/// The primitives that `embedded.js` is given.
+fn host<'js>(
+    ctx: &Ctx<'js>,
+    inputs: &SharedInputs,
+    console: SyncSender<Notice>,
+) -> rquickjs::Result<Object<'js>> {
+    let host = Object::new(ctx.clone())?;
+    host.set("compile", Func::from(compile))?;
+    host.set("importNow", Func::from(import_now))?;
+    host.set("dirname", Func::from(dirname))?;
+    host.set("platform", env::consts::OS)?;
+    let print = move |text, is_error| console.send(Notice::Console { text, is_error }).is_ok();
+    host.set("print", Func::from(print))?;
+
+    let seen = Rc::clone(inputs);
+    let read = move |ctx: Ctx<'js>, path: String| {
+        let text = seen.borrow_mut().read_text(Path::new(&path));
+        text.map_err(|error| Exception::throw_message(&ctx, &error.to_string()))
+    };
+    host.set("read", Func::from(read))?;
+
+    let seen = Rc::clone(inputs);
+    let resolve = move |from: String, specifier: String, is_import: bool| {
+        let request = ModuleRequest {
+            dir: dirname(from).into(),
+            specifier,
+            is_import,
+        };
+        let resolution = request.resolve();
+        seen.borrow_mut()
+            .record(Question::Module(request), &resolution);
+        serde_json::to_string(&resolution).ok()
+    };
+    host.set("resolve", Func::from(resolve))?;
+
+    let seen = Rc::clone(inputs);
+    let variable = move |name: String| {
+        let value = env::var(&name).ok();
+        seen.borrow_mut().record(Question::Variable(name), &value);
+        value
+    };
+    host.set("variable", Func::from(variable))?;
+
+    let seen = Rc::clone(inputs);
+    let names = move || {
+        let names = variable_names();
+        seen.borrow_mut().record(Question::VariableNames, &names);
+        names
+    };
+    host.set("variableNames", Func::from(names))?;
+    Ok(host)
+}
+
+/// Evaluates a script whose value is a function.
+fn compile(ctx: Ctx<'_>, path: String, text: String) -> rquickjs::Result<Function<'_>> {
+    let mut options = EvalOptions::default();
+    options.strict = false;
+    options.filename = Some(path);
+    ctx.eval_with_options(text, options)
+}
+
+/// Evaluates an ES module to its end, for `require`.
+fn import_now(ctx: Ctx<'_>, path: String) -> rquickjs::Result<Value<'_>> {
+    Module::import(&ctx, path)?.finish()
+}
+
+fn dirname(path: String) -> String {
+    Path::new(&path)
+        .parent()
+        .map(|dir| dir.to_string_lossy().into_owned())
+        .unwrap_or(path)
+}
+
+/// Serves `import`. It holds no state, because loading one module can start loading another.
+struct Hooks;
+
+fn hook<'js>(ctx: &Ctx<'js>, name: &str) -> rquickjs::Result<Function<'js>> {
+    ctx.globals().get::<_, Object>(HOOKS)?.get(name)
+}
+
+impl Resolver for Hooks {
+    fn resolve<'js>(
+        &mut self,
+        ctx: &Ctx<'js>,
+        base: &str,
+        name: &str,
+        _: Option<ImportAttributes<'js>>,
+    ) -> rquickjs::Result<String> {
+        hook(ctx, "resolveImport")?.call((base, name))
+    }
+}
+
+impl Loader for Hooks {
+    fn load<'js>(
+        &mut self,
+        ctx: &Ctx<'js>,
+        path: &str,
+        _: Option<ImportAttributes<'js>>,
+    ) -> rquickjs::Result<Module<'js>> {
+        let text: String = hook(ctx, "moduleText")?.call((path,))?;
+        let module = Module::declare(ctx.clone(), path, text)?;
+        hook(ctx, "fillMeta")?.call::<_, ()>((module.meta()?, path))?;
+        Ok(module)
+    }
+}

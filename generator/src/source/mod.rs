@@ -1,0 +1,208 @@
+//! A grammar's source, `grammar.js` or `grammar.json`, as JSON that remembers where each rule was
+//! written.
+
+#[cfg(feature = "js")]
+mod embedded;
+mod error;
+mod external;
+#[cfg(feature = "js")]
+mod modules;
+mod outcome;
+mod place;
+
+use std::collections::HashMap;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+pub use error::{Notice, SourceError};
+#[cfg(feature = "js")]
+pub(crate) use modules::ModuleRequest;
+pub use place::{Located, Place};
+
+use crate::inputs::Inputs;
+use crate::{CompileOptions, Compiled, GrammarError, NodeTypes, Warning};
+use place::JsonKeys;
+
+/// The DSL, for every JavaScript runtime.
+const DSL: &str = include_str!("dsl.js");
+
+/// What evaluates `grammar.js`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub enum JsRuntime {
+    /// QuickJS, inside this process. A grammar can load modules and read the environment, and can
+    /// do nothing else to the machine.
+    #[default]
+    Embedded,
+    /// A program such as `node`.
+    External(PathBuf),
+}
+
+impl JsRuntime {
+    /// The runtime that a value of `--js-runtime` names: `native` is the embedded one.
+    pub fn named(name: impl AsRef<OsStr>) -> Self {
+        match name.as_ref() {
+            name if name == "native" => Self::Embedded,
+            name => Self::External(name.into()),
+        }
+    }
+}
+
+/// How `grammar.js` is evaluated.
+#[derive(Clone, Debug)]
+pub struct SourceOptions {
+    /// What evaluates it.
+    pub runtime: JsRuntime,
+    /// How long it may run. By default 8 seconds, which is over 50 times what large grammars take.
+    pub time_limit: Duration,
+    /// How many bytes it may hold in the embedded runtime. By default 512 MiB.
+    pub memory_limit: usize,
+}
+
+impl Default for SourceOptions {
+    fn default() -> Self {
+        Self {
+            runtime: JsRuntime::Embedded,
+            time_limit: Duration::from_secs(8),
+            memory_limit: 512 << 20,
+        }
+    }
+}
+
+/// A grammar that has been read, and is ready to compile.
+#[derive(Clone, Debug)]
+pub struct GrammarSource {
+    path: PathBuf,
+    json: String,
+    /// Where JavaScript defines each rule and top-level key. `None` if the source is JSON.
+    script_places: Option<HashMap<String, Place>>,
+}
+
+impl GrammarSource {
+    /// Reads a `.json` file, or evaluates any other as JavaScript.
+    pub fn load(
+        path: &Path,
+        options: &SourceOptions,
+        notify: &mut dyn FnMut(Notice),
+    ) -> Result<Self, SourceError> {
+        Self::load_recording(path, options, &mut Inputs::default(), notify)
+    }
+
+    /// As [`GrammarSource::load`], and adds to `inputs` all that the result depends on, even when
+    /// that result is an error.
+    pub fn load_recording(
+        path: &Path,
+        options: &SourceOptions,
+        inputs: &mut Inputs,
+        notify: &mut dyn FnMut(Notice),
+    ) -> Result<Self, SourceError> {
+        if is_json(path) {
+            let json = inputs.read_text(path)?;
+            return Ok(Self {
+                path: path.to_owned(),
+                json,
+                script_places: None,
+            });
+        }
+        let entry = inputs.real_path(path)?;
+        let outcome = match &options.runtime {
+            #[cfg(feature = "js")]
+            JsRuntime::Embedded => embedded::evaluate(&entry, options, inputs, notify),
+            #[cfg(not(feature = "js"))]
+            JsRuntime::Embedded => Err(outcome::Abort::Failed(
+                "this build has no JavaScript engine; name an outside runtime".to_owned(),
+            )),
+            JsRuntime::External(program) => {
+                inputs.record_file(&entry);
+                inputs.mark_incomplete();
+                external::evaluate(program, &entry, options, notify)
+            }
+        };
+        outcome::interpret(outcome, path, &entry, options, notify)
+    }
+
+    /// The file that was loaded.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The text of `grammar.json`.
+    pub fn json(&self) -> &str {
+        &self.json
+    }
+
+    /// Whether the source was JavaScript.
+    pub fn is_script(&self) -> bool {
+        self.script_places.is_some()
+    }
+
+    /// Where a rule, or a top-level key such as `extras`, is written.
+    pub fn place_of(&self, name: &str) -> Option<Place> {
+        match &self.script_places {
+            Some(places) => places.get(name).cloned(),
+            None => Some(Place::at(
+                &self.path,
+                JsonKeys::of(&self.json).position_of(name)?,
+            )),
+        }
+    }
+
+    /// As [`compile`](crate::compile), with each error and warning traced to its source.
+    pub fn compile(
+        &self,
+        options: &CompileOptions,
+        notify: &mut dyn FnMut(Notice),
+    ) -> Result<Compiled, SourceError> {
+        let compiled = crate::compile(&self.json, options).map_err(|error| self.blame(error))?;
+        self.warn(&compiled.warnings, notify);
+        Ok(compiled)
+    }
+
+    /// As [`node_types`](crate::node_types), with each error and warning traced to its source.
+    pub fn node_types(&self, notify: &mut dyn FnMut(Notice)) -> Result<NodeTypes, SourceError> {
+        let types = crate::node_types(&self.json).map_err(|error| self.blame(error))?;
+        self.warn(&types.warnings, notify);
+        Ok(types)
+    }
+
+    fn warn(&self, warnings: &[Warning], notify: &mut dyn FnMut(Notice)) {
+        for warning in warnings {
+            notify(Notice::Warning(
+                self.locate(&warning.rules(), warning.to_string()),
+            ));
+        }
+    }
+
+    fn blame(&self, error: GrammarError) -> SourceError {
+        let Some(position) = error.position() else {
+            return SourceError::Grammar(Box::new(self.locate(&error.rules(), error.clone())));
+        };
+        let keys = JsonKeys::of(&self.json);
+        let mut located = self.locate(keys.name_at(position).as_slice(), error);
+        if !self.is_script() {
+            located.place = Place::at(&self.path, position);
+        }
+        SourceError::Grammar(Box::new(located))
+    }
+
+    /// Blames the first of `names` that is written somewhere.
+    fn locate<T>(&self, names: &[&str], cause: T) -> Located<T> {
+        let found = names
+            .iter()
+            .find_map(|&name| Some((name, self.place_of(name)?)));
+        let (rule, place) = match found {
+            Some((name, place)) => (Some(name), place),
+            None => (names.first().copied(), Place::whole(&self.path)),
+        };
+        Located {
+            place,
+            rule: rule.map(str::to_owned),
+            cause,
+        }
+    }
+}
+
+pub(crate) fn is_json(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+}

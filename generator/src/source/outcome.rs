@@ -1,0 +1,100 @@
+//! The report that `dsl.js` makes in any runtime, turned into a source or an error.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use serde::Deserialize;
+
+use super::{GrammarSource, Located, Notice, Place, SourceError, SourceOptions};
+use crate::files::FileError;
+
+/// Why a runtime made no report.
+pub(super) enum Abort {
+    OutOfTime,
+    Failed(String),
+    File(FileError),
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Outcome {
+    Grammar {
+        json: String,
+        places: HashMap<String, Place>,
+        warnings: Vec<Fault>,
+    },
+    Thrown(Fault),
+    ModuleAbsent(Fault),
+    NeedsNode(Fault),
+    OutOfMemory {},
+}
+
+#[derive(Deserialize)]
+struct Fault {
+    message: String,
+    rule: Option<String>,
+    place: Option<Place>,
+}
+
+/// `path` is the grammar's file as the caller named it, and `entry` as the runtime knew it.
+pub(super) fn interpret(
+    report: Result<String, Abort>,
+    path: &Path,
+    entry: &Path,
+    options: &SourceOptions,
+    notify: &mut dyn FnMut(Notice),
+) -> Result<GrammarSource, SourceError> {
+    let failed = |cause| SourceError::Runtime {
+        path: path.to_owned(),
+        cause,
+    };
+    let report = report.map_err(|abort| match abort {
+        Abort::OutOfTime => failed(format!(
+            "the JavaScript ran past the limit of {:?}; look for a loop that never ends",
+            options.time_limit
+        )),
+        Abort::Failed(cause) => failed(cause),
+        Abort::File(error) => error.into(),
+    })?;
+    let outcome = serde_json::from_str(&report)
+        .map_err(|error| failed(format!("the JavaScript gave an unreadable result: {error}")))?;
+
+    let as_named = |mut place: Place| {
+        if place.path == entry {
+            path.clone_into(&mut place.path);
+        }
+        place
+    };
+    let locate = |fault: Fault| Located {
+        place: fault.place.map_or_else(|| Place::whole(path), as_named),
+        rule: fault.rule,
+        cause: fault.message,
+    };
+    match outcome {
+        Outcome::Grammar {
+            json,
+            places,
+            warnings,
+        } => {
+            warnings
+                .into_iter()
+                .for_each(|warning| notify(Notice::Warning(locate(warning))));
+            let places = places
+                .into_iter()
+                .map(|(name, place)| (name, as_named(place)));
+            Ok(GrammarSource {
+                path: path.to_owned(),
+                json,
+                script_places: Some(places.collect()),
+            })
+        }
+        Outcome::Thrown(fault) => Err(SourceError::Script(locate(fault).into())),
+        Outcome::ModuleAbsent(fault) => Err(SourceError::ModuleAbsent(locate(fault).into())),
+        Outcome::NeedsNode(fault) => Err(SourceError::NeedsNode(locate(fault).into())),
+        Outcome::OutOfMemory {} => Err(failed(format!(
+            "the JavaScript needs more than the limit of {} MiB; look for a rule that grows \
+             without end, or use `--js-runtime node`",
+            options.memory_limit >> 20
+        ))),
+    }
+}

@@ -1,0 +1,119 @@
+//! Places in source files, and finding a rule's place in JSON.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+/// A line and a column, both from 1.
+type Position = (usize, usize);
+
+/// A file, and perhaps a point in it.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+pub struct Place {
+    /// The file.
+    pub path: PathBuf,
+    /// The line and the column, both from 1.
+    pub position: Option<(usize, usize)>,
+}
+
+impl Place {
+    pub(super) fn at(path: &Path, position: Position) -> Self {
+        Self {
+            path: path.to_owned(),
+            position: Some(position),
+        }
+    }
+
+    pub(super) fn whole(path: &Path) -> Self {
+        Self {
+            path: path.to_owned(),
+            position: None,
+        }
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.path.display())?;
+        self.position
+            .map_or(Ok(()), |(line, column)| write!(f, ":{line}:{column}"))
+    }
+}
+
+/// A fault, with the place and the rule where it lies.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Located<T> {
+    /// Where it lies.
+    pub place: Place,
+    /// The rule, or a top-level key such as `extras`.
+    pub rule: Option<String>,
+    /// What is wrong.
+    pub cause: T,
+}
+
+impl<T: fmt::Display> fmt::Display for Located<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: ", self.place)?;
+        if let Some(rule) = &self.rule {
+            write!(f, "in `{rule}`: ")?;
+        }
+        self.cause.fmt(f)
+    }
+}
+
+/// The rules and then the top-level keys of a `grammar.json`, each with the text of its value.
+pub(super) struct JsonKeys<'a> {
+    json: &'a str,
+    members: Vec<(String, &'a str)>,
+}
+
+impl<'a> JsonKeys<'a> {
+    /// Text that is not JSON has no keys.
+    pub fn of(json: &'a str) -> Self {
+        let members = |text: &'a str| {
+            let object = serde_json::from_str::<HashMap<String, &RawValue>>(text);
+            object
+                .into_iter()
+                .flatten()
+                .map(|(key, value)| (key, value.get()))
+        };
+        let top: Vec<_> = members(json).collect();
+        let rules = top
+            .iter()
+            .find(|(key, _)| key == "rules")
+            .map_or("", |&(_, text)| text);
+        Self {
+            json,
+            members: members(rules).chain(top).collect(),
+        }
+    }
+
+    pub fn position_of(&self, name: &str) -> Option<Position> {
+        let (_, value) = self.members.iter().find(|(key, _)| key == name)?;
+        let before = &self.json[..self.offset_of(value)];
+        let line = before.rsplit('\n').next()?;
+        Some((before.matches('\n').count() + 1, line.chars().count() + 1))
+    }
+
+    /// The key whose value holds a position, the column of which counts bytes.
+    pub fn name_at(&self, (line, column): Position) -> Option<&str> {
+        let earlier_lines = self.json.split_inclusive('\n').take(line.saturating_sub(1));
+        let offset = earlier_lines.map(str::len).sum::<usize>() + column;
+        let holds = |value: &str| {
+            offset
+                .checked_sub(self.offset_of(value))
+                .is_some_and(|into| into <= value.len())
+        };
+        self.members
+            .iter()
+            .find(|(_, value)| holds(value))
+            .map(|(key, _)| key.as_str())
+    }
+
+    fn offset_of(&self, value: &str) -> usize {
+        value.as_ptr().addr() - self.json.as_ptr().addr()
+    }
+}
