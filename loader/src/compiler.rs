@@ -1,0 +1,162 @@
+//! Runs the system's C or C++ compiler on a scanner.
+
+use std::env::consts::DLL_EXTENSION;
+use std::hash::Hash;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, mem};
+
+use treewright_generator::backend::HEADERS;
+use treewright_generator::files::replace_files;
+
+use crate::LoadError;
+
+const TARGET: &str = env!("BUILD_TARGET");
+
+/// What a compiled scanner depends on besides files. It is known without a compiler at hand.
+pub(crate) fn settings() -> impl Hash {
+    // The `cc` crate also reads each of these with a prefix or suffix, as in `HOST_CFLAGS`.
+    let words = [
+        "CC",
+        "CXX",
+        "CFLAGS",
+        "CXXFLAGS",
+        "CXXSTDLIB",
+        "CPATH",
+        "INCLUDE",
+    ];
+    let mut variables: Vec<_> = env::vars_os()
+        .filter(|(name, _)| {
+            name.to_string_lossy()
+                .split('_')
+                .any(|word| words.contains(&word))
+        })
+        .collect();
+    variables.sort();
+    // This file holds the flags.
+    (TARGET, include_str!("compiler.rs"), variables)
+}
+
+pub(crate) struct Compiler<'a> {
+    tool: cc::Tool,
+    source: &'a Path,
+    /// An empty folder for our headers and the compiler's output.
+    workspace: &'a Path,
+}
+
+impl<'a> Compiler<'a> {
+    pub fn new(source: &'a Path, workspace: &'a Path) -> Result<Self, LoadError> {
+        replace_files(&HEADERS.map(|(name, text)| (workspace.join(name), text)))?;
+        let is_cpp = source.extension().is_some_and(|extension| extension != "c");
+        let tool = cc::Build::new()
+            .cpp(is_cpp)
+            .std(if is_cpp { "c++14" } else { "c11" })
+            .target(TARGET)
+            .host(TARGET)
+            .opt_level(2)
+            .debug(false)
+            .warnings(false)
+            .cargo_metadata(false)
+            .cargo_warnings(false)
+            .out_dir(workspace)
+            .include(workspace)
+            .includes(source.parent())
+            .try_get_compiler()
+            .map_err(|error| failure(source, error.to_string()))?;
+        if tool.is_like_msvc() {
+            let cause = "MSVC is not supported; set CC (or CXX) to GCC or Clang";
+            return Err(failure(source, cause.to_owned()));
+        }
+        Ok(Self {
+            tool,
+            source,
+            workspace,
+        })
+    }
+
+    /// The source and the files that it includes, apart from the system's and our own.
+    pub fn included_files(&self) -> Result<Vec<PathBuf>, LoadError> {
+        let mut command = self.tool.to_command();
+        let rule = self.run(command.args(["-MM", "-MT", "scanner"]).arg(self.source))?;
+        let mut files = prerequisites(&rule);
+        files.retain(|path| !path.starts_with(self.workspace));
+        Ok(files)
+    }
+
+    /// Compiles the scanner into a shared library, and gives its path.
+    pub fn compile(&self, included: &[PathBuf]) -> Result<PathBuf, LoadError> {
+        let library = self.workspace.join("scanner").with_extension(DLL_EXTENSION);
+        let mut command = self.tool.to_command();
+        // A header beside the scanner is found before any on the search path. Ours have the same
+        // include guards, so including them first replaces whatever version is there.
+        for (name, _) in HEADERS {
+            if included.iter().any(|path| path.ends_with(name)) {
+                command.arg("-include").arg(self.workspace.join(name));
+            }
+        }
+        // An undefined function would otherwise end the process when it is first called.
+        if cfg!(target_os = "linux") {
+            command.arg("-Wl,-z,now");
+        }
+        self.run(
+            command
+                .arg(self.source)
+                .args(["-shared", "-o"])
+                .arg(&library),
+        )?;
+        Ok(library)
+    }
+
+    fn run(&self, command: &mut Command) -> Result<String, LoadError> {
+        let output = command.output().map_err(|error| {
+            let program = self.tool.path().display();
+            let cause = format!(
+                "an external scanner needs a compiler, but `{program}` cannot be run: {error}"
+            );
+            failure(self.source, cause)
+        })?;
+        let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+        if output.status.success() {
+            return Ok(text(&output.stdout));
+        }
+        let messages = if output.stderr.is_empty() {
+            &output.stdout
+        } else {
+            &output.stderr
+        };
+        let cause = format!(
+            "the compiler ended with {}\n{}",
+            output.status,
+            text(messages).trim_end()
+        );
+        Err(failure(self.source, cause))
+    }
+}
+
+fn failure(source: &Path, cause: String) -> LoadError {
+    LoadError::Compiler {
+        path: source.to_owned(),
+        cause,
+    }
+}
+
+/// The files in the Makefile rule that `-MM` prints.
+fn prerequisites(rule: &str) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    let mut name = String::new();
+    let mut chars = rule
+        .trim_start_matches("scanner:")
+        .chars()
+        .chain(['\n'])
+        .peekable();
+    while let Some(c) = chars.next() {
+        match (c, chars.peek()) {
+            ('\\', Some(' ' | '\t' | '#')) | ('$', Some('$')) => name.extend(chars.next()),
+            ('\\', Some('\r' | '\n')) => {}
+            (' ' | '\t' | '\r' | '\n', _) if name.is_empty() => {}
+            (' ' | '\t' | '\r' | '\n', _) => files.push(mem::take(&mut name).into()),
+            _ => name.push(c),
+        }
+    }
+    files
+}

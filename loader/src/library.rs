@@ -1,0 +1,77 @@
+//! Shared libraries: compiled scanners, and whole parsers that were compiled elsewhere.
+
+use std::error::Error;
+use std::ffi::c_void;
+use std::path::{Path, PathBuf};
+
+use treewright::Language;
+use treewright_generator::files::FileError;
+
+use crate::LoadError;
+
+/// The language in a compiled parser, whichever generator wrote it.
+///
+/// `name` defaults to the file's stem. The library is trusted, as any code that a program loads is.
+pub fn load_library(path: &Path, name: Option<&str>) -> Result<Language, LoadError> {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let stem = stem
+        .strip_prefix("libtree-sitter-")
+        .or_else(|| stem.strip_prefix("tree-sitter-"))
+        .unwrap_or(&stem);
+    let symbol = format!("tree_sitter_{}", name.unwrap_or(stem).replace('-', "_"));
+    // A bare file name would be searched for among the system's libraries.
+    let absolute = path.canonicalize().map_err(FileError::reading(path))?;
+    let library = Library::open(&absolute, path)?;
+    // SAFETY: in a parser, the function of this name takes nothing and returns its language.
+    let raw = unsafe { library.function::<unsafe extern "C" fn() -> *const c_void>(&symbol)?() };
+    // SAFETY: in every ABI, a language starts with its version.
+    let abi = unsafe { raw.cast::<u32>().as_ref() }
+        .copied()
+        .unwrap_or_default();
+    let supported = treewright::MIN_COMPATIBLE_LANGUAGE_VERSION..=treewright::LANGUAGE_VERSION;
+    if !supported.contains(&(abi as usize)) {
+        let (oldest, newest) = supported.into_inner();
+        let cause = format!("its ABI is {abi}, but only {oldest} to {newest} can be loaded");
+        return Err(LoadError::Library {
+            path: path.to_owned(),
+            cause,
+        });
+    }
+    // SAFETY: `raw` is a language of a known ABI, in a library that the language now owns.
+    Ok(unsafe { Language::from_library(raw, Box::new(library)) })
+}
+
+pub(crate) struct Library {
+    handle: libloading::Library,
+    /// The file that the user knows it by.
+    shown_as: PathBuf,
+}
+
+impl Library {
+    pub fn open(path: &Path, shown_as: &Path) -> Result<Self, LoadError> {
+        // SAFETY: this runs the library's initialisers, which is what loading a grammar asks for.
+        let handle =
+            unsafe { libloading::Library::new(path) }.map_err(|error| LoadError::Library {
+                path: shown_as.to_owned(),
+                cause: error.source().unwrap_or(&error).to_string(),
+            })?;
+        Ok(Self {
+            handle,
+            shown_as: shown_as.to_owned(),
+        })
+    }
+
+    /// # Safety
+    ///
+    /// `F` must be the function's type, and it must not be called after the library is dropped.
+    pub unsafe fn function<F: Copy>(&self, name: &str) -> Result<F, LoadError> {
+        // SAFETY: the caller vouches for the type.
+        let symbol = unsafe { self.handle.get::<F>(name.as_bytes()) };
+        symbol
+            .map(|function| *function)
+            .map_err(|_| LoadError::Library {
+                path: self.shown_as.clone(),
+                cause: format!("it does not define `{name}`"),
+            })
+    }
+}

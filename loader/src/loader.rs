@@ -1,0 +1,161 @@
+//! The grammars that are known, and building each one's language once.
+
+use std::path::{Path, PathBuf};
+use std::{fs, panic, thread};
+
+use treewright::Language;
+use treewright_generator::files::FileError;
+use treewright_generator::source::JsRuntime;
+use treewright_tables::Tables;
+
+use crate::cache::Cache;
+use crate::grammar::Home;
+use crate::manifest::Manifest;
+use crate::{BuiltIn, Grammar, LoadError, Notice, Origin, config, scanner, tables};
+
+/// How languages are built.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// A folder for the cache alone, or `None` to keep nothing. By default it is `treewright`
+    /// inside `TREE_SITTER_LIBDIR`, or else inside the user's cache folder.
+    pub cache_dir: Option<PathBuf>,
+    /// Whether to ignore what the cache holds. It is still written.
+    pub rebuild: bool,
+    /// What evaluates `grammar.js`.
+    pub js_runtime: JsRuntime,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            cache_dir: config::default_cache_dir(),
+            rebuild: false,
+            js_runtime: JsRuntime::Embedded,
+        }
+    }
+}
+
+/// Finds grammars and builds their languages. Once set up, it can be shared between threads.
+///
+/// A language is built once per loader, so make a new loader to see changes to the files.
+pub struct Loader {
+    /// Sorted by origin, and within one origin in the order added.
+    grammars: Vec<Grammar>,
+    cache: Cache,
+    js_runtime: JsRuntime,
+    on_notice: Box<dyn Fn(Notice) + Send + Sync>,
+}
+
+impl Loader {
+    /// A loader that knows no grammars yet.
+    pub fn new(options: Options) -> Self {
+        Self {
+            grammars: Vec::new(),
+            cache: Cache::new(options.cache_dir, options.rebuild),
+            js_runtime: options.js_runtime,
+            on_notice: Box::new(|_| {}),
+        }
+    }
+
+    /// Sets where notices go, from whichever thread is loading. By default they are dropped.
+    pub fn on_notice(&mut self, handler: impl Fn(Notice) + Send + Sync + 'static) {
+        self.on_notice = Box::new(handler);
+    }
+
+    /// Adds the grammars of the folder that the user is working in, and says how many it has.
+    pub fn add_directory(&mut self, dir: &Path) -> Result<usize, LoadError> {
+        self.add_folder(dir, Origin::Local)
+    }
+
+    /// Adds the grammars in each folder's children named `tree-sitter-*`. A folder that does not
+    /// exist is passed over.
+    pub fn add_parser_directories(&mut self, dirs: &[PathBuf]) {
+        for children in dirs.iter().flat_map(fs::read_dir) {
+            let mut folders: Vec<_> = children
+                .flatten()
+                .filter(|child| {
+                    child
+                        .file_name()
+                        .as_encoded_bytes()
+                        .starts_with(b"tree-sitter-")
+                })
+                .map(|child| child.path())
+                .filter(|path| path.is_dir())
+                .collect();
+            folders.sort();
+            for folder in folders {
+                if let Err(error) = self.add_folder(&folder, Origin::Installed) {
+                    self.notify(Notice::Ignored(error));
+                }
+            }
+        }
+    }
+
+    /// Adds a grammar that is part of the program.
+    pub fn add_built_in(&mut self, built_in: BuiltIn) {
+        self.add(Grammar::built_in(built_in));
+    }
+
+    /// Every known grammar: local ones, then installed ones, then built-in ones.
+    pub fn grammars(&self) -> impl Iterator<Item = &Grammar> {
+        self.grammars.iter()
+    }
+
+    /// The grammars from [`Loader::add_directory`], in the order of their description.
+    pub fn local_grammars(&self) -> impl Iterator<Item = &Grammar> {
+        self.grammars()
+            .filter(|grammar| grammar.origin() == Origin::Local)
+    }
+
+    /// The language of one of this loader's grammars. The first call builds it or finds it in the
+    /// cache, while other threads that want it wait. Later calls give the same result at once.
+    ///
+    /// This runs the grammar's code: its `grammar.js`, and later its scanner.
+    pub fn language(&self, grammar: &Grammar) -> Result<Language, LoadError> {
+        let build = || match &grammar.home {
+            Home::Folder { dir, .. } => self.build(grammar, dir),
+            Home::Program(built_in) => {
+                Ok(Language::from_tables(Tables::from_bytes(built_in.tables)?)?)
+            }
+        };
+        grammar.language.get_or_init(build).clone()
+    }
+
+    pub(crate) fn notify(&self, notice: Notice) {
+        (self.on_notice)(notice);
+    }
+
+    fn add_folder(&mut self, dir: &Path, origin: Origin) -> Result<usize, LoadError> {
+        let dir = dir.canonicalize().map_err(FileError::reading(dir))?;
+        let manifest = Manifest::of_directory(&dir, &self.on_notice);
+        for entry in &manifest.entries {
+            self.add(Grammar::in_folder(&manifest, entry.clone(), origin));
+        }
+        Ok(manifest.entries.len())
+    }
+
+    fn add(&mut self, grammar: Grammar) {
+        let place = self
+            .grammars
+            .partition_point(|other| other.origin() <= grammar.origin());
+        self.grammars.insert(place, grammar);
+    }
+
+    fn build(&self, grammar: &Grammar, dir: &Path) -> Result<Language, LoadError> {
+        let (tables, library) = thread::scope(|scope| {
+            // The compiler works while the tables are generated.
+            let library = scanner::find(dir).map(|source| {
+                scope.spawn(move || scanner::build(&source, &grammar.external_files(), &self.cache))
+            });
+            let tables = tables::load(dir, &self.js_runtime, &self.cache, &self.on_notice);
+            let library = library.map(|job| job.join().unwrap_or_else(|e| panic::resume_unwind(e)));
+            (tables, library)
+        });
+        let tables = tables?;
+        if tables.vocabulary.external_tokens.is_empty() {
+            return Ok(Language::from_tables(tables)?);
+        }
+        let library = library.ok_or_else(|| LoadError::NoScanner(dir.join("src/scanner.c")))??;
+        library.into_language(tables)
+    }
+}

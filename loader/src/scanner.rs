@@ -1,0 +1,112 @@
+//! A grammar's external scanner as a loaded library, compiled only when the cache has none.
+
+use std::env::consts::DLL_EXTENSION;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
+use treewright::{ExternalScanner, Language};
+use treewright_generator::files::FileError;
+use treewright_generator::inputs::{Digest, Inputs};
+use treewright_tables::Tables;
+
+use crate::LoadError;
+use crate::cache::{Cache, Key};
+use crate::compiler::{self, Compiler};
+use crate::library::Library;
+
+/// Which library a scanner's source gave, and from which files.
+#[derive(Serialize, Deserialize)]
+struct Trace {
+    inputs: Inputs,
+    library: Digest,
+}
+
+pub(crate) struct Scanner {
+    library: Library,
+    /// Holds the library's file when the cache cannot.
+    _workspace: Option<TempDir>,
+}
+
+/// The scanner's source in a grammar's folder. Older grammars have one in C++.
+pub(crate) fn find(dir: &Path) -> Option<PathBuf> {
+    let names = ["src/scanner.c", "src/scanner.cc", "src/scanner.cpp"];
+    names
+        .into_iter()
+        .map(|name| dir.join(name))
+        .find(|path| path.is_file())
+}
+
+pub(crate) fn build(
+    source: &Path,
+    external_files: &[PathBuf],
+    cache: &Cache,
+) -> Result<Scanner, LoadError> {
+    let key = Key::new("scanner", (source, external_files, compiler::settings()));
+    if let Some(trace) = cache.get_json::<Trace>(&key)
+        && trace.inputs.are_current()
+        && let Some(path) = cache.get_file(DLL_EXTENSION, trace.library)
+        && let Ok(library) = Library::open(&path, source)
+    {
+        return Ok(Scanner {
+            library,
+            _workspace: None,
+        });
+    }
+
+    let workspace = tempfile::tempdir().map_err(FileError::writing(&std::env::temp_dir()))?;
+    let compiler = Compiler::new(source, workspace.path())?;
+    let included = compiler.included_files()?;
+    // Recorded before compiling, so that an edit made meanwhile is seen.
+    let mut inputs = Inputs::default();
+    for path in included.iter().chain(external_files) {
+        inputs.record_file(path);
+    }
+    let built = compiler.compile(&included)?;
+    let bytes = fs::read(&built).map_err(FileError::reading(&built))?;
+    if let Some(path) = cache.put_file(DLL_EXTENSION, &bytes)
+        && let Ok(library) = Library::open(&path, source)
+    {
+        if inputs.are_current() {
+            cache.put_json(
+                &key,
+                &Trace {
+                    inputs,
+                    library: Digest::of(&bytes),
+                },
+            );
+        }
+        return Ok(Scanner {
+            library,
+            _workspace: None,
+        });
+    }
+    Ok(Scanner {
+        library: Library::open(&built, source)?,
+        _workspace: Some(workspace),
+    })
+}
+
+impl Scanner {
+    pub fn into_language(self, tables: Tables) -> Result<Language, LoadError> {
+        let name = |function| format!("tree_sitter_{}_external_scanner_{function}", tables.name);
+        let library = &self.library;
+        // SAFETY: these names have these signatures in Tree-sitter's scanner interface, and the
+        // language owns the library for as long as it can call them.
+        unsafe {
+            let functions = ExternalScanner {
+                create: library.function(&name("create"))?,
+                destroy: library.function(&name("destroy"))?,
+                scan: library.function(&name("scan"))?,
+                serialize: library.function(&name("serialize"))?,
+                deserialize: library.function(&name("deserialize"))?,
+            };
+            Ok(Language::from_tables_with_scanner(
+                tables,
+                functions,
+                Box::new(self),
+            )?)
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! A grammar folder's tables, by way of two kinds of cache entry.
+//!
+//! The tables are keyed by the text of the grammar's JSON, so an edit that leaves that alone costs
+//! no generation, and two checkouts share them. A *trace*, keyed by the folder, says which JSON
+//! its `grammar.js` gave and all that it looked at on the way. While those are unchanged, no
+//! JavaScript is run.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use treewright_generator::CompileOptions;
+use treewright_generator::inputs::{Digest, Inputs};
+use treewright_generator::project::{find_grammar, grammar_version};
+use treewright_generator::source::{GrammarSource, JsRuntime, SourceOptions};
+use treewright_tables::Tables;
+
+use crate::cache::{Cache, Key};
+use crate::{LoadError, Notice};
+
+const GRAMMAR_JSON: &str = "src/grammar.json";
+
+#[derive(Serialize, Deserialize)]
+struct Trace {
+    inputs: Inputs,
+    json: Digest,
+    /// The module for want of which `src/grammar.json` was used.
+    missing_module: Option<String>,
+}
+
+pub(crate) fn load(
+    dir: &Path,
+    runtime: &JsRuntime,
+    cache: &Cache,
+    notify: &dyn Fn(Notice),
+) -> Result<Tables, LoadError> {
+    let path = find_grammar(dir).ok_or_else(|| LoadError::NoGrammar(dir.to_owned()))?;
+    // The version is only a label, and a faulty `tree-sitter.json` has been reported already.
+    let version = grammar_version(dir).unwrap_or_default();
+    let tables_key = |json: Digest| Key::new("tables", (json, version));
+    let cached = |json| cache.get(&tables_key(json), |bytes| Tables::from_bytes(bytes).ok());
+    let report_stand_in = |trace: &Trace| {
+        if let Some(module) = trace.missing_module.clone() {
+            notify(Notice::UsedGrammarJson {
+                path: dir.join(GRAMMAR_JSON),
+                module,
+            });
+        }
+    };
+
+    let trace_key = Key::new("trace", (&path, runtime));
+    if let Some(trace) = cache.get_json::<Trace>(&trace_key)
+        && trace.inputs.are_current()
+        && let Some(tables) = cached(trace.json)
+    {
+        report_stand_in(&trace);
+        return Ok(tables);
+    }
+
+    let (source, trace) = evaluate(dir, &path, runtime, notify)?;
+    report_stand_in(&trace);
+    cache.put_json(&trace_key, &trace);
+    if let Some(tables) = cached(trace.json) {
+        return Ok(tables);
+    }
+    let options = CompileOptions {
+        version,
+        ..CompileOptions::default()
+    };
+    let compiled = source.compile(&options, &mut |notice| notify(Notice::Source(notice)))?;
+    cache.put(&tables_key(trace.json), &compiled.tables.to_bytes());
+    Ok(compiled.tables)
+}
+
+fn evaluate(
+    dir: &Path,
+    path: &Path,
+    runtime: &JsRuntime,
+    notify: &dyn Fn(Notice),
+) -> Result<(GrammarSource, Trace), LoadError> {
+    let options = SourceOptions {
+        runtime: runtime.clone(),
+        ..SourceOptions::default()
+    };
+    let mut inputs = Inputs::default();
+    let mut load = |path: &Path| {
+        let notify = &mut |notice| notify(Notice::Source(notice));
+        GrammarSource::load_recording(path, &options, &mut inputs, notify)
+    };
+    let stand_in = dir.join(GRAMMAR_JSON);
+    let (source, missing_module) = match load(path) {
+        Ok(source) => (source, None),
+        Err(error) => match error.missing_module() {
+            Some(module) if stand_in.is_file() => (load(&stand_in)?, Some(module.to_owned())),
+            _ => return Err(error.into()),
+        },
+    };
+    let json = Digest::of(source.json().as_bytes());
+    Ok((
+        source,
+        Trace {
+            inputs,
+            json,
+            missing_module,
+        },
+    ))
+}
