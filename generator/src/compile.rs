@@ -1,8 +1,14 @@
 //! The passes in order, from the text of `grammar.json` to tables.
 
-use treewright_tables::Tables;
+use treewright_tables::{Dfa, LexStateId, ParseState, Tables};
 
-use crate::{GrammarError, Warning};
+use crate::assemble::{self, Ids};
+use crate::lex::{self, Nfa, Pools, Relations, TokenDfas};
+use crate::lr::{self, Automaton, Corners, Table};
+use crate::node_types::{Contents, describe};
+use crate::prepare::{Syntax, prepare};
+use crate::support::BitSet;
+use crate::{GrammarError, Warning, grammar, limits};
 
 /// How to compile a grammar.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,11 +49,155 @@ pub struct NodeTypes {
 }
 
 /// Compiles the text of a `grammar.json`.
-pub fn compile(_grammar_json: &str, _options: &CompileOptions) -> Result<Compiled, GrammarError> {
-    todo!()
+///
+/// The result is the same on every run and for any number of threads.
+pub fn compile(grammar_json: &str, options: &CompileOptions) -> Result<Compiled, GrammarError> {
+    let mut warnings = Vec::new();
+    let (syntax, nfa) = read_and_prepare(grammar_json, &mut warnings)?;
+    let contents = Contents::new(&syntax)?;
+    let corners = Corners::new(&syntax);
+    let (automaton, (node_types, tokens)) = rayon::join(
+        || Automaton::build(&syntax, &contents, &corners, &mut warnings),
+        || {
+            (
+                describe(&syntax, &contents),
+                analyse_tokens(&syntax, &nfa, &corners),
+            )
+        },
+    );
+    let (node_types, automaton, (dfas, relations)) = (node_types?, automaton?, tokens?);
+    let tables = build_tables(&syntax, &contents, automaton, &dfas, &relations, options)?;
+    Ok(Compiled {
+        tables,
+        node_types,
+        warnings,
+    })
 }
 
 /// Works out `node-types.json` alone, which is much quicker than building tables.
-pub fn node_types(_grammar_json: &str) -> Result<NodeTypes, GrammarError> {
-    todo!()
+pub fn node_types(grammar_json: &str) -> Result<NodeTypes, GrammarError> {
+    let mut warnings = Vec::new();
+    let (syntax, _) = read_and_prepare(grammar_json, &mut warnings)?;
+    let node_types = describe(&syntax, &Contents::new(&syntax)?)?;
+    Ok(NodeTypes {
+        node_types,
+        warnings,
+    })
+}
+
+/// Several times what an unoptimised build uses for each level of an expression.
+const STACK_BYTES_PER_LEVEL: usize = 32 * 1024;
+
+/// These passes alone recurse on expressions, so they get a stack that fits the deepest allowed.
+fn read_and_prepare(
+    json: &str,
+    warnings: &mut Vec<Warning>,
+) -> Result<(Syntax, Nfa), GrammarError> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new()
+            .stack_size(limits::NESTING.maximum * STACK_BYTES_PER_LEVEL)
+            .spawn_scoped(scope, || prepare(grammar::read(json, warnings)?, warnings))
+            .map_err(|error| GrammarError::Thread {
+                cause: error.to_string(),
+            })?;
+        thread
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+fn analyse_tokens(
+    syntax: &Syntax,
+    nfa: &Nfa,
+    corners: &Corners,
+) -> Result<(TokenDfas, Relations), GrammarError> {
+    let dfas = TokenDfas::new(syntax, nfa)?;
+    let relations = Relations::new(syntax, &dfas, &corners.followers(syntax));
+    Ok((dfas, relations))
+}
+
+fn build_tables(
+    syntax: &Syntax,
+    contents: &Contents,
+    mut automaton: Automaton,
+    dfas: &TokenDfas,
+    relations: &Relations,
+    options: &CompileOptions,
+) -> Result<Tables, GrammarError> {
+    let (together, together_without_word) = automaton.tokens_together();
+    let keywords = lex::find_keywords(syntax, dfas, relations, &together_without_word);
+    let recovery_tokens = lr::recovery_tokens(syntax, relations, &together, &keywords);
+    let ids = Ids::new(syntax, &automaton.used_symbols() | &recovery_tokens);
+    let partition = if options.merge_states {
+        lr::merge_states(&automaton, relations, &keywords)
+    } else {
+        lr::singletons(&automaton)
+    };
+    let table = Table::new(&mut automaton, &partition, &recovery_tokens)?;
+    drop((automaton, partition));
+
+    let (lexers, (vocabulary, parser)) = rayon::join(
+        || {
+            let pools = Pools::new(syntax, relations, &together, &keywords);
+            build_lexers(syntax, dfas, &table, pools, &keywords, &ids)
+        },
+        || {
+            let vocabulary = assemble::vocabulary(syntax, contents, &ids, &table.layouts);
+            (
+                vocabulary,
+                assemble::parse_table(syntax, &table, relations, &ids),
+            )
+        },
+    );
+    let (vocabulary, mut parser, lexers) = (vocabulary?, parser?, lexers?);
+    for (state, start) in parser.states.iter_mut().zip(lexers.starts) {
+        if state.lex_state != ParseState::END_OF_EXTRA {
+            state.lex_state = start;
+        }
+    }
+    Ok(Tables {
+        name: syntax.name.clone(),
+        version: options.version,
+        vocabulary,
+        parser,
+        lexer: lexers.main,
+        keyword_lexer: lexers.keywords,
+    })
+}
+
+struct Lexers {
+    main: Dfa,
+    /// Where each parse state starts the main lexer.
+    starts: Vec<LexStateId>,
+    keywords: Dfa,
+}
+
+fn build_lexers(
+    syntax: &Syntax,
+    dfas: &TokenDfas,
+    table: &Table,
+    mut pools: Pools,
+    keywords: &BitSet,
+    ids: &Ids,
+) -> Result<Lexers, GrammarError> {
+    let lexed = table
+        .states
+        .iter()
+        .map(|state| &state.tokens | &state.reserved_words);
+    let pool_numbers: Vec<usize> = lexed.map(|tokens| pools.join(tokens)).collect();
+    let build = |token_sets: &[BitSet]| lex::build_lexer(syntax, dfas, token_sets, &ids.by_symbol);
+    let (main, pool_starts) = build(&pools.into_token_sets())?;
+    let keywords = match syntax.word {
+        Some(_) => build(std::slice::from_ref(keywords))?.0,
+        None => Dfa::default(),
+    };
+    let starts = pool_numbers
+        .into_iter()
+        .map(|pool| pool_starts[pool])
+        .collect();
+    Ok(Lexers {
+        main,
+        starts,
+        keywords,
+    })
 }

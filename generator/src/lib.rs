@@ -3,14 +3,24 @@
 pub mod backend;
 pub mod files;
 pub mod inputs;
+pub mod limits;
 pub mod project;
 pub mod source;
 
+mod assemble;
 mod compile;
+mod conflict;
 mod error;
+mod grammar;
+mod lex;
+mod lr;
+mod node_types;
+mod prepare;
+mod support;
 mod warning;
 
 pub use compile::{CompileOptions, Compiled, NodeTypes, compile, node_types};
+pub use conflict::{Associativity, Conflict, ConflictItem};
 pub use error::GrammarError;
 pub use warning::Warning;
 

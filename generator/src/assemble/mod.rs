@@ -1,0 +1,10 @@
+//! Turns the passes' results into the types, ids and widths of `treewright_tables`.
+
+mod c_name;
+mod ids;
+mod parse_table;
+mod vocabulary;
+
+pub(crate) use ids::Ids;
+pub(crate) use parse_table::parse_table;
+pub(crate) use vocabulary::vocabulary;

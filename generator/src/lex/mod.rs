@@ -1,0 +1,25 @@
+//! From tokens' expressions to lexers, and to what the parse table must know about tokens.
+//!
+//! Each token is determinised once, alone ([`TokenDfas`]). Everything else runs several of those
+//! automata side by side: two, to see how tokens get in each other's way ([`Relations`]), or all
+//! that are valid in a parse state, to make a lexer ([`build_lexer`]).
+
+mod alphabet;
+mod keywords;
+mod lexer;
+mod minimize;
+mod nfa;
+mod odd_input;
+mod overlay;
+mod pack;
+mod pools;
+mod regex;
+mod relations;
+mod token_dfa;
+
+pub(crate) use keywords::find_keywords;
+pub(crate) use lexer::build_lexer;
+pub(crate) use nfa::Nfa;
+pub(crate) use pools::Pools;
+pub(crate) use relations::{Relation, Relations};
+pub(crate) use token_dfa::TokenDfas;

@@ -1,0 +1,174 @@
+//! Partitions the canonical states into blocks that can each become one state.
+//!
+//! Blocks start as all states with the same items, and are split twice: first where rows cannot be
+//! united, then where successors lie in different blocks. Being mergeable is not transitive, so the
+//! first result depends on the order of the tests; and lexers are pooled in an order that depends
+//! on the blocks' numbers. Both orders are Tree-sitter's: take the blocks in turn, keep each state
+//! that suits those kept before it, and append the others as one new block.
+
+use super::Automaton;
+use super::automaton::{Column, StateId};
+use super::mergeable::Mergeable;
+use super::plans::CoreId;
+use super::rows::RowId;
+use crate::lex::Relations;
+use crate::support::{BitSet, Id, IndexMap};
+
+pub(crate) struct Partition {
+    /// Block 0 is the error state alone, and block 1 the start state.
+    pub(super) blocks: Vec<Vec<StateId>>,
+    pub(super) block_of: Vec<u32>,
+}
+
+/// Merges nothing.
+pub(crate) fn singletons(automaton: &Automaton) -> Partition {
+    let count = automaton.states.len() as u32;
+    Partition {
+        blocks: (0..count).map(|state| vec![StateId(state)]).collect(),
+        block_of: (0..count).collect(),
+    }
+}
+
+pub(crate) fn merge_states(
+    automaton: &Automaton,
+    relations: &Relations,
+    keywords: &BitSet,
+) -> Partition {
+    let mut by_items: IndexMap<CoreId, Vec<StateId>> = IndexMap::default();
+    let mut block_of = Vec::with_capacity(automaton.states.len());
+    for state in (0..automaton.states.len()).map(StateId::new) {
+        let entry = by_items.entry(automaton.identity(state));
+        block_of.push(entry.index() as u32);
+        entry.or_default().push(state);
+    }
+    let mut partition = Partition {
+        blocks: by_items.into_values().collect(),
+        block_of,
+    };
+    let mergeable = Mergeable::new(automaton.syntax, &automaton.rows, relations, keywords);
+    partition.split_by_rows(automaton, &mergeable);
+    partition.split_by_successors(automaton);
+    partition
+}
+
+impl Partition {
+    fn split_by_rows(&mut self, automaton: &Automaton, mergeable: &Mergeable) {
+        let row_of = |state: StateId| automaton.states[state.index()].row;
+        let mut block = 0;
+        while let Some(members) = self.blocks.get_mut(block) {
+            block += 1;
+            if members.len() == 1 {
+                continue;
+            }
+            let mut members = std::mem::take(members);
+            let shifts = automaton.columns(members[0]);
+            let shifts = shifts.take_while(|&(symbol, _)| !automaton.syntax.is_rule(symbol));
+            let shifts = self.destinations(automaton, members[0], shifts.map(|(_, column)| column));
+
+            // The kept states all shift alike, so the first speaks for them on that.
+            let mut kept_rows: Vec<RowId> = vec![row_of(members[0])];
+            let mut leavers: Vec<(usize, StateId)> = Vec::new();
+            members.retain(|&state| {
+                let row = row_of(state);
+                let clashes = |&kept: &RowId| kept != row && !mergeable.allows(kept, row);
+                let is_known = kept_rows.contains(&row);
+                let objector = if !is_known && clashes(&kept_rows[0])
+                    || !self.leads_to(automaton, state, &shifts)
+                {
+                    Some(0)
+                } else if is_known {
+                    None
+                } else {
+                    kept_rows[1..]
+                        .iter()
+                        .position(clashes)
+                        .map(|position| position + 1)
+                };
+                match objector {
+                    Some(objector) => leavers.push((objector, state)),
+                    None if !is_known => kept_rows.push(row),
+                    None => {}
+                }
+                objector.is_none()
+            });
+            self.blocks[block - 1] = members;
+            leavers.sort_by_key(|&(objector, _)| objector);
+            self.append(leavers.into_iter().map(|(_, state)| state).collect());
+        }
+    }
+
+    /// A block is tested again only on the transitions whose target block has split since its last
+    /// test, which a clock keeps track of.
+    fn split_by_successors(&mut self, automaton: &Automaton) {
+        let mut clock = 1;
+        let mut split_at = vec![clock; self.blocks.len()];
+        let mut tested_at = vec![0; self.blocks.len()];
+        loop {
+            let (clock_before, mut block) = (clock, 0);
+            while let Some(members) = self.blocks.get(block) {
+                let last_test = std::mem::replace(&mut tested_at[block], clock);
+                block += 1;
+                if members.len() == 1 {
+                    continue;
+                }
+                let columns = automaton.columns(members[0]).map(|(_, column)| column);
+                let mut suspects = self.destinations(automaton, members[0], columns);
+                suspects.retain(|&(_, target)| split_at[target as usize] > last_test);
+                if suspects.is_empty() {
+                    continue;
+                }
+                let stays = |&&state: &&StateId| self.leads_to(automaton, state, &suspects);
+                let (kept, leavers): (Vec<StateId>, Vec<StateId>) = members.iter().partition(stays);
+                if !leavers.is_empty() {
+                    clock += 1;
+                    split_at[block - 1] = clock;
+                    split_at.push(clock);
+                    tested_at.push(last_test);
+                    self.blocks[block - 1] = kept;
+                    self.append(leavers);
+                }
+            }
+            if clock == clock_before {
+                return;
+            }
+        }
+    }
+
+    /// The block that each of the columns leads to from `state`.
+    fn destinations(
+        &self,
+        automaton: &Automaton,
+        state: StateId,
+        columns: impl Iterator<Item = Column>,
+    ) -> Vec<(Column, u32)> {
+        columns
+            .map(|column| {
+                (
+                    column,
+                    self.block_of[automaton.target(state, column).index()],
+                )
+            })
+            .collect()
+    }
+
+    fn leads_to(
+        &self,
+        automaton: &Automaton,
+        state: StateId,
+        destinations: &[(Column, u32)],
+    ) -> bool {
+        let agrees = |&(column, block): &(Column, u32)| {
+            self.block_of[automaton.target(state, column).index()] == block
+        };
+        destinations.iter().all(agrees)
+    }
+
+    fn append(&mut self, members: Vec<StateId>) {
+        if !members.is_empty() {
+            for state in &members {
+                self.block_of[state.index()] = self.blocks.len() as u32;
+            }
+            self.blocks.push(members);
+        }
+    }
+}
