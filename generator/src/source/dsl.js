@@ -2,9 +2,9 @@
 // that installs the DSL's globals, and returns another that loads a grammar and reports on it as
 // the JSON that outcome.rs reads. The runtime supplies:
 //
-//   classify(error)           { kind, name } for an error that is no fault of the grammar
-//   isOwnFile(path)           whether a stack frame is ours rather than the grammar's
-//   placeOf(callback, name)   where a function is written
+//   classify(error)               { kind, name } for an error that is no fault of the grammar
+//   placeAt(path, line, column)   the place of a stack frame, unless it is one of ours
+//   placeOf(callback, name)       the place where a function is written
 //
 // The order of keys in the objects below is their order in grammar.json.
 (function installDsl(runtime) {
@@ -14,11 +14,11 @@
   const IDENTIFIER = /^[A-Za-z_]\w*$/;
 
   // `$.name` for an unknown name is an error that is thrown only if used as a rule, because it is
-  // also how an alias gets a new name. This maps such errors to their names.
-  const unknownNames = new WeakMap();
+  // also how an alias gets a new name. These are such errors, and each has a `symbol`.
+  const unknownNames = new WeakSet();
   // For each grammar, the callback that defines each of its rules and top-level keys.
   const definitions = new WeakMap();
-  // For each error that left a callback, the name and the callback.
+  // For each error that a callback caused, the rule and perhaps its place.
   const blamed = new Map();
   const warnings = [];
 
@@ -49,7 +49,7 @@
   }
 
   function toRule(value) {
-    if (typeof value === 'string') return { type: 'STRING', value };
+    if (typeof value === 'string' || value instanceof String) return { type: 'STRING', value };
     if (typeof value?.type === 'string') return value;
     if (value instanceof RustRegex) return { type: 'PATTERN', value: value.value };
     if (value instanceof RegExp) {
@@ -83,7 +83,7 @@
   function alias(rule, target) {
     const renamed = (named, value) => ({ type: 'ALIAS', content: toRule(rule), named, value });
     if (typeof target === 'string') return renamed(false, target);
-    if (unknownNames.has(target)) return renamed(true, unknownNames.get(target));
+    if (unknownNames.has(target)) return renamed(true, target.symbol.name);
     return renamed(true, expect(target?.type === 'SYMBOL', 'a string or a symbol as the alias', target).name);
   }
 
@@ -125,8 +125,8 @@
         if (typeof name !== 'string') return undefined;
         if (isKnown(name)) return sym(name);
         const error = new ReferenceError(`there is no rule or external token named \`${name}\``);
-        unknownNames.set(error, name);
-        return error;
+        unknownNames.add(error);
+        return Object.assign(error, { symbol: sym(name) });
       },
     });
   }
@@ -159,11 +159,16 @@
 
     function evaluate(key, callback, $, previous, convert) {
       if (!Object.hasOwn(ownRules, key) || ownRules[key] === callback) callbacks.set(key, callback);
+      let hasReturned = false;
       try {
         expect(typeof callback === 'function', 'a function such as `$ => ...`', callback);
-        return convert(callback.call($, $, previous));
+        const value = callback.call($, $, previous);
+        hasReturned = true;
+        return convert(value);
       } catch (error) {
-        if (!blamed.has(error)) blamed.set(error, [key, callback]);
+        // No stack frame shows a callback whose result is at fault.
+        const place = hasReturned && !unknownNames.has(error) ? placeOf(callback, key) : undefined;
+        if (!blamed.has(error)) blamed.set(error, { rule: key, place });
         throw error;
       }
     }
@@ -175,7 +180,7 @@
       const names = new Set();
       const warn = message => warnings.push({ message, rule: 'inline', place: placeOf(options.inline, 'inline') });
       listOf(item => {
-        if (unknownNames.has(item)) warn(`there is no rule named \`${unknownNames.get(item)}\``);
+        if (unknownNames.has(item)) warn(`there is no rule named \`${item.symbol.name}\``);
         else if (names.has(toName(item))) warn(`\`${item.name}\` is listed twice`);
         else names.add(item.name);
       })(list);
@@ -222,19 +227,19 @@
     const frames = String(error?.stack).matchAll(/^\s*at (?:async )?(?:[^(/\n]* \()?(.+):(\d+):(\d+)\)?$/gm);
     for (const [, file, line, column] of frames) {
       const path = file.startsWith('file://') ? decodeURIComponent(file.slice(7)) : file;
-      if (!runtime.isOwnFile(path)) return { path, position: [Number(line), Number(column)] };
+      const place = runtime.placeAt(path, Number(line), Number(column));
+      if (place) return place;
     }
     return undefined;
   }
 
   function failure(error) {
     const { kind = 'thrown', name } = runtime.classify(error) ?? {};
-    const [rule, callback] = blamed.get(error) ?? [];
     const text = error instanceof SyntaxError ? `syntax error: ${error.message}` : error?.message ?? error;
     // A static import fails before its file runs, so no frame shows that file.
     const importer = error?.importer && { path: error.importer };
     const frame = thrownAt(error);
-    const place = (importer && frame?.path !== importer.path ? importer : frame) ?? placeOf(callback, rule);
+    const { rule, place = importer && frame?.path !== importer.path ? importer : frame } = blamed.get(error) ?? {};
     return { [kind]: { message: name ?? String(text), rule, place } };
   }
 

@@ -16,9 +16,8 @@
     /^(Buffer|URL|URLSearchParams|TextEncoder|TextDecoder|Intl|structuredClone|fetch|crypto|setTimeout|setImmediate) is not defined$/;
 
   function classify(error) {
-    if (error === null || (error instanceof InternalError && error.message === 'out of memory')) {
-      return { kind: 'outOfMemory' };
-    }
+    // There may be no room left for a report, so embedded.rs deals with this.
+    if (error === null || (error instanceof InternalError && error.message === 'out of memory')) throw error;
     const name = error instanceof ReferenceError && NODE_GLOBAL.exec(error.message)?.[1];
     return name ? { kind: 'needsNode', name } : lacking.get(error);
   }
@@ -26,6 +25,9 @@
   // Modules
 
   const modules = new Map();
+  // The first line of each of these files was compiled behind the wrapper.
+  const wrapped = new Set();
+  const WRAPPER = '(function (exports, require, module, __filename, __dirname) {';
   const MODULE_SYNTAX = /(^|[;}])\s*(import\s*[\w{*"']|export\b)|\bimport\.meta\b|\bawait\b/m;
 
   function resolve(from, specifier, isImport) {
@@ -56,9 +58,11 @@
     }
     const text = readScript(path);
     try {
-      return host.compile(path, `(function (exports, require, module, __filename, __dirname) {${text}\n})`);
+      wrapped.add(path);
+      return host.compile(path, `${WRAPPER}${text}\n})`);
     } catch (error) {
       if (error instanceof SyntaxError && !path.endsWith('.cjs') && MODULE_SYNTAX.test(text)) {
+        wrapped.delete(path);
         return undefined;
       }
       throw error;
@@ -177,14 +181,14 @@
 
   Object.assign(globalThis, { console, process, global: globalThis, require: requireFrom(entry) });
 
-  const report = installDsl({
-    classify,
-    isOwnFile: path => path.startsWith('treewright:'),
-    placeOf: callback => callback.fileName && {
-      path: callback.fileName,
-      position: [callback.lineNumber, callback.columnNumber],
-    },
-  });
+  function placeAt(path, line, column) {
+    if (!path || path.startsWith('treewright:')) return undefined;
+    const shift = line === 1 && wrapped.has(path) ? WRAPPER.length : 0;
+    return { path, position: [line, Math.max(column - shift, 1)] };
+  }
+
+  const placeOf = callback => placeAt(callback.fileName, callback.lineNumber, callback.columnNumber);
+  const report = installDsl({ classify, placeAt, placeOf });
   return report(async () => {
     const module = commonModule(entry);
     return module ? { default: module.exports } : import(entry);

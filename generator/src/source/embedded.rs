@@ -12,7 +12,8 @@ use rquickjs::context::EvalOptions;
 use rquickjs::function::Func;
 use rquickjs::loader::{ImportAttributes, Loader, Resolver};
 use rquickjs::{
-    CatchResultExt, Context, Ctx, Exception, Function, Module, Object, Promise, Runtime, Value,
+    CatchResultExt, CaughtError, Context, Ctx, Exception, Function, Module, Object, Promise,
+    Runtime, Value,
 };
 
 use super::outcome::Abort;
@@ -58,6 +59,26 @@ fn failed(error: impl std::fmt::Display) -> Abort {
     ))
 }
 
+/// Why there is no report. With no room even for an error, the engine throws null.
+fn explain(error: &CaughtError<'_>, options: &SourceOptions) -> Abort {
+    let out_of_memory = match error {
+        CaughtError::Error(rquickjs::Error::WouldBlock) => {
+            return Abort::Failed("the JavaScript awaits something that never happens".into());
+        }
+        CaughtError::Error(error) => matches!(error, rquickjs::Error::Allocation),
+        CaughtError::Exception(error) => error.message().is_none_or(|text| text == "out of memory"),
+        CaughtError::Value(value) => value.is_null(),
+    };
+    if !out_of_memory {
+        return failed(error);
+    }
+    Abort::Failed(format!(
+        "the JavaScript needs more than the limit of {} MiB; look for a rule that grows without \
+         end, or use `--js-runtime node`",
+        options.memory_limit >> 20
+    ))
+}
+
 fn run(
     entry: &Path,
     options: &SourceOptions,
@@ -82,12 +103,9 @@ fn run(
             main.call::<_, Promise>((host, dsl, HOOKS, &*entry.to_string_lossy()))?
                 .finish()
         };
-        match drive() {
-            Err(rquickjs::Error::WouldBlock) => Err(Abort::Failed(
-                "the JavaScript awaits something that never happens".into(),
-            )),
-            result => result.catch(&ctx).map_err(failed),
-        }
+        drive()
+            .catch(&ctx)
+            .map_err(|error| explain(&error, options))
     });
     if out_of_time() {
         Err(Abort::OutOfTime)

@@ -30,8 +30,9 @@ async function main(installDsl, entry, reportPath) {
     return isAbsent ? { kind: 'moduleAbsent', name: /'(.*?)'/.exec(error.message)?.[1] } : undefined;
   }
 
-  const isOwnFile = path => !isAbsolute(path) || path === fileURLToPath(import.meta.url);
-  const report = installDsl({ classify, isOwnFile, placeOf });
+  const placeAt = (path, ...position) =>
+    isAbsolute(path) && path !== fileURLToPath(import.meta.url) && { path, position };
+  const report = installDsl({ classify, placeAt, placeOf });
 
   // Node puts the place of a syntax error at the head of the stack, where no frame shows it.
   function withFrame(error) {

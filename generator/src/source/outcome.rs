@@ -26,7 +26,6 @@ enum Outcome {
     Thrown(Fault),
     ModuleAbsent(Fault),
     NeedsNode(Fault),
-    OutOfMemory {},
 }
 
 #[derive(Deserialize)]
@@ -91,10 +90,5 @@ pub(super) fn interpret(
         Outcome::Thrown(fault) => Err(SourceError::Script(locate(fault).into())),
         Outcome::ModuleAbsent(fault) => Err(SourceError::ModuleAbsent(locate(fault).into())),
         Outcome::NeedsNode(fault) => Err(SourceError::NeedsNode(locate(fault).into())),
-        Outcome::OutOfMemory {} => Err(failed(format!(
-            "the JavaScript needs more than the limit of {} MiB; look for a rule that grows \
-             without end, or use `--js-runtime node`",
-            options.memory_limit >> 20
-        ))),
     }
 }

@@ -56,11 +56,13 @@ pub struct Located<T> {
 
 impl<T: fmt::Display> fmt::Display for Located<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: ", self.place)?;
-        if let Some(rule) = &self.rule {
-            write!(f, "in `{rule}`: ")?;
+        let (place, cause) = (&self.place, self.cause.to_string());
+        match &self.rule {
+            Some(rule) if !cause.contains(&format!("`{rule}`")) => {
+                write!(f, "{place}: in `{rule}`: {cause}")
+            }
+            _ => write!(f, "{place}: {cause}"),
         }
-        self.cause.fmt(f)
     }
 }
 
