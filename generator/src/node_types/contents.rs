@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::GrammarError;
 use crate::grammar::{Alias, Name};
-use crate::prepare::{Production, Sym, Syntax};
+use crate::prepare::{Production, Step, Sym, Syntax};
 use crate::support::{Id, Interner, define_id};
 
 define_id!(ChildId);
@@ -135,8 +135,12 @@ impl Contents {
     fn read_rule(&mut self, syntax: &Syntax, rule: Sym, first_round: bool) -> bool {
         let mut found = self.rules[rule.index()].clone();
         for production in &syntax[rule].productions {
-            // The first round has not yet seen this rule or any after it.
-            let premature = first_round && production.steps.iter().any(|step| step.symbol >= rule);
+            // The first round has not yet seen this rule or any after it. Tree-sitter takes a
+            // token for one of those if it comes as late among its own sort.
+            let is_unseen = |step: &Step| {
+                position_in_sort(syntax, step.symbol) >= position_in_sort(syntax, rule)
+            };
+            let premature = first_round && production.steps.iter().any(is_unseen);
             self.read_production(syntax, production, &mut found, premature);
         }
         let changed = found != self.rules[rule.index()];
@@ -205,6 +209,15 @@ impl Contents {
             }
         }
     }
+}
+
+/// Counts external tokens, internal tokens and rules each from 0.
+fn position_in_sort(syntax: &Syntax, symbol: Sym) -> usize {
+    let starts = [syntax.start_rule.index(), syntax.internal_tokens().start];
+    starts
+        .into_iter()
+        .find_map(|start| symbol.index().checked_sub(start))
+        .unwrap_or(symbol.index())
 }
 
 impl Child {

@@ -121,6 +121,8 @@ impl<'a> Describer<'a> {
     fn appearances(&self) -> IndexSet<(Sym, Option<Alias>)> {
         let syntax = self.syntax;
         let steps = syntax.symbols.iter().flat_map(|info| info.steps());
+        // Tree-sitter lists the start rule under its own name alone.
+        let steps = steps.filter(|step| step.symbol != syntax.start_rule);
         let used = steps.map(|step| {
             (
                 step.symbol,
