@@ -112,7 +112,7 @@ fn analyse_tokens(
     corners: &Corners,
 ) -> Result<(TokenDfas, Relations), GrammarError> {
     let dfas = TokenDfas::new(syntax, nfa)?;
-    let relations = Relations::new(syntax, &dfas, &corners.followers(syntax));
+    let relations = Relations::new(syntax, &dfas, &corners.followers(syntax))?;
     Ok((dfas, relations))
 }
 

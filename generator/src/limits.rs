@@ -67,7 +67,8 @@ limits! {
     TOKENS = 10_000, "tokens";
     CHARACTER_CLASSES = 20_000, "groups of characters that tokens tell apart";
     PRODUCTION_STEPS = 4_000_000, "symbols in all productions, once every combination of choices is spelled out";
-    ITEMS = 4_000_000, "positions in productions, once rules are inlined";
+    ITEMS = 2_000_000, "positions in productions, once rules are inlined";
+    CLOSURE_ITEMS = 10_000_000, "items in all distinct closures and kernels";
     UNMERGED_PARSE_STATES = 4_000_000, "parse states before merging";
     UNMERGED_PARSE_WORDS = 200_000_000, "lookaheads and transitions before merging";
     NFA_STATES = 1_000_000, "steps in all tokens, once counted repetitions are spelled out";

@@ -4,7 +4,8 @@ use rayon::prelude::*;
 
 use super::token_dfa::{Progress, ProgressId, TokenDfas};
 use crate::prepare::{Sym, Syntax};
-use crate::support::{BitSet, Id, IndexSet, meet_outside};
+use crate::support::{BitSet, Id, IndexSet, bit_set, meet_outside};
+use crate::{GrammarError, limits};
 
 /// What one token does to another, as a set of flags.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -52,7 +53,11 @@ pub(crate) struct Relations {
 
 impl Relations {
     /// `followers` holds the terminals that may come after each terminal.
-    pub fn new(syntax: &Syntax, dfas: &TokenDfas, followers: &[BitSet]) -> Self {
+    pub fn new(
+        syntax: &Syntax,
+        dfas: &TokenDfas,
+        followers: &[BitSet],
+    ) -> Result<Self, GrammarError> {
         let tokens = syntax.internal_tokens();
         let next_classes = followers.iter().map(|followers| {
             let mut classes = BitSet::with_capacity(dfas.alphabet.class_count);
@@ -76,16 +81,14 @@ impl Relations {
                     starts,
                     [&next_classes[a], &next_classes[b]],
                     &mut visited,
-                );
+                )?;
             }
-            row
+            Ok(row)
         };
-        let rows = (0..tokens.end)
-            .into_par_iter()
-            .with_max_len(16)
-            .map(row)
-            .collect();
-        Self { rows }
+        let rows = (0..tokens.end).into_par_iter().with_max_len(16).map(row);
+        Ok(Self {
+            rows: rows.collect::<Result<_, GrammarError>>()?,
+        })
     }
 
     /// What `a` does to `b`. Nothing, unless they are two different internal tokens.
@@ -97,8 +100,7 @@ impl Relations {
     /// For each terminal `b`, the terminals `a` for which `holds(a, b)`.
     pub fn against_each(&self, holds: impl Fn(usize, usize) -> bool) -> Vec<BitSet> {
         let count = self.rows.len();
-        let column =
-            |b| crate::support::bit_set(count, (0..count).filter(|&a| holds(a, b)).map(Sym::new));
+        let column = |b| bit_set(count, (0..count).filter(|&a| holds(a, b)).map(Sym::new));
         (0..count).map(column).collect()
     }
 }
@@ -109,13 +111,14 @@ fn relate(
     starts: [ProgressId; 2],
     next_classes: [&BitSet; 2],
     visited: &mut IndexSet<[ProgressId; 2]>,
-) -> [Relation; 2] {
+) -> Result<[Relation; 2], GrammarError> {
     let mut relations = [Relation::default(); 2];
     visited.clear();
     visited.insert(starts);
     let mut explored = 0;
     while let Some(&pair) = visited.get_index(explored) {
         explored += 1;
+        limits::UNMERGED_LEX_STATES.check(explored)?;
         let [a, b] = pair.map(|id| &dfas[id]);
         let [of_a, of_b] = &mut relations;
         observe(a, b, next_classes[1], of_a, of_b);
@@ -134,7 +137,7 @@ fn relate(
             }
         }
     }
-    relations
+    Ok(relations)
 }
 
 /// Notes what `this` does at one point where both are alive, and what is done to it if it goes on

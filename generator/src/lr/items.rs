@@ -199,7 +199,7 @@ impl<'a> Items<'a> {
         let syntax = self.syntax;
         let mut position = into.len();
         into.push(id);
-        let mut expansions = 0;
+
         while let Some(&id) = into.get(position) {
             let Some(step) = self
                 .next_step(id)
@@ -215,9 +215,9 @@ impl<'a> Items<'a> {
                     continue;
                 };
                 let length = usize::from(item.dot) + self.aheads[item.ahead].length;
-                expansions += 1;
+
                 limits::CHILDREN.check_rule(length, host)?;
-                limits::ITEMS.check_rule(self.items.len().max(expansions), host)?;
+                limits::ITEMS.check_rule(self.items.len().max(into.len()), host)?;
                 into.push(self.add(item));
             }
         }

@@ -10,7 +10,6 @@ use super::Automaton;
 use super::automaton::{Column, StateId};
 use super::mergeable::Mergeable;
 use super::plans::CoreId;
-use super::rows::RowId;
 use crate::lex::Relations;
 use crate::support::{BitSet, Id, IndexMap};
 
@@ -54,6 +53,8 @@ pub(crate) fn merge_states(
 impl Partition {
     fn split_by_rows(&mut self, automaton: &Automaton, mergeable: &Mergeable) {
         let row_of = |state: StateId| automaton.states[state.index()].row;
+        // For each row, the block (counted from 1) in which it was last judged, and who objected.
+        let mut verdicts = vec![(0, None); automaton.rows.rows.len()];
         let mut block = 0;
         while let Some(members) = self.blocks.get_mut(block) {
             block += 1;
@@ -65,30 +66,26 @@ impl Partition {
             let shifts = shifts.take_while(|&(symbol, _)| !automaton.syntax.is_rule(symbol));
             let shifts = self.destinations(automaton, members[0], shifts.map(|(_, column)| column));
 
-            // The kept states all shift alike, so the first speaks for them on that.
-            let mut kept_rows: Vec<RowId> = vec![row_of(members[0])];
+            let mut company = mergeable.company_of(row_of(members[0]));
             let mut leavers: Vec<(usize, StateId)> = Vec::new();
             members.retain(|&state| {
                 let row = row_of(state);
-                let clashes = |&kept: &RowId| kept != row && !mergeable.allows(kept, row);
-                let is_known = kept_rows.contains(&row);
-                let objector = if !is_known && clashes(&kept_rows[0])
-                    || !self.leads_to(automaton, state, &shifts)
-                {
-                    Some(0)
-                } else if is_known {
-                    None
+                let (judged_in, verdict) = verdicts[row.index()];
+                let mut objector = if judged_in == block {
+                    verdict
                 } else {
-                    kept_rows[1..]
-                        .iter()
-                        .position(clashes)
-                        .map(|position| position + 1)
+                    mergeable.objector(&company, row)
                 };
-                match objector {
-                    Some(objector) => leavers.push((objector, state)),
-                    None if !is_known => kept_rows.push(row),
-                    None => {}
+                // The kept states all shift alike, so the first speaks for them on that.
+                if objector != Some(0) && !self.leads_to(automaton, state, &shifts) {
+                    objector = Some(0);
+                } else if judged_in != block {
+                    verdicts[row.index()] = (block, objector);
+                    if objector.is_none() {
+                        mergeable.admit(&mut company, row);
+                    }
                 }
+                leavers.extend(objector.map(|objector| (objector, state)));
                 objector.is_none()
             });
             self.blocks[block - 1] = members;

@@ -1,21 +1,33 @@
-//! Decides whether two rows of the same core can be united without changing how text is read.
+//! Decides whether rows of the same core can be united without changing how text is read.
+//!
+//! Two rows can be if neither has a token that the other *refuses*, and they agree on the tokens
+//! that they share. Both conditions distribute over union, so a row is tested against a whole
+//! [`Company`] of rows at once, and against its members only to find out which one objects.
 
 use rayon::prelude::*;
 
-use super::rows::{Row, RowId, Rows};
+use super::rows::{CellId, Row, RowId, Rows};
 use crate::lex::{Relation, Relations};
 use crate::prepare::{Sym, Syntax};
-use crate::support::{BitSet, Id, bit_set, meet_outside, union_of_rows};
+use crate::support::{BitSet, Id, IndexMap, meet_outside, union_of_rows};
 
 pub(super) struct Mergeable<'a> {
     syntax: &'a Syntax,
     rows: &'a Rows<'a>,
-    /// For each set that is all the tokens of some row, the tokens that it must not gain.
-    unwelcome: Vec<BitSet>,
-    /// The tokens that no state may gain, even as reserved words: pure externals, the end of an extra.
-    exact: BitSet,
+    /// For each row, the tokens that it must not gain.
+    refused: Vec<BitSet>,
     reserved_sets: Vec<BitSet>,
     nothing: BitSet,
+}
+
+/// Rows that can all be united.
+pub(super) struct Company {
+    members: Vec<RowId>,
+    tokens: BitSet,
+    refused: BitSet,
+    cells: IndexMap<CellId, BitSet>,
+    /// Its members reserve different words, or none.
+    mixes_reserved_words: bool,
 }
 
 impl<'a> Mergeable<'a> {
@@ -40,78 +52,128 @@ impl<'a> Mergeable<'a> {
                 && !is_keyword_and_word(new, old)
                 && !is_keyword_and_word(old, new)
         });
-        let mut exact = syntax.terminal_set([syntax.end_of_extra()]);
-        exact.insert_range(..syntax.end.index());
-        let always = &exact | &syntax.terminal_set(syntax.externals.iter().copied());
-
-        let whole_rows = bit_set(
-            rows.token_sets.len(),
-            rows.rows.iter().map(|row| row.tokens),
-        );
-        let unwelcome = (0..rows.token_sets.len()).into_par_iter().map(|id| {
-            if !whole_rows.contains(id) {
-                return BitSet::new();
-            }
-            let valid = &rows.token_sets[Id::new(id)];
-            let mut unwelcome = union_of_rows(&conflicts, valid);
-            unwelcome.union_with(&always);
-            unwelcome.difference_with(valid);
-            unwelcome
-        });
+        let externals = syntax.terminal_set(syntax.externals.iter().copied());
         let reserved_sets = syntax
             .reserved_sets
             .iter()
             .map(|set| syntax.terminal_set(set.iter().copied()));
-        Self {
+        let mut mergeable = Self {
             syntax,
             rows,
-            unwelcome: unwelcome.collect(),
-            exact,
+            refused: Vec::new(),
             reserved_sets: reserved_sets.collect(),
             nothing: syntax.terminal_set([]),
+        };
+        let refused_by = |id: usize| {
+            let row = &rows.rows[RowId::new(id)];
+            let valid = &rows.token_sets[row.tokens];
+            let mut refused = union_of_rows(&conflicts, valid);
+            refused.union_with(&externals);
+            // A reserved word is lexed already, so an action for it changes nothing.
+            refused.difference_with(mergeable.reserved(row));
+            refused.insert_range(..syntax.end.index());
+            refused.insert(syntax.end_of_extra().index());
+            refused.difference_with(valid);
+            refused
+        };
+        mergeable.refused = (0..rows.rows.len())
+            .into_par_iter()
+            .map(refused_by)
+            .collect();
+        mergeable
+    }
+
+    pub fn company_of(&self, first: RowId) -> Company {
+        let mut company = Company {
+            members: Vec::new(),
+            tokens: self.nothing.clone(),
+            refused: self.nothing.clone(),
+            cells: IndexMap::default(),
+            mixes_reserved_words: false,
+        };
+        self.admit(&mut company, first);
+        company
+    }
+
+    pub fn admit(&self, company: &mut Company, id: RowId) {
+        let (row, sets) = (&self.rows.rows[id], &self.rows.token_sets);
+        company.members.push(id);
+        company.tokens.union_with(&sets[row.tokens]);
+        company.refused.union_with(&self.refused[id.index()]);
+        company.mixes_reserved_words |= !self.reserve_alike(company.members[0], id);
+        for &(cell, tokens) in &row.cells {
+            company
+                .cells
+                .entry(cell)
+                .or_default()
+                .union_with(&sets[tokens]);
         }
     }
 
-    /// Where shifts lead is not considered.
-    pub fn allows(&self, a: RowId, b: RowId) -> bool {
-        let (a, b) = (&self.rows.rows[a], &self.rows.rows[b]);
-        self.can_gain(a, b) && self.can_gain(b, a) && self.agree(a, b)
+    /// The position of the first member that the row cannot be united with. Where shifts lead is
+    /// not considered.
+    pub fn objector(&self, company: &Company, id: RowId) -> Option<usize> {
+        let cell_of = |cell| company.cells.get(&cell);
+        if !company.mixes_reserved_words
+            && self.reserve_alike(company.members[0], id)
+            && self.fits(id, &company.tokens, &company.refused, cell_of)
+        {
+            return None;
+        }
+        company
+            .members
+            .iter()
+            .position(|&member| !self.pair_fits(member, id))
     }
 
-    /// Whether `row` can take on the tokens and reserved words of `other`.
-    fn can_gain(&self, row: &Row, other: &Row) -> bool {
-        let (valid, gained) = (
-            &self.rows.token_sets[row.tokens],
-            &self.rows.token_sets[other.tokens],
-        );
-        let (unwelcome, reserved) = (&self.unwelcome[row.tokens.index()], self.reserved(row));
-        // A reserved word is lexed already, so an action for it changes nothing.
-        if meet_outside(gained, unwelcome, reserved) || meet_outside(gained, &self.exact, valid) {
-            return false;
-        }
+    fn pair_fits(&self, a: RowId, b: RowId) -> bool {
+        let (rows, sets) = (&self.rows.rows, &self.rows.token_sets);
+        let cell_of = |cell| {
+            let same = rows[a].cells.iter().find(|&&(other, _)| other == cell);
+            same.map(|&(_, tokens)| &sets[tokens])
+        };
+        self.fits(b, &sets[rows[a].tokens], &self.refused[a.index()], cell_of)
+            && self.keeps_its_words(&rows[a], &rows[b])
+            && self.keeps_its_words(&rows[b], &rows[a])
+    }
+
+    /// Tests a row against another side's `tokens`, `refused` tokens and cells.
+    fn fits<'s>(
+        &self,
+        id: RowId,
+        tokens: &BitSet,
+        refused: &BitSet,
+        cell_of: impl Fn(CellId) -> Option<&'s BitSet>,
+    ) -> bool {
+        let (row, sets) = (&self.rows.rows[id], &self.rows.token_sets);
+        let agrees = |&(cell, own): &(CellId, _)| {
+            !meet_outside(&sets[own], tokens, cell_of(cell).unwrap_or(&self.nothing))
+        };
+        self.refused[id.index()].is_disjoint(tokens)
+            && refused.is_disjoint(&sets[row.tokens])
+            && row.cells.iter().all(agrees)
+    }
+
+    /// Whether whatever `row` takes as the word token is still not reserved once `other` joins it.
+    fn keeps_its_words(&self, row: &Row, other: &Row) -> bool {
+        let sets = &self.rows.token_sets;
+        let (valid, gained, reserved) =
+            (&sets[row.tokens], &sets[other.tokens], self.reserved(row));
         let takes_word = self
             .syntax
             .word
             .is_some_and(|word| valid.contains(word.index()));
-        let is_known =
-            |word| reserved.contains(word) || valid.contains(word) || gained.contains(word);
-        !takes_word
-            || row.reserved_set == other.reserved_set
-            || self.reserved(other).ones().all(is_known)
+        let is_known = |word| valid.contains(word) || gained.contains(word);
+        !takes_word || self.reserved(other).difference(reserved).all(is_known)
+    }
+
+    fn reserve_alike(&self, a: RowId, b: RowId) -> bool {
+        let (a, b) = (&self.rows.rows[a], &self.rows.rows[b]);
+        a.reserved_set == b.reserved_set || self.reserved(a) == self.reserved(b)
     }
 
     fn reserved(&self, row: &Row) -> &BitSet {
         row.reserved_set
             .map_or(&self.nothing, |set| &self.reserved_sets[usize::from(set)])
-    }
-
-    /// Whether every token of both has the same cell in both.
-    fn agree(&self, a: &Row, b: &Row) -> bool {
-        let sets = &self.rows.token_sets;
-        a.cells.iter().all(|&(cell, tokens)| {
-            let same = b.cells.iter().find(|&&(other, _)| other == cell);
-            let same = same.map_or(&self.nothing, |&(_, tokens)| &sets[tokens]);
-            !meet_outside(&sets[tokens], &sets[b.tokens], same)
-        })
     }
 }

@@ -7,10 +7,10 @@ use super::items::{ItemId, Items, Layout};
 use super::lookaheads::{LookaheadId, Lookaheads};
 use super::openings::{Opening, OpeningId, Openings};
 use super::resolve::{LayoutId, Move};
-use crate::GrammarError;
 use crate::node_types::Contents;
 use crate::prepare::{Sym, Syntax};
 use crate::support::{BitSet, Id, Interner, SliceInterner, define_id};
+use crate::{GrammarError, limits};
 
 define_id!(
     /// A list of kernel items, in the order of their identities.
@@ -22,6 +22,8 @@ pub(super) struct Cores {
     items: SliceInterner<CoreId, ItemId>,
     /// For each core, the core made of its items' identities.
     identities: Vec<CoreId>,
+    /// How many items have been sorted into successors.
+    shift_count: usize,
 }
 
 /// An item that has just moved over `symbol`, and the source of its lookahead.
@@ -75,6 +77,7 @@ impl Cores {
 
     /// One successor for each symbol, in rising order.
     pub fn successors(&mut self, mut shifts: Vec<Shift>) -> Vec<Successor> {
+        self.shift_count += shifts.len();
         shifts.sort_unstable();
         shifts.dedup();
         let (mut items, mut identities) = (Vec::new(), Vec::new());
@@ -180,6 +183,7 @@ impl<'a> Plans<'a> {
         }
         if self.plans[core.index()].is_none() {
             self.plans[core.index()] = Some(Box::new(self.plan(core, lookaheads)?));
+            limits::CLOSURE_ITEMS.check(self.cores.shift_count)?;
         }
         Ok(())
     }

@@ -1,8 +1,8 @@
 //! Faults that show once rules are flat: emptiness, cycles, and `eof()` where it cannot work.
 
 use super::{Kind, Production, Sym, Syntax};
-use crate::GrammarError;
 use crate::support::{Id, bit_set, dependency_order};
+use crate::{GrammarError, limits};
 
 /// Also fills in [`Syntax::inline_order`].
 pub(super) fn check(syntax: &mut Syntax) -> Result<(), GrammarError> {
@@ -10,6 +10,7 @@ pub(super) fn check(syntax: &mut Syntax) -> Result<(), GrammarError> {
     check_repeated_eof(syntax)?;
     check_unit_cycles(syntax)?;
     syntax.inline_order = inline_order(syntax)?;
+    check_inlined_size(syntax)?;
     check_inlined_eof(syntax)?;
     check_aliases(syntax)
 }
@@ -115,6 +116,27 @@ fn inline_order(syntax: &Syntax) -> Result<Vec<Sym>, GrammarError> {
     })?;
     let order = order.into_iter().map(Sym::new);
     Ok(order.filter(|&rule| syntax[rule].inlined).collect())
+}
+
+/// Refuses at once an inlined rule that alone would expand into too many items.
+fn check_inlined_size(syntax: &Syntax) -> Result<(), GrammarError> {
+    let mut expansions = vec![1; syntax.symbols.len()];
+    for &rule in &syntax.inline_order {
+        let of_production = |production: &Production| {
+            production
+                .steps
+                .first()
+                .map_or(1, |step| expansions[step.symbol.index()])
+        };
+        let count = syntax[rule]
+            .productions
+            .iter()
+            .map(of_production)
+            .fold(0, usize::saturating_add);
+        limits::ITEMS.check_rule(count, syntax.name_of(rule))?;
+        expansions[rule.index()] = count;
+    }
+    Ok(())
 }
 
 /// Inlining drops a production that would go on after `eof()`. Each rule must keep one.
