@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use treewright_tables::{Action, Dfa, LexState, Tables, handshake};
 
-use super::c_text::{CText, Record, literal};
+use super::c_text::{CText, Record, WORDS_PRELUDE, literal};
 use super::layout::{Layout, Slice, Slot};
 use super::{Abi, EmitError};
 
@@ -47,6 +47,7 @@ pub fn parser_c(tables: &Tables, abi: Abi) -> Result<String, EmitError> {
     // Grammars' Makefiles read this line.
     file.out
         .line(format_args!("#define LANGUAGE_VERSION {}", abi as u32));
+    file.out.line(WORDS_PRELUDE);
     file.member("abi_version", "LANGUAGE_VERSION");
     file.lexers();
     file.symbols();
@@ -77,6 +78,11 @@ impl ParserFile<'_> {
         let array = self
             .out
             .array(element, &format!("ts_{}", name.replace('.', "_")), items);
+        self.member(name, array);
+    }
+
+    fn words(&mut self, name: &str, words: &[u16]) {
+        let array = self.out.words(&format!("ts_{name}"), words);
         self.member(name, array);
     }
 
@@ -158,8 +164,7 @@ static bool lex(TSLexer *lexer, TSStateId state) {{
                 .array("uint16_t", &name("ascii_classes"), &dfa.ascii_classes),
             self.out
                 .array("uint32_t", &name("range_starts"), &dfa.range_starts),
-            self.out
-                .array("uint16_t", &name("range_classes"), &dfa.range_classes),
+            self.out.words(&name("range_classes"), &dfa.range_classes),
             self.out.array("LexState", &name("states"), states),
             self.out.array("LexEdge", &name("edges"), edges),
         ];
@@ -209,7 +214,7 @@ static bool lex(TSLexer *lexer, TSStateId state) {{
         let (vocabulary, layout) = (&self.tables.vocabulary, self.layout);
         self.member("production_id_count", vocabulary.productions.len());
         self.member("max_alias_sequence_length", layout.alias_sequences.width);
-        self.table("TSSymbol", "alias_sequences", &layout.alias_sequences.cells);
+        self.words("alias_sequences", &layout.alias_sequences.cells);
         self.table("TSSymbol", "alias_map", &layout.alias_map);
         if vocabulary.fields.is_empty() {
             return;
@@ -306,23 +311,17 @@ static bool lex(TSLexer *lexer, TSStateId state) {{
         let (states, layout) = (&self.tables.parser.states, self.layout);
         self.member("state_count", states.len());
         self.member("large_state_count", layout.large_state_count);
-        let modes = states
-            .iter()
-            .map(|state| [state.lex_state, state.external_set, state.reserved_set].map(u32::from));
-        let modes = match abi {
-            Abi::V14 => {
-                let modes = modes.map(|[lex, external, _]| Record([lex, external]));
-                self.out.array("TSLexMode", "ts_lex_modes", modes)
-            }
-            Abi::V15 => self
-                .out
-                .array("TSLexerMode", "ts_lex_modes", modes.map(Record)),
-        };
+        let mode_len = if abi >= Abi::V15 { 3 } else { 2 };
+        let modes = states.iter().flat_map(|state| {
+            [state.lex_state, state.external_set, state.reserved_set]
+                .into_iter()
+                .take(mode_len)
+        });
+        let modes = self.out.words("ts_lex_modes", &modes.collect::<Vec<_>>());
         self.member("lex_modes", format_args!("(const void *){modes}"));
-        self.table(
-            "TSStateId",
+        self.words(
             "primary_state_ids",
-            states.iter().map(|state| state.primary),
+            &states.iter().map(|state| state.primary).collect::<Vec<_>>(),
         );
         self.out.line(ACTION_MACROS);
         self.table(
@@ -330,8 +329,8 @@ static bool lex(TSLexer *lexer, TSStateId state) {{
             "parse_actions",
             layout.parse_actions.iter().map(slot),
         );
-        self.table("uint16_t", "parse_table", &layout.parse_table);
-        self.table("uint16_t", "small_parse_table", &layout.small_parse_table);
+        self.words("parse_table", &layout.parse_table);
+        self.words("small_parse_table", &layout.small_parse_table);
         self.table(
             "uint32_t",
             "small_parse_table_map",

@@ -136,7 +136,7 @@ static inline bool set_contains(const TSCharacterRange *sorted, uint32_t count, 
 }
 
 #if defined(__GNUC__) || defined(__clang__)
-#define UNUSED __attribute__((__unused__))
+#define UNUSED __attribute__((unused))
 #else
 #define UNUSED
 #endif
