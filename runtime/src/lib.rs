@@ -1,1 +1,42 @@
-//! The parsing runtime.
+//! A fast incremental parsing runtime with the API of the `tree-sitter` crate.
+//!
+//! It runs the grammars that you already have, gives the same trees, and can be swapped in under
+//! the old name:
+//!
+//! ```toml
+//! [dependencies]
+//! tree-sitter = { package = "treewright", version = "0.1" }
+//! ```
+//!
+//! A [`Parser`] with a [`Language`] turns text into a [`Tree`], which is read through [`Node`] and
+//! [`TreeCursor`]. After a change to the text, [`Tree::edit`] and another parse give the new tree
+//! for little more than the cost of the change.
+//!
+//! ```
+//! let mut parser = treewright::Parser::new();
+//! parser.set_language(&tree_sitter_json::LANGUAGE.into())?;
+//! let tree = parser.parse(r#"{"primes": [2, 3]}"#, None).unwrap();
+//!
+//! let three = tree.root_node().named_descendant_for_byte_range(15, 16).unwrap();
+//! assert_eq!(three.kind(), "number");
+//! assert_eq!(three.parent().unwrap().to_sexp(), "(array (number) (number))");
+//! # Ok::<(), treewright::LanguageError>(())
+//! ```
+
+mod language;
+mod lex;
+mod lines;
+mod parse;
+mod position;
+mod tree;
+
+pub use treewright_tables::{Tables, TablesError};
+
+pub use self::language::{
+    ExternalScanner, LANGUAGE_VERSION, Language, LanguageError, LanguageMetadata, LanguageRef,
+    LookaheadIterator, MIN_COMPATIBLE_LANGUAGE_VERSION,
+};
+pub use self::lex::{Decode, Encoding};
+pub use self::parse::{IncludedRangesError, LogType, Logger, ParseOptions, ParseState, Parser};
+pub use self::position::{InputEdit, Point, Range};
+pub use self::tree::{Node, Tree, TreeCursor, format_sexp};

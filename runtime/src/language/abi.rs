@@ -1,0 +1,465 @@
+//! The C structs through which a compiled grammar is read: Tree-sitter's ABI, versions 13 to 15.
+//!
+//! Everything here rests on one promise, made by whoever builds a `Language` from a pointer: that it
+//! leads to a well-formed `TSLanguage` which stays loaded. Members that an older version lacks are
+//! never read, so the struct is only ever reached through a raw pointer.
+
+use std::ffi::{CStr, c_char, c_uint, c_void};
+use std::slice;
+
+use treewright_tables::{
+    Action, Dfa, FieldEntry, LexEdge, LexState, Production, StateId, Symbol, SymbolId, Vocabulary,
+    handshake,
+};
+
+use super::automaton::Mode;
+
+/// `TSLexer`, through which compiled lexers and external scanners read the text.
+#[repr(C)]
+pub(crate) struct RawLexer {
+    pub lookahead: i32,
+    pub result_symbol: u16,
+    pub advance: unsafe extern "C-unwind" fn(*mut RawLexer, bool),
+    pub mark_end: unsafe extern "C-unwind" fn(*mut RawLexer),
+    pub get_column: unsafe extern "C-unwind" fn(*mut RawLexer) -> u32,
+    pub is_at_included_range_start: unsafe extern "C-unwind" fn(*const RawLexer) -> bool,
+    pub eof: unsafe extern "C-unwind" fn(*const RawLexer) -> bool,
+    /// Variadic in C. Stable Rust cannot define such a function, so ours ignores the rest.
+    pub log: unsafe extern "C-unwind" fn(*const RawLexer, *const c_char),
+}
+
+pub(crate) type LexFn = unsafe extern "C-unwind" fn(*mut RawLexer, u16) -> bool;
+
+/// The five functions of an external scanner, `tree_sitter_<name>_external_scanner_*`.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct ExternalScanner {
+    /// Makes the scanner's state.
+    pub create: unsafe extern "C" fn() -> *mut c_void,
+    /// Frees it.
+    pub destroy: unsafe extern "C" fn(*mut c_void),
+    /// Given the state, a `TSLexer` and a flag for each valid token, tries to read one.
+    pub scan: unsafe extern "C" fn(*mut c_void, *mut c_void, *const bool) -> bool,
+    /// Writes the state into a buffer of 1024 bytes, and returns its length.
+    pub serialize: unsafe extern "C" fn(*mut c_void, *mut c_char) -> c_uint,
+    /// Restores a state that `serialize` wrote.
+    pub deserialize: unsafe extern "C" fn(*mut c_void, *const c_char, c_uint),
+}
+
+/// Eight bytes of the action array: the header of a list, or one of its actions.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub(crate) struct Slot {
+    kind: u8,
+    child_count: u8,
+    target: u16,
+    detail: [u8; 2],
+    production: u16,
+}
+
+impl Slot {
+    #[inline]
+    pub fn action(self) -> Action {
+        match self.kind {
+            0 if self.detail[0] != 0 => Action::ShiftExtra,
+            0 => Action::Shift {
+                state: self.target,
+                repetition: self.detail[1] != 0,
+            },
+            1 => Action::Reduce {
+                symbol: self.target,
+                child_count: self.child_count,
+                dynamic_precedence: i16::from_ne_bytes(self.detail),
+                production: self.production,
+            },
+            2 => Action::Accept,
+            _ => Action::Recover,
+        }
+    }
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+struct RawFieldEntry {
+    field: u16,
+    position: u8,
+    inherited: u8,
+}
+
+#[repr(C)]
+struct RawLanguage {
+    abi_version: u32,
+    symbol_count: u32,
+    alias_count: u32,
+    token_count: u32,
+    external_token_count: u32,
+    state_count: u32,
+    large_state_count: u32,
+    production_count: u32,
+    field_count: u32,
+    alias_row_length: u16,
+    dense_rows: *const u16,
+    sparse_rows: *const u16,
+    sparse_row_starts: *const u32,
+    actions: *const Slot,
+    symbol_names: *const *const c_char,
+    field_names: *const *const c_char,
+    field_slices: *const [u16; 2],
+    field_entries: *const RawFieldEntry,
+    symbol_flags: *const [u8; 3],
+    public_symbols: *const u16,
+    non_terminal_aliases: *const u16,
+    alias_rows: *const u16,
+    modes: *const u16,
+    lex: Option<LexFn>,
+    lex_keyword: Option<LexFn>,
+    word_token: u16,
+    external_sets: *const bool,
+    external_symbols: *const u16,
+    scanner: [*const c_void; 5],
+    // From version 14.
+    primary_states: *const u16,
+    // From version 15.
+    name: *const c_char,
+    reserved_words: *const u16,
+    reserved_row_length: u16,
+    supertype_count: u32,
+    supertypes: *const u16,
+    subtype_slices: *const [u16; 2],
+    subtypes: *const u16,
+    version: [u8; 3],
+}
+
+#[cfg(target_pointer_width = "64")]
+const _: () = assert!(size_of::<RawLanguage>() == 288 && size_of::<RawLexer>() == 56);
+
+/// A compiled grammar.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Compiled(*const RawLanguage);
+
+// SAFETY: a `TSLanguage` and everything that it points to are constant.
+unsafe impl Send for Compiled {}
+// SAFETY: as above.
+unsafe impl Sync for Compiled {}
+
+/// Reads one member. Only used for members that the language's version has.
+macro_rules! member {
+    ($compiled:expr, $name:ident) => {
+        // SAFETY: the module's promise.
+        unsafe { (*$compiled.0).$name }
+    };
+}
+
+/// `length` items from `offset` of a table, which may be null if the grammar has no use for it.
+fn items<'a, T>(table: *const T, offset: usize, length: usize) -> &'a [T] {
+    if table.is_null() {
+        return &[];
+    }
+    // SAFETY: the module's promise; callers take the bounds from the language's own counts.
+    unsafe { slice::from_raw_parts(table.add(offset), length) }
+}
+
+fn text(string: *const c_char) -> String {
+    if string.is_null() {
+        return String::new();
+    }
+    // SAFETY: the module's promise; names are C strings.
+    unsafe { CStr::from_ptr(string) }
+        .to_string_lossy()
+        .into_owned()
+}
+
+impl Compiled {
+    /// # Safety
+    /// `raw` must keep the module's promise.
+    pub unsafe fn new(raw: *const c_void) -> Self {
+        Self(raw.cast())
+    }
+
+    pub fn address(self) -> *const c_void {
+        self.0.cast()
+    }
+
+    pub fn abi_version(self) -> u32 {
+        member!(self, abi_version)
+    }
+
+    /// The name and version, which only ABI 15 has.
+    pub fn identity(self) -> Option<(String, [u8; 3])> {
+        (self.abi_version() >= 15).then(|| (text(member!(self, name)), member!(self, version)))
+    }
+
+    pub fn vocabulary(self) -> Vocabulary {
+        let count = (member!(self, symbol_count) + member!(self, alias_count)) as usize;
+        let symbols = items(member!(self, symbol_names), 0, count)
+            .iter()
+            .zip(items(member!(self, symbol_flags), 0, count))
+            .zip(items(member!(self, public_symbols), 0, count))
+            .map(|((&name, flags), &public)| Symbol {
+                name: text(name),
+                visible: flags[0] != 0,
+                named: flags[1] != 0,
+                supertype: flags[2] != 0,
+                public,
+            });
+        let fields = items(
+            member!(self, field_names),
+            1,
+            member!(self, field_count) as usize,
+        );
+        let externals = member!(self, external_token_count) as usize;
+        Vocabulary {
+            symbols: symbols.collect(),
+            token_count: member!(self, token_count) as u16,
+            grammar_symbol_count: member!(self, symbol_count) as u16,
+            word_token: Some(member!(self, word_token)).filter(|&word| word != 0),
+            external_tokens: items(member!(self, external_symbols), 0, externals).to_vec(),
+            fields: fields.iter().map(|&name| text(name)).collect(),
+            productions: (0..member!(self, production_count).max(1) as usize)
+                .map(|production| self.production(production))
+                .collect(),
+            supertypes: self.supertypes(),
+            non_terminal_aliases: self.non_terminal_aliases(),
+        }
+    }
+
+    fn production(self, production: usize) -> Production {
+        if production == 0 {
+            return Production::default();
+        }
+        let width = usize::from(member!(self, alias_row_length));
+        let aliases = items(member!(self, alias_rows), production * width, width);
+        let used = aliases
+            .iter()
+            .rposition(|&alias| alias != 0)
+            .map_or(0, |last| last + 1);
+        let fields = items(member!(self, field_slices), production, 1)
+            .iter()
+            .flat_map(|&[start, length]| {
+                items(member!(self, field_entries), start.into(), length.into())
+            })
+            .map(|entry| FieldEntry {
+                field: entry.field,
+                position: entry.position,
+                inherited: entry.inherited != 0,
+            });
+        Production {
+            aliases: aliases[..used].to_vec(),
+            fields: fields.collect(),
+        }
+    }
+
+    fn supertypes(self) -> Vec<(SymbolId, Vec<SymbolId>)> {
+        if self.abi_version() < 15 {
+            return Vec::new();
+        }
+        let subtypes = |supertype: SymbolId| {
+            let slice = items(member!(self, subtype_slices), supertype.into(), 1).first();
+            let [start, length] = slice.copied().unwrap_or_default();
+            items(member!(self, subtypes), start.into(), length.into()).to_vec()
+        };
+        let supertypes = items(
+            member!(self, supertypes),
+            0,
+            member!(self, supertype_count) as usize,
+        );
+        supertypes
+            .iter()
+            .map(|&supertype| (supertype, subtypes(supertype)))
+            .collect()
+    }
+
+    fn non_terminal_aliases(self) -> Vec<(SymbolId, Vec<SymbolId>)> {
+        let table = member!(self, non_terminal_aliases);
+        let (mut found, mut at) = (Vec::new(), 0);
+        while let &[symbol @ 1..=u16::MAX] = items(table, at, 1) {
+            let count = usize::from(items(table, at + 1, 1)[0]);
+            found.push((symbol, items(table, at + 2, count).to_vec()));
+            at += 2 + count;
+        }
+        found
+    }
+
+    pub fn modes(self) -> Vec<Mode> {
+        let stride = if self.abi_version() >= 15 { 3 } else { 2 };
+        items(
+            member!(self, modes),
+            0,
+            member!(self, state_count) as usize * stride,
+        )
+        .chunks_exact(stride)
+        .map(|mode| Mode {
+            lex_state: mode[0],
+            external_set: mode[1],
+            reserved_set: mode.get(2).copied().unwrap_or(0),
+        })
+        .collect()
+    }
+
+    /// The cell for a symbol in a state: an action list, a next state, or 0.
+    pub fn lookup(self, state: StateId, symbol: SymbolId) -> u16 {
+        match self.dense_row(state) {
+            Some(row) => row[usize::from(symbol)],
+            None => self
+                .groups(state)
+                .find(|group| group.1.contains(&symbol))
+                .map_or(0, |g| g.0),
+        }
+    }
+
+    /// The symbols that have a cell in a state, with those cells.
+    pub fn row(self, state: StateId) -> Vec<(SymbolId, u16)> {
+        match self.dense_row(state) {
+            Some(row) => (0..)
+                .zip(row.iter().copied())
+                .filter(|cell| cell.1 != 0)
+                .collect(),
+            None => (self.groups(state))
+                .flat_map(|(value, symbols)| symbols.iter().map(move |&symbol| (symbol, value)))
+                .collect(),
+        }
+    }
+
+    fn dense_row<'a>(self, state: StateId) -> Option<&'a [u16]> {
+        let width = member!(self, symbol_count) as usize;
+        (u32::from(state) < member!(self, large_state_count))
+            .then(|| items(member!(self, dense_rows), usize::from(state) * width, width))
+    }
+
+    /// A sparse row: each distinct cell, with the symbols that have it.
+    fn groups<'a>(self, state: StateId) -> impl Iterator<Item = (u16, &'a [SymbolId])> {
+        let table = member!(self, sparse_rows);
+        let index = usize::from(state) - member!(self, large_state_count) as usize;
+        let mut at = items(member!(self, sparse_row_starts), index, 1)[0] as usize + 1;
+        (0..items(table, at - 1, 1)[0]).map(move |_| {
+            let header = items(table, at, 2);
+            let symbols = items(table, at + 2, header[1].into());
+            at += 2 + symbols.len();
+            (header[0], symbols)
+        })
+    }
+
+    /// The actions of a list, and its reusable flag.
+    #[inline]
+    pub fn actions<'a>(self, list: u16) -> (&'a [Slot], bool) {
+        let table = member!(self, actions);
+        let header = items(table, list.into(), 1)[0];
+        (
+            items(table, usize::from(list) + 1, header.kind.into()),
+            header.child_count != 0,
+        )
+    }
+
+    #[inline]
+    pub fn external_set<'a>(self, set: u16) -> &'a [bool] {
+        let width = member!(self, external_token_count) as usize;
+        items(
+            member!(self, external_sets),
+            usize::from(set) * width,
+            width,
+        )
+    }
+
+    /// A set other than 0, which only ABI 15 has. It is padded with zeros.
+    pub fn reserved_set<'a>(self, set: u16) -> &'a [SymbolId] {
+        let width = usize::from(member!(self, reserved_row_length));
+        items(
+            member!(self, reserved_words),
+            usize::from(set) * width,
+            width,
+        )
+    }
+
+    pub fn scanner(self) -> Option<ExternalScanner> {
+        let functions = member!(self, scanner);
+        functions
+            .iter()
+            .all(|function| !function.is_null())
+            .then(|| {
+                // SAFETY: these are the five functions, in the same order, and none is null.
+                unsafe { std::mem::transmute::<[*const c_void; 5], ExternalScanner>(functions) }
+            })
+    }
+
+    /// The main lexer and the keyword lexer.
+    pub fn lex_functions(self) -> (Option<LexFn>, Option<LexFn>) {
+        (member!(self, lex), member!(self, lex_keyword))
+    }
+
+    /// The two lexers' tables, if Treewright emitted this parser. See [`handshake`].
+    pub fn lexer_tables(self) -> Option<[Dfa; 2]> {
+        let mut request = Request {
+            lexer: EMPTY_TEXT,
+            magic: 0,
+            version: 0,
+            dfas: std::ptr::null(),
+        };
+        let lex = member!(self, lex)?;
+        // SAFETY: the request starts with a working lexer, which is all that another generator's
+        // function looks at.
+        unsafe { lex((&raw mut request).cast(), handshake::LEX_STATE) };
+        if (request.magic, request.version) != (handshake::MAGIC, handshake::VERSION) {
+            return None;
+        }
+        let [main, keywords] = items(request.dfas, 0, 2) else {
+            return None;
+        };
+        Some([main.to_dfa(), keywords.to_dfa()])
+    }
+}
+
+#[repr(C)]
+struct Request {
+    lexer: RawLexer,
+    magic: u32,
+    version: u32,
+    dfas: *const RawDfa,
+}
+
+#[repr(C)]
+struct RawDfa {
+    class_count: u32,
+    range_count: u32,
+    state_count: u32,
+    edge_count: u32,
+    ascii_classes: *const u16,
+    range_starts: *const u32,
+    range_classes: *const u16,
+    states: *const LexState,
+    edges: *const LexEdge,
+}
+
+impl RawDfa {
+    fn to_dfa(&self) -> Dfa {
+        Dfa {
+            class_count: self.class_count as u16,
+            ascii_classes: items(self.ascii_classes, 0, 128).to_vec(),
+            range_starts: items(self.range_starts, 0, self.range_count as usize).to_vec(),
+            range_classes: items(self.range_classes, 0, self.range_count as usize).to_vec(),
+            states: items(self.states, 0, self.state_count as usize).to_vec(),
+            edges: items(self.edges, 0, self.edge_count as usize).to_vec(),
+        }
+    }
+}
+
+const EMPTY_TEXT: RawLexer = {
+    extern "C-unwind" fn advance(_: *mut RawLexer, _: bool) {}
+    extern "C-unwind" fn mark_end(_: *mut RawLexer) {}
+    extern "C-unwind" fn get_column(_: *mut RawLexer) -> u32 {
+        0
+    }
+    extern "C-unwind" fn yes(_: *const RawLexer) -> bool {
+        true
+    }
+    extern "C-unwind" fn log(_: *const RawLexer, _: *const c_char) {}
+    RawLexer {
+        lookahead: 0,
+        result_symbol: 0,
+        advance,
+        mark_end,
+        get_column,
+        is_at_included_range_start: yes,
+        eof: yes,
+        log,
+    }
+};

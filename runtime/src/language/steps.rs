@@ -1,0 +1,142 @@
+//! The parse table as the deterministic loop reads it: all that one action needs, in one word.
+
+use treewright_tables::{Action, ProductionId, StateId, SymbolId};
+
+use super::Grammar;
+use super::memo::Memo;
+
+/// ```text
+/// 63        48 47      32 31    24 23    16 15   0
+/// | production | target  | count  | flags  | key  |
+/// ```
+/// The target is the next state of a shift or a goto, or the symbol of a reduction.
+#[derive(Clone, Copy)]
+pub(crate) struct Step(u64);
+
+impl Step {
+    const SHIFT: u64 = 1 << 16;
+    const REDUCE: u64 = 1 << 17;
+    const SHIFT_EXTRA: u64 = 1 << 18;
+    /// Several actions, or one that only the general engine knows.
+    const GENERAL: u64 = 1 << 19;
+    const VISIBLE: u64 = 1 << 20;
+    const LABELS: u64 = 1 << 21;
+    const SUPERTYPE: u64 = 1 << 22;
+
+    #[inline]
+    pub fn is_shift(self) -> bool {
+        self.0 & Self::SHIFT != 0
+    }
+
+    /// Whether it is a reduction with at least one child.
+    #[inline]
+    pub fn is_reduce(self) -> bool {
+        self.0 & Self::REDUCE != 0
+    }
+
+    #[inline]
+    pub fn is_shift_extra(self) -> bool {
+        self.0 & Self::SHIFT_EXTRA != 0
+    }
+
+    /// Whether the state has no action at all for the token.
+    #[inline]
+    pub fn is_error(self) -> bool {
+        self.0 & (Self::SHIFT | Self::REDUCE | Self::SHIFT_EXTRA | Self::GENERAL) == 0
+    }
+
+    /// Whether the token shifted, or the symbol reduced, makes a node.
+    #[inline]
+    pub fn is_visible(self) -> bool {
+        self.0 & Self::VISIBLE != 0
+    }
+
+    /// Whether the production gives some child an alias or a field.
+    #[inline]
+    pub fn has_labels(self) -> bool {
+        self.0 & Self::LABELS != 0
+    }
+
+    #[inline]
+    pub fn is_supertype(self) -> bool {
+        self.0 & Self::SUPERTYPE != 0
+    }
+
+    #[inline]
+    pub fn child_count(self) -> usize {
+        usize::from((self.0 >> 24) as u8)
+    }
+
+    #[inline]
+    pub fn target(self) -> u16 {
+        (self.0 >> 32) as u16
+    }
+
+    #[inline]
+    pub fn production(self) -> ProductionId {
+        (self.0 >> 48) as u16
+    }
+}
+
+impl Grammar {
+    /// What `state` does on a token.
+    #[inline(always)]
+    pub fn step(&self, state: StateId, token: SymbolId) -> Step {
+        Step(self.steps.get(state, token, || {
+            self.work_out(state, token).0 >> Memo::KEY_BITS
+        }))
+    }
+
+    /// The state after a non-terminal.
+    #[inline(always)]
+    pub fn goto(&self, state: StateId, symbol: SymbolId) -> StateId {
+        self.step(state, symbol).target()
+    }
+
+    /// The step that makes `symbol` out of children, whose number it leaves open.
+    pub fn reduction(&self, symbol: SymbolId, production: ProductionId) -> Step {
+        let kind = self.kind(symbol);
+        Step(
+            Step::REDUCE
+                | (u64::from(kind.visible) * Step::VISIBLE)
+                | (u64::from(kind.supertype && !kind.visible) * Step::SUPERTYPE)
+                | (u64::from(!self.labels(production).is_empty()) * Step::LABELS)
+                | (u64::from(symbol) << 32)
+                | (u64::from(production) << 48),
+        )
+    }
+
+    fn work_out(&self, state: StateId, symbol: SymbolId) -> Step {
+        let cell = self.automaton.lookup(state, symbol);
+        if symbol >= self.vocabulary.token_count {
+            return Step(u64::from(cell) << 32);
+        }
+        let visible = u64::from(self.kind(symbol).visible) * Step::VISIBLE;
+        let mut actions = (self.automaton.list(cell)).filter(|action| {
+            !matches!(
+                action,
+                Action::Shift {
+                    repetition: true,
+                    ..
+                }
+            )
+        });
+        Step(match (actions.next(), actions.next()) {
+            (None, _) => 0,
+            (Some(Action::Shift { state, .. }), _) => {
+                Step::SHIFT | visible | u64::from(state) << 32
+            }
+            (Some(Action::ShiftExtra), _) => Step::SHIFT_EXTRA | visible,
+            (
+                Some(Action::Reduce {
+                    symbol,
+                    child_count: count @ 1..,
+                    production,
+                    ..
+                }),
+                None,
+            ) => self.reduction(symbol, production).0 | u64::from(count) << 24,
+            _ => Step::GENERAL,
+        })
+    }
+}

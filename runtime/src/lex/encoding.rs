@@ -1,0 +1,63 @@
+//! Decoding one character at a time.
+
+/// What a lexer sees in place of bytes that do not decode.
+pub(crate) const UNDECODABLE: i32 = -1;
+
+/// Decodes text in an encoding other than UTF-8 and UTF-16.
+pub trait Decode {
+    /// The first code point of `bytes` and its length in bytes. The code point is -1 if they do not
+    /// start with a whole, valid character.
+    fn decode(bytes: &[u8]) -> (i32, u32);
+}
+
+/// How the bytes of a text stand for characters.
+#[derive(Clone, Copy)]
+pub enum Encoding<'a> {
+    /// UTF-8.
+    Utf8,
+    /// UTF-16, with the low byte first.
+    Utf16Le,
+    /// UTF-16, with the high byte first.
+    Utf16Be,
+    /// Whatever this function says, in the manner of [`Decode::decode`].
+    Custom(&'a dyn Fn(&[u8]) -> (i32, u32)),
+}
+
+impl Encoding<'_> {
+    /// The most bytes that a character is taken to need.
+    pub(crate) const MAX_WIDTH: u32 = 4;
+
+    /// The first character of `bytes`, which are not empty, and its width, which is not 0.
+    #[inline]
+    pub(crate) fn decode(self, bytes: &[u8]) -> (i32, u32) {
+        match self {
+            Self::Utf8 => decode_utf8(bytes),
+            Self::Utf16Le => decode_utf16(bytes, u16::from_le_bytes),
+            Self::Utf16Be => decode_utf16(bytes, u16::from_be_bytes),
+            Self::Custom(decode) => match decode(bytes) {
+                (character @ 0.., width @ 1..) if width as usize <= bytes.len() => {
+                    (character, width)
+                }
+                _ => (UNDECODABLE, 1),
+            },
+        }
+    }
+}
+
+#[inline]
+pub(crate) fn decode_utf8(bytes: &[u8]) -> (i32, u32) {
+    let width = (bytes[0].leading_ones() as usize).max(1);
+    let text = bytes
+        .get(..width)
+        .and_then(|bytes| str::from_utf8(bytes).ok());
+    text.and_then(|text| text.chars().next())
+        .map_or((UNDECODABLE, 1), |c| (c as i32, width as u32))
+}
+
+fn decode_utf16(bytes: &[u8], unit: impl Fn([u8; 2]) -> u16) -> (i32, u32) {
+    match char::decode_utf16(bytes.as_chunks().0.iter().map(|&pair| unit(pair))).next() {
+        Some(Ok(character)) => (character as i32, character.len_utf16() as u32 * 2),
+        Some(Err(error)) => (error.unpaired_surrogate().into(), 2),
+        None => (UNDECODABLE, 1),
+    }
+}

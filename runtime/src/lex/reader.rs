@@ -1,0 +1,306 @@
+//! A cursor over the included text, one character at a time, that doubles as a C `TSLexer`.
+//!
+//! Nearly every character is ASCII in a UTF-8 text, in the middle of a stretch that is at hand,
+//! surveyed and included. The reader keeps the bounds of that stretch, its *window*, and inside it a
+//! step is one comparison and one load. Everything else goes through [`Reader::locate`].
+
+use std::ffi::c_char;
+
+use super::encoding::Encoding;
+use super::source::Source;
+use crate::language::abi::RawLexer;
+use crate::position::Position;
+
+const BYTE_ORDER_MARK: i32 = 0xFEFF;
+const UNMARKED: u32 = u32::MAX;
+
+#[repr(C)]
+pub(crate) struct Reader<'a> {
+    /// Comes first, so that the callbacks can get from it to the reader.
+    raw: RawLexer,
+    pub position: u32,
+    /// The width of the current character; 0 at the end of the input.
+    width: u32,
+    token_start: u32,
+    token_end: u32,
+    /// The address that offset 0 would have. Only `floor..limit` may be read. Whatever can move the
+    /// source's buffer is followed by `locate`, which sets these three afresh.
+    origin: *const u8,
+    floor: u32,
+    limit: u32,
+    /// The start of the current range, and the end of the one before, where a token that ends here
+    /// really ends.
+    range_start: u32,
+    previous_range_end: u32,
+    /// Whether a scanner has asked for the column since this was last cleared.
+    pub column_used: bool,
+    /// The last column worked out: its line's start, its offset, and the column.
+    known_column: (u32, u32, u32),
+    source: Source<'a>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(source: Source<'a>) -> Self {
+        Self {
+            raw: RawLexer {
+                lookahead: 0,
+                result_symbol: 0,
+                advance,
+                mark_end,
+                get_column,
+                is_at_included_range_start,
+                eof,
+                log,
+            },
+            position: 0,
+            width: 0,
+            token_start: 0,
+            token_end: UNMARKED,
+            origin: std::ptr::null(),
+            floor: 0,
+            limit: 0,
+            range_start: 0,
+            previous_range_end: 0,
+            column_used: false,
+            known_column: (0, 0, 0),
+            source,
+        }
+    }
+
+    pub fn source(&self) -> &Source<'a> {
+        &self.source
+    }
+
+    /// The `TSLexer` to hand to C code, which may use it until the reader is next touched.
+    pub fn as_raw(&mut self) -> *mut RawLexer {
+        std::ptr::from_mut(self).cast()
+    }
+
+    pub fn character(&self) -> i32 {
+        self.raw.lookahead
+    }
+
+    pub fn result_symbol(&self) -> u16 {
+        self.raw.result_symbol
+    }
+
+    pub fn is_at_end(&self) -> bool {
+        self.width == 0
+    }
+
+    /// The window's bytes from `at` on. It is empty if `at` lies outside.
+    #[inline]
+    pub fn window(&self, at: u32) -> &[u8] {
+        if at < self.floor || at >= self.limit {
+            return &[];
+        }
+        let start = self.origin.wrapping_add(at as usize);
+        // SAFETY: `at..limit` lies inside the window, which cannot move while `self` is borrowed.
+        unsafe { std::slice::from_raw_parts(start, (self.limit - at) as usize) }
+    }
+
+    /// Goes to `at`, or to the first included byte after it.
+    #[inline]
+    pub fn seek(&mut self, at: u32) {
+        match self.window(at).first() {
+            Some(&byte) if byte.is_ascii() => self.arrive(at, byte.into(), 1),
+            _ => self.locate(at),
+        }
+    }
+
+    #[inline]
+    fn arrive(&mut self, at: u32, character: i32, width: u32) {
+        self.position = at;
+        self.raw.lookahead = character;
+        self.width = width;
+    }
+
+    #[cold]
+    fn locate(&mut self, at: u32) {
+        let ranges = self.source.ranges;
+        let mut index = ranges.partition_point(|range| range.end.byte <= at);
+        while ranges
+            .get(index)
+            .is_some_and(|range| range.start.byte == range.end.byte)
+        {
+            index += 1;
+        }
+        (self.floor, self.limit) = (0, 0);
+        let Some(range) = ranges.get(index) else {
+            let end = ranges[ranges.len() - 1].end.byte;
+            self.source.survey_to(end);
+            return self.arrive_at_end(end);
+        };
+        let at = at.max(range.start.byte);
+        let encoding = self.source.encoding;
+        let (base, bytes, surveyed) = self.source.window(at, range.end.byte);
+        let rest = at
+            .checked_sub(base)
+            .and_then(|at| bytes.get(at as usize..))
+            .unwrap_or_default();
+        if rest.is_empty() {
+            return self.arrive_at_end(at);
+        }
+        let (character, width) = encoding.decode(rest);
+        self.range_start = range.start.byte;
+        self.previous_range_end = index
+            .checked_sub(1)
+            .map_or(range.start, |i| ranges[i].end)
+            .byte;
+        if matches!(encoding, Encoding::Utf8) {
+            self.origin = bytes.as_ptr().wrapping_sub(base as usize);
+            // A token that starts on a range's first byte, or at a byte order mark, needs care.
+            self.floor = base.max(range.start.byte + 1);
+            self.limit = (base + bytes.len() as u32)
+                .min(surveyed)
+                .min(range.end.byte);
+        }
+        self.arrive(at, character, width);
+    }
+
+    fn arrive_at_end(&mut self, at: u32) {
+        (self.range_start, self.previous_range_end) = (UNMARKED, UNMARKED);
+        self.arrive(at, 0, 0);
+    }
+
+    /// Starts a token at `at`.
+    #[inline]
+    pub fn begin(&mut self, at: u32) {
+        self.seek(at);
+        if self.position == 0 && self.character() == BYTE_ORDER_MARK {
+            self.advance(true);
+        }
+        self.token_start = self.position;
+        self.token_end = UNMARKED;
+        self.raw.result_symbol = 0;
+    }
+
+    /// Whether `begin(0)` has just stepped over a byte order mark.
+    pub fn skipped_mark(&self) -> bool {
+        self.position > 0 && self.source.ranges[0].start.byte == 0
+    }
+
+    /// Moves past the current character. With `skip`, the token starts after it.
+    #[inline]
+    pub fn advance(&mut self, skip: bool) {
+        let next = self.position + self.width;
+        // SAFETY: `next` is below the limit, and past the current character, which is in the window
+        // or just before its floor.
+        let byte = (next < self.limit).then(|| unsafe { *self.origin.wrapping_add(next as usize) });
+        match byte {
+            Some(byte) if byte.is_ascii() => {
+                self.arrive(next, byte.into(), 1);
+                self.token_start = if skip { next } else { self.token_start };
+            }
+            _ => self.advance_slowly(skip),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn advance_slowly(&mut self, skip: bool) {
+        if !self.is_at_end() {
+            self.locate(self.position + self.width);
+            self.token_start = if skip {
+                self.position
+            } else {
+                self.token_start
+            };
+        }
+    }
+
+    #[inline]
+    pub fn mark_end(&mut self) {
+        let at_seam = self.position == self.range_start;
+        self.token_end = if at_seam {
+            self.previous_range_end
+        } else {
+            self.position
+        };
+    }
+
+    /// The start and end of the token that has been read.
+    #[inline]
+    pub fn finish(&mut self) -> (u32, u32) {
+        if self.token_end == UNMARKED {
+            self.mark_end();
+        }
+        (self.token_start.min(self.token_end), self.token_end)
+    }
+
+    /// Where a token without any text lies if it comes at `at`, which may be between ranges.
+    pub fn nearest_included(&mut self, at: u32) -> u32 {
+        self.seek(at);
+        self.mark_end();
+        self.token_end
+    }
+
+    /// Leaves the text before `position` unread, and gets that up to `until` ready.
+    pub fn skip_to(&mut self, position: Position, until: u32) {
+        self.source.skip_to(position);
+        self.source.survey_to(until);
+        self.locate(until);
+    }
+
+    /// How many included characters precede `at` on its line.
+    pub fn column_at(&mut self, at: u32) -> u32 {
+        let point = self.source.point(at);
+        let line = at.saturating_sub(point.column);
+        self.source.revisited = (Position { byte: line, point }, at);
+        let (from, column) = match self.known_column {
+            (known_line, from, column) if known_line == line => (from, column),
+            _ => (line, 0),
+        };
+        let (resume, was_at_end) = (self.position, self.is_at_end());
+        self.seek(from.min(at));
+        let mut between = 0;
+        while self.position < from.max(at) && !self.is_at_end() {
+            between += u32::from(self.position > 0 || self.character() != BYTE_ORDER_MARK);
+            self.advance(false);
+        }
+        let column = if from <= at {
+            column + between
+        } else {
+            column.saturating_sub(between)
+        };
+        self.known_column = (line, at, column);
+        if was_at_end {
+            self.locate(resume)
+        } else {
+            self.seek(resume)
+        }
+        column
+    }
+}
+
+// SAFETY, for all that follow: C code calls these only with the pointer from `Reader::as_raw`.
+
+unsafe extern "C-unwind" fn advance(raw: *mut RawLexer, skip: bool) {
+    // SAFETY: see above.
+    unsafe { &mut *raw.cast::<Reader<'_>>() }.advance(skip);
+}
+
+unsafe extern "C-unwind" fn mark_end(raw: *mut RawLexer) {
+    // SAFETY: see above.
+    unsafe { &mut *raw.cast::<Reader<'_>>() }.mark_end();
+}
+
+unsafe extern "C-unwind" fn get_column(raw: *mut RawLexer) -> u32 {
+    // SAFETY: see above.
+    let reader = unsafe { &mut *raw.cast::<Reader<'_>>() };
+    reader.column_used = true;
+    reader.column_at(reader.position)
+}
+
+unsafe extern "C-unwind" fn is_at_included_range_start(raw: *const RawLexer) -> bool {
+    // SAFETY: see above.
+    let reader = unsafe { &*raw.cast::<Reader<'_>>() };
+    reader.position == reader.range_start
+}
+
+unsafe extern "C-unwind" fn eof(raw: *const RawLexer) -> bool {
+    // SAFETY: see above.
+    unsafe { &*raw.cast::<Reader<'_>>() }.is_at_end()
+}
+
+extern "C-unwind" fn log(_: *const RawLexer, _: *const c_char) {}

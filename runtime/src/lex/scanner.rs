@@ -1,0 +1,132 @@
+//! An external scanner, and the states that it has saved during one parse.
+
+use std::ffi::c_void;
+
+use super::reader::Reader;
+use crate::language::ExternalScanner;
+
+/// The size of the buffer that a scanner may fill.
+const STATE_CAPACITY: usize = 1024;
+
+/// A saved state. Different ids may stand for the same bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct ScanState(u32);
+
+/// Saved states, end to end. The default id stands for no bytes.
+#[derive(Default)]
+pub(crate) struct ScanStates {
+    bytes: Vec<u8>,
+    ends: Vec<usize>,
+}
+
+impl ScanStates {
+    #[inline]
+    pub fn get(&self, state: ScanState) -> &[u8] {
+        match state.0 as usize {
+            0 => &[],
+            1 => &self.bytes[..self.ends[0]],
+            id => &self.bytes[self.ends[id - 2]..self.ends[id - 1]],
+        }
+    }
+
+    #[inline]
+    pub fn add(&mut self, bytes: &[u8]) -> ScanState {
+        if bytes.is_empty() {
+            return ScanState::default();
+        }
+        self.bytes.extend_from_slice(bytes);
+        self.ends.push(self.bytes.len());
+        ScanState(self.ends.len() as u32)
+    }
+
+    #[inline]
+    pub fn are_equal(&self, a: ScanState, b: ScanState) -> bool {
+        a == b || self.get(a) == self.get(b)
+    }
+
+    pub fn size(&self) -> usize {
+        self.bytes.len()
+    }
+
+    pub fn clear(&mut self) {
+        self.bytes.clear();
+        self.ends.clear();
+    }
+
+    /// Forgets all states but `live`, whose ids change.
+    pub fn retain<'a>(&mut self, live: impl Iterator<Item = &'a mut ScanState>) {
+        let old = std::mem::take(self);
+        let mut last = (ScanState::default(), ScanState::default());
+        for state in live {
+            if *state != last.0 {
+                last = (*state, self.add(old.get(*state)));
+            }
+            *state = last.1;
+        }
+    }
+}
+
+/// A scanner with its live state, for the length of one parse.
+pub(crate) struct Scanner {
+    functions: ExternalScanner,
+    payload: *mut c_void,
+    /// Twice the promised size, since some published scanners overrun it by a few bytes.
+    buffer: Box<[u8; 2 * STATE_CAPACITY]>,
+}
+
+// SAFETY: a scanner's state belongs to one parser, and is not tied to the thread that made it.
+unsafe impl Send for Scanner {}
+// SAFETY: nothing reaches the state through a shared reference.
+unsafe impl Sync for Scanner {}
+
+impl Scanner {
+    /// # Safety
+    /// The functions must stay callable for as long as the scanner lives.
+    pub unsafe fn new(functions: ExternalScanner) -> Self {
+        // SAFETY: passed on to the caller.
+        let payload = unsafe { (functions.create)() };
+        Self {
+            functions,
+            payload,
+            buffer: Box::new([0; 2 * STATE_CAPACITY]),
+        }
+    }
+
+    /// Runs the scanner from the state `saved`. If it finds a token, returns the state after it.
+    /// `valid` has a flag for each of the scanner's tokens.
+    #[inline]
+    pub fn scan(&mut self, reader: &mut Reader<'_>, saved: &[u8], valid: &[bool]) -> Option<&[u8]> {
+        type Scan = unsafe extern "C-unwind" fn(*mut c_void, *mut c_void, *const bool) -> bool;
+        let ExternalScanner {
+            scan,
+            serialize,
+            deserialize,
+            ..
+        } = self.functions;
+        let bytes = if saved.is_empty() {
+            std::ptr::null()
+        } else {
+            saved.as_ptr()
+        };
+        // SAFETY: these are the calls that the scanner's contract describes. The two ABIs differ
+        // only in letting a panic in the caller's text callback unwind through `scan`.
+        let length = unsafe {
+            deserialize(self.payload, bytes.cast(), saved.len() as u32);
+            let scan = std::mem::transmute::<*const (), Scan>(scan as *const ());
+            if !scan(self.payload, reader.as_raw().cast(), valid.as_ptr()) {
+                return None;
+            }
+            serialize(self.payload, self.buffer.as_mut_ptr().cast())
+        };
+        Some(&self.buffer[..(length as usize).min(self.buffer.len())])
+    }
+}
+
+impl Drop for Scanner {
+    fn drop(&mut self) {
+        if !self.payload.is_null() {
+            // SAFETY: the payload came from `create`, and is not used again.
+            unsafe { (self.functions.destroy)(self.payload) };
+        }
+    }
+}

@@ -1,0 +1,253 @@
+//! The text being parsed, as bytes that can be asked for at any offset.
+//!
+//! Text is *surveyed* for line starts a little ahead of the lexer, in steps that double, so a fresh
+//! parse does it in bulk and a reparse only around what it reads. Text that comes in pieces is
+//! gathered into one buffer at the same time, which lets the same lexer run over both kinds.
+
+use super::encoding::{Encoding, UNDECODABLE};
+use crate::lines::LineTable;
+use crate::position::{Extent, Point, Position, Span};
+
+/// The longest text that can be parsed. It leaves room above every offset for lookahead.
+pub(crate) const MAX_LENGTH: u32 = u32::MAX - (1 << 20);
+
+const FIRST_STEP: u32 = 256;
+/// Small enough that the lexer still finds the bytes in the cache.
+const LAST_STEP: u32 = 1 << 15;
+
+/// Given an offset and its point, passes on some of the text from there; none at its end.
+pub(crate) type ReadPiece<'a> = &'a mut dyn FnMut(usize, Point, &mut dyn FnMut(&[u8]));
+
+pub(crate) enum Text<'a> {
+    Whole(&'a [u8]),
+    Pieces(ReadPiece<'a>),
+}
+
+impl Text<'_> {
+    pub fn reborrow(&mut self) -> Text<'_> {
+        match self {
+            Self::Whole(bytes) => Text::Whole(bytes),
+            Self::Pieces(read) => Text::Pieces(*read),
+        }
+    }
+}
+
+/// What is known of a text so far. It outlasts a cancelled call.
+#[derive(Default)]
+pub(crate) struct Survey {
+    pub table: LineTable,
+    /// The table has every line start up to here.
+    done: u32,
+    /// The pieces read since the last jump, and the offset of the first.
+    buffer: Vec<u8>,
+    base: u32,
+}
+
+impl Survey {
+    pub fn clear(&mut self) {
+        self.table.clear();
+        self.done = 0;
+        self.buffer.clear();
+        self.base = 0;
+    }
+}
+
+pub(crate) struct Source<'a> {
+    text: Text<'a>,
+    pub encoding: Encoding<'a>,
+    pub ranges: &'a [Span],
+    pub survey: &'a mut Survey,
+    step: u32,
+    /// No text lies at or past this offset.
+    end: u32,
+    /// The part of a line that is being read again. It may lie in text that was never surveyed.
+    pub revisited: (Position, u32),
+}
+
+impl<'a> Source<'a> {
+    pub fn new(
+        text: Text<'a>,
+        encoding: Encoding<'a>,
+        ranges: &'a [Span],
+        survey: &'a mut Survey,
+    ) -> Self {
+        let end = match text {
+            Text::Whole(bytes) => bytes.len().min(MAX_LENGTH as usize) as u32,
+            Text::Pieces(_) => MAX_LENGTH,
+        };
+        survey.buffer.clear();
+        Self {
+            text,
+            encoding,
+            ranges,
+            survey,
+            step: FIRST_STEP,
+            end,
+            revisited: Default::default(),
+        }
+    }
+
+    /// The point at an offset that has been surveyed.
+    pub fn point(&self, byte: u32) -> Extent {
+        self.survey.table.lines().point(byte)
+    }
+
+    /// Leaves the text before `position` unsurveyed, if it still is.
+    pub fn skip_to(&mut self, position: Position) {
+        if position.byte > self.survey.done {
+            self.survey.table.anchor(position);
+            self.survey.done = position.byte;
+            self.step = FIRST_STEP;
+        }
+    }
+
+    /// Surveys the text up to `byte`, or to its end.
+    pub fn survey_to(&mut self, byte: u32) {
+        while self.survey.done < byte && self.survey_more() {}
+    }
+
+    /// Makes the character at `at`, in a range that ends at `range_end`, readable. Returns the
+    /// offset of the bytes at hand, those bytes, and how far they have been surveyed.
+    pub fn window(&mut self, at: u32, range_end: u32) -> (u32, &[u8], u32) {
+        let wanted = at.saturating_add(Encoding::MAX_WIDTH);
+        if self.survey.done < wanted.min(range_end) {
+            self.survey_to(at.saturating_add(FIRST_STEP / 2).min(range_end));
+        }
+        while self.held(at).len() < Encoding::MAX_WIDTH as usize && self.read_piece(at) {}
+        match self.text {
+            Text::Whole(bytes) => (0, &bytes[..self.end as usize], self.survey.done),
+            Text::Pieces(_) => (self.survey.base, &self.survey.buffer, self.survey.done),
+        }
+    }
+
+    /// The bytes at hand from `at` on.
+    fn held(&self, at: u32) -> &[u8] {
+        held(&self.text, &self.survey.buffer, self.survey.base, at)
+    }
+
+    /// Adds one piece to the bytes held from `at` on, unless the text ends there.
+    fn read_piece(&mut self, at: u32) -> bool {
+        let Text::Pieces(read) = &mut self.text else {
+            return false;
+        };
+        let Survey {
+            table,
+            buffer,
+            base,
+            ..
+        } = &mut *self.survey;
+        if at < *base || (at - *base) as usize > buffer.len() {
+            buffer.clear();
+            *base = at;
+        }
+        let from = *base + buffer.len() as u32;
+        if from >= self.end {
+            return false;
+        }
+        // Growing with the buffer keeps a callback that copies all the rest each time near linear.
+        let most = (self.step as usize)
+            .max(buffer.len())
+            .min((self.end - from) as usize);
+        let before = buffer.len();
+        let point = match self.revisited {
+            (line, end) if (line.byte..end).contains(&from) => Extent {
+                column: from - line.byte,
+                ..line.point
+            },
+            _ => table.lines().point(from),
+        };
+        read(from as usize, point.into(), &mut |piece| {
+            buffer.extend_from_slice(&piece[..piece.len().min(most)]);
+        });
+        if buffer.len() == before {
+            self.end = from;
+        }
+        buffer.len() > before
+    }
+
+    /// Surveys at least one more byte or range boundary, if there is one.
+    fn survey_more(&mut self) -> bool {
+        let next = self
+            .ranges
+            .partition_point(|range| range.end.byte <= self.survey.done);
+        let Some(range) = self.ranges.get(next) else {
+            return false;
+        };
+        if self.survey.done <= range.start.byte {
+            self.settle(range.start);
+        }
+        let from = self.survey.done;
+        let mut is_last_piece = false;
+        while self.survey.done == from && from < range.end.byte {
+            self.find_lines(from, range.end.byte - from, is_last_piece);
+            if self.survey.done == from {
+                if is_last_piece {
+                    return false;
+                }
+                is_last_piece = !self.read_piece(from);
+            }
+        }
+        if self.survey.done >= range.end.byte {
+            self.survey.done = range.end.byte;
+            self.settle(range.end);
+        }
+        self.step = (self.step * 2).min(LAST_STEP);
+        true
+    }
+
+    /// Moves on to a range's bound, whose point is whatever the caller said it is.
+    fn settle(&mut self, bound: Position) {
+        if bound.byte > self.survey.done || self.point(bound.byte) != bound.point {
+            self.survey.table.anchor(bound);
+            self.survey.done = bound.byte;
+        }
+    }
+
+    fn find_lines(&mut self, from: u32, most: u32, is_last_piece: bool) {
+        let Survey {
+            table,
+            done,
+            buffer,
+            base,
+        } = &mut *self.survey;
+        let bytes = held(&self.text, buffer, *base, from);
+        // All that has been read must be surveyed, for the next read's point to be right.
+        let step = if matches!(self.text, Text::Whole(_)) {
+            self.step
+        } else {
+            u32::MAX
+        };
+        let length = bytes
+            .len()
+            .min(most.min(step).min(self.end.saturating_sub(from)) as usize);
+        if matches!(self.encoding, Encoding::Utf8) {
+            let feeds = memchr::memchr_iter(b'\n', &bytes[..length]);
+            table.starts.extend(feeds.map(|at| from + at as u32 + 1));
+            *done = from + length as u32;
+            return;
+        }
+        let mut at = 0;
+        while at < length {
+            let (character, width) = self.encoding.decode(&bytes[at..]);
+            let may_be_cut = bytes.len() - at < Encoding::MAX_WIDTH as usize && !is_last_piece;
+            if character == UNDECODABLE && may_be_cut {
+                break;
+            }
+            at += width as usize;
+            if character == i32::from(b'\n') && at <= most as usize {
+                table.starts.push(from + at as u32);
+            }
+        }
+        *done = from + at as u32;
+    }
+}
+
+fn held<'b>(text: &'b Text<'_>, buffer: &'b [u8], base: u32, at: u32) -> &'b [u8] {
+    let bytes = match text {
+        Text::Whole(bytes) => bytes.get(at as usize..),
+        Text::Pieces(_) => at
+            .checked_sub(base)
+            .and_then(|at| buffer.get(at as usize..)),
+    };
+    bytes.unwrap_or_default()
+}

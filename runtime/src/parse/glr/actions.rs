@@ -1,0 +1,456 @@
+//! Taking one version through one token.
+
+use std::cmp::Ordering;
+
+use treewright_tables::{Action, ProductionId, StateId, SymbolId};
+
+use super::super::log::LogType;
+use super::Engine;
+use super::graph::{Course, NONE, Path, Vertex};
+use super::raw::{NeedsShape, RawId, Shape};
+use super::versions::{Status, Version};
+use crate::language::{END_OF_INPUT, ERROR, ERROR_STATE};
+use crate::lex::{Stalls, Token};
+
+#[derive(Clone, Copy)]
+pub(super) struct Reduction {
+    pub symbol: SymbolId,
+    pub child_count: u8,
+    pub precedence: i16,
+    pub production: ProductionId,
+}
+
+impl Reduction {
+    #[inline]
+    pub fn of(action: Action) -> Option<Self> {
+        let Action::Reduce {
+            symbol,
+            child_count,
+            dynamic_precedence,
+            production,
+        } = action
+        else {
+            return None;
+        };
+        Some(Self {
+            symbol,
+            child_count,
+            precedence: dynamic_precedence,
+            production,
+        })
+    }
+}
+
+/// A complete reading of the text.
+#[derive(Clone)]
+pub(super) struct Reading {
+    /// The nodes on the stack when it was accepted, in `Raws::children`.
+    pub nodes: std::ops::Range<u32>,
+    /// The root as it will be, for comparing.
+    pub root: RawId,
+    pub end: Token,
+}
+
+impl Engine<'_, '_, '_> {
+    #[inline]
+    pub(super) fn head(&self, index: usize) -> &Vertex {
+        &self.glr.graph[self.glr.versions[index].head]
+    }
+
+    /// Runs a version until it has shifted a token, got stuck or ended.
+    pub(super) fn advance(&mut self, index: usize) {
+        let automaton = &self.grammar.automaton;
+        let mut token = self
+            .glr
+            .given_token
+            .take()
+            .or_else(|| self.next_token(index));
+        loop {
+            let state = self.head(index).state;
+            let symbol = token.map_or(END_OF_INPUT, |token| token.symbol);
+            let (mut has_reduced, mut successor) = (false, None);
+            for action in automaton.actions(state, symbol) {
+                if let Some(reduction) = Reduction::of(action) {
+                    has_reduced = true;
+                    successor = self.reduce(index, reduction, token.is_none()).or(successor);
+                    continue;
+                }
+                match (action, &token) {
+                    (
+                        Action::Shift {
+                            repetition: true, ..
+                        },
+                        _,
+                    )
+                    | (_, None) => {}
+                    (Action::Shift { state, .. }, Some(token)) => {
+                        return self.shift(index, token, Some(state));
+                    }
+                    (Action::ShiftExtra, Some(token)) => return self.shift(index, token, None),
+                    (Action::Accept, Some(token)) => return self.accept(index, token),
+                    (_, Some(token)) => return self.recover(index, token),
+                }
+            }
+            if let Some(successor) = successor {
+                self.replace(index, successor);
+                token = token.or_else(|| self.next_token(index));
+                continue;
+            }
+            let Some(token) = token.as_mut().filter(|_| !has_reduced) else {
+                self.glr.versions[index].status = Status::Ended;
+                return;
+            };
+            if self.run.lexer.demote_keyword(token, state) {
+                continue;
+            }
+            return if state == ERROR_STATE {
+                self.recover(index, token)
+            } else {
+                self.get_stuck(index, token)
+            };
+        }
+    }
+
+    /// A version's next token. At the end of a non-terminal extra it has none.
+    pub(super) fn next_token(&mut self, index: usize) -> Option<Token> {
+        let Vertex {
+            state,
+            position,
+            depth,
+            ..
+        } = *self.head(index);
+        if self.grammar.automaton.mode(state).ends_extra() {
+            return None;
+        }
+        let scanner = self.glr.versions[index].scanner;
+        let shared = self.glr.last_token.filter(|token| {
+            token.lead == position
+                && self.run.lexer.states.are_equal(token.before, scanner)
+                && self.would_lex_the_same(token, state)
+        });
+        let mut token = shared.unwrap_or_else(|| {
+            let stalls = if self.has_moved_since_error(index) {
+                Stalls::Allowed
+            } else {
+                Stalls::AfterError
+            };
+            let token = self
+                .run
+                .lexer
+                .next_out_of_line(state, position, scanner, stalls);
+            self.run.log.token(self.grammar, &token);
+            self.glr.last_token = Some(token);
+            token
+        });
+        if token.stalls()
+            && self.glr.versions[index]
+                .guard
+                .refuses(&Token { state, ..token }, depth)
+        {
+            token = self
+                .run
+                .lexer
+                .next_out_of_line(state, position, scanner, Stalls::Refused);
+        }
+        Some(token)
+    }
+
+    /// Whether `state` may take a token that another version lexed.
+    fn would_lex_the_same(&self, token: &Token, state: StateId) -> bool {
+        let automaton = &self.grammar.automaton;
+        let (theirs, ours) = (automaton.mode(token.state), automaton.mode(state));
+        let actions = automaton.actions(state, token.symbol);
+        let is_word = Some(token.symbol) == self.grammar.vocabulary.word_token;
+        if theirs == ours && !actions.is_empty() && (!is_word || token.state == state) {
+            return true;
+        }
+        (token.end > token.start || token.symbol == END_OF_INPUT)
+            && actions.reusable
+            && ours.external_set == 0
+            && (!is_word || theirs.reserved_set == ours.reserved_set)
+    }
+
+    fn has_moved_since_error(&self, index: usize) -> bool {
+        let Version {
+            head,
+            nodes_at_error,
+            ..
+        } = self.glr.versions[index];
+        let Some(nodes_at_error) = nodes_at_error else {
+            return true;
+        };
+        let mut vertex = &self.glr.graph[head];
+        while vertex.raw != NONE {
+            let raw = &self.glr.graph.raws[vertex.raw];
+            if raw.end > raw.lead {
+                return true;
+            }
+            if raw.has_error || vertex.nodes <= nodes_at_error {
+                break;
+            }
+            vertex = &self.glr.graph[vertex.below];
+        }
+        false
+    }
+
+    /// Shifts a token to `state`, or else as an extra.
+    fn shift(&mut self, index: usize, token: &Token, state: Option<StateId>) {
+        let raw = self
+            .glr
+            .graph
+            .raws
+            .token(self.grammar, token, state.is_none());
+        let state = state.unwrap_or(self.head(index).state);
+        self.run.log.shift(self.grammar, token.symbol, state);
+        self.glr.versions[index].scanner = token.after;
+        self.push(index, raw, state);
+    }
+
+    #[inline]
+    pub(super) fn push(&mut self, index: usize, raw: RawId, state: StateId) {
+        let version = &mut self.glr.versions[index];
+        version.head = self
+            .glr
+            .graph
+            .push(version.head, raw, state, version.scanner);
+    }
+
+    /// Appends a copy of a version, which starts over from the vertex `head`.
+    #[inline]
+    pub(super) fn fork(&mut self, index: usize, head: u32) -> usize {
+        let version = Version {
+            head,
+            status: Status::Running,
+            summary: 0..0,
+            ..self.glr.versions[index]
+        };
+        self.glr.versions.push(version);
+        self.glr.versions.len() - 1
+    }
+
+    /// Where the extras at the end of some nodes start.
+    #[inline]
+    pub(super) fn trailing_extras(&self, nodes: &std::ops::Range<u32>) -> u32 {
+        let raws = &self.glr.graph.raws;
+        let last_real = nodes
+            .clone()
+            .rfind(|&at| !raws[raws.children[at as usize]].is_extra);
+        last_real.map_or(nodes.start, |at| at + 1)
+    }
+
+    #[inline]
+    pub(super) fn push_all(&mut self, index: usize, nodes: std::ops::Range<u32>, state: StateId) {
+        for at in nodes {
+            self.push(index, self.glr.graph.raws.children[at as usize], state);
+        }
+    }
+
+    /// Makes a new version for each vertex that the reduction leads back to. Returns the first of
+    /// those that did not merge with another.
+    pub(super) fn reduce(
+        &mut self,
+        index: usize,
+        reduction: Reduction,
+        ends_extra: bool,
+    ) -> Option<usize> {
+        self.run
+            .log
+            .reduce(self.grammar, reduction.symbol, reduction.child_count.into());
+        let first_new = self.glr.versions.len();
+        let ended = self
+            .glr
+            .versions
+            .iter()
+            .filter(|version| version.status == Status::Ended)
+            .count();
+        let mut paths = std::mem::take(&mut self.glr.paths);
+        let head = self.glr.versions[index].head;
+        self.glr.graph.pop(
+            self.grammar,
+            self.run.stack,
+            head,
+            reduction.child_count.into(),
+            &mut paths,
+        );
+        for rivals in paths.chunk_by(|a, b| a.base == b.base) {
+            if self.glr.versions.len() > self.glr.graph.limits.versions_in_round + ended {
+                self.glr.graph.has_dropped = true;
+                self.touch(rivals[0].base);
+                continue;
+            }
+            let new = self.reduce_onto(index, reduction, ends_extra, rivals);
+            (0..new).any(|earlier| earlier != index && self.merge(earlier, new));
+        }
+        self.glr.paths = paths;
+        (self.glr.versions.len() > first_new).then_some(first_new)
+    }
+
+    /// Reduces along the best of some paths that end at one vertex, and returns the new version.
+    fn reduce_onto(
+        &mut self,
+        index: usize,
+        reduction: Reduction,
+        ends_extra: bool,
+        rivals: &[Path],
+    ) -> usize {
+        let Reduction {
+            symbol, production, ..
+        } = reduction;
+        let base = rivals[0].base;
+        let Vertex {
+            state: below,
+            position,
+            ..
+        } = self.glr.graph[base];
+        let state = self.grammar.goto(below, symbol);
+        // Adding to a list leaves the stack as it was, so the list itself does not count as popped.
+        let mut kept = rivals[0].second;
+        let extends_list = reduction.child_count == 2
+            && self.grammar.is_list(symbol)
+            && rivals.iter().all(|path| path.second == kept)
+            && self.glr.graph[kept].state == state;
+        kept = if extends_list { kept } else { base };
+        self.touch(kept);
+
+        let (mut best, mut extras) = (NONE, 0..0);
+        for path in rivals {
+            let end = self.trailing_extras(&path.nodes);
+            let children = path.nodes.start..end;
+            let raw =
+                self.glr
+                    .graph
+                    .raws
+                    .branch(self.grammar, (symbol, production), children, position);
+            if best == NONE || self.prefers(best, raw, base) {
+                (best, extras) = (raw, end..path.nodes.end);
+            }
+        }
+        let raw = &mut self.glr.graph.raws[best];
+        raw.precedence = raw.precedence.wrapping_add(reduction.precedence.into());
+        raw.is_extra = ends_extra && state == below;
+
+        let new = self.fork(index, base);
+        self.push(new, best, state);
+        let head = self.glr.versions[new].head;
+        self.glr.graph[head].slot = self.glr.graph[kept].slot;
+        self.push_all(new, extras, state);
+        new
+    }
+
+    /// Notes that all above a vertex has been popped.
+    #[inline]
+    pub(super) fn touch(&mut self, vertex: u32) {
+        self.glr.needs.slot = self.glr.needs.slot.min(self.glr.graph[vertex].slot + 1);
+    }
+
+    /// Whether `later` is the better of two readings of the text above the vertex `base`.
+    fn prefers(&mut self, earlier: RawId, later: RawId, base: u32) -> bool {
+        let order = self.glr.graph.raws.rank(later, earlier);
+        if order != Ordering::Equal {
+            return order.is_lt();
+        }
+        self.touch(base);
+        self.glr
+            .graph
+            .raws
+            .wins_tie(self.grammar, earlier, later)
+            .unwrap_or_else(|NeedsShape(start)| {
+                self.glr.shape_needed = Some(
+                    self.glr
+                        .shape_needed
+                        .map_or(start, |known| known.min(start)),
+                );
+                false
+            })
+    }
+
+    /// Ends a version, whose every path is a reading of the whole text.
+    pub(super) fn accept(&mut self, index: usize, end: &Token) {
+        self.run.log.say(LogType::Parse, || "accept".to_owned());
+        self.finish_version(index, end, |engine, nodes| {
+            let root = engine
+                .trailing_extras(&nodes)
+                .checked_sub(1)
+                .filter(|at| nodes.contains(at))?;
+            Some((engine.spliced_root(nodes.clone(), root), nodes))
+        });
+    }
+
+    /// Ends a version with all that is on its stack in one ERROR.
+    pub(super) fn accept_as_error(&mut self, index: usize, end: &Token) {
+        self.finish_version(index, end, |engine, nodes| {
+            let source = engine.run.lexer.reader.source();
+            let raws = &mut engine.glr.graph.raws;
+            let root = raws.error(
+                (engine.grammar, engine.run.stack, source),
+                ERROR,
+                nodes,
+                end.start,
+            );
+            let cost_without_end = raws[root].own_cost(source);
+            raws[root].end = end.end;
+            raws[root].cost += raws[root].own_cost(source) - cost_without_end;
+            raws.children.push(root);
+            let last = raws.children.len() as u32;
+            Some((root, last - 1..last))
+        });
+    }
+
+    fn finish_version(
+        &mut self,
+        index: usize,
+        end: &Token,
+        read: impl Fn(&mut Self, std::ops::Range<u32>) -> Option<(RawId, std::ops::Range<u32>)>,
+    ) {
+        let mut paths = std::mem::take(&mut self.glr.paths);
+        let course = |vertex: &Vertex, _| {
+            if vertex.is_bottom() {
+                Course::Arrive
+            } else {
+                Course::GoOn
+            }
+        };
+        let head = self.glr.versions[index].head;
+        self.glr
+            .graph
+            .search(self.grammar, self.run.stack, head, &mut paths, course);
+        for path in &paths {
+            let Some((root, nodes)) = read(self, path.nodes.clone()) else {
+                continue;
+            };
+            self.glr.accepted += 1;
+            let best = self.glr.best.as_ref().map(|best| best.root);
+            if best.is_none_or(|best| self.prefers(best, root, path.base)) {
+                self.glr.best = Some(Reading {
+                    nodes,
+                    root,
+                    end: *end,
+                });
+            }
+        }
+        self.glr.paths = paths;
+        self.glr.versions[index].status = Status::Ended;
+    }
+
+    /// The start rule's node at `root`, with the extras around it as children too, and so without
+    /// the precedence of its own production.
+    fn spliced_root(&mut self, nodes: std::ops::Range<u32>, root: u32) -> RawId {
+        let raws = &mut self.glr.graph.raws;
+        let raw = raws[raws.children[root as usize]];
+        let inner = match raw.shape {
+            Shape::Branch { first, last, .. } => first..last,
+            _ => root..root + 1,
+        };
+        let first = raws.children.len() as u32;
+        for part in [nodes.start..root, inner, root + 1..nodes.end] {
+            raws.children
+                .extend_from_within(part.start as usize..part.end as usize);
+        }
+        raws.branch(
+            self.grammar,
+            (raw.symbol, 0),
+            first..raws.children.len() as u32,
+            raw.start,
+        )
+    }
+}

@@ -1,0 +1,352 @@
+//! The general engine's nodes. Unlike records, they include hidden nodes, and may be shared between
+//! readings of which only one will survive.
+//!
+//! A frame or a gap of the flat stack is one opaque node here. Each of those is part of every
+//! reading, so its cost, precedence and size cancel out of every comparison, and count as zero.
+
+use std::cmp::Ordering;
+use std::ops::Range;
+
+use treewright_tables::{ProductionId, SymbolId};
+
+use super::super::stack::{Stack, top_level};
+use crate::language::{ERROR, Grammar, HIDDEN_ERROR};
+use crate::lex::{ScanStates, Source, Token, TokenSource};
+
+pub(super) type RawId = u32;
+
+pub(super) const COST_OF_RECOVERY: i64 = 500;
+pub(super) const COST_OF_SKIPPED_NODE: i64 = 100;
+const COST_OF_SKIPPED_LINE: i64 = 30;
+const COST_OF_MISSING_TOKEN: i64 = 610;
+
+/// What it costs to skip some text, apart from its nodes.
+pub(super) fn cost_of_text(source: &Source<'_>, start: u32, end: u32) -> i64 {
+    let lines = source
+        .point(end)
+        .row
+        .saturating_sub(source.point(start).row);
+    i64::from(end.saturating_sub(start)) + COST_OF_SKIPPED_LINE * i64::from(lines)
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Shape {
+    /// An index into [`Raws::tokens`].
+    Token(u32),
+    Missing(u32),
+    /// A range of [`Raws::children`].
+    Branch {
+        first: u32,
+        last: u32,
+        production: ProductionId,
+    },
+    /// The frame in this slot of the flat stack.
+    Frame(u32),
+    /// A range of the flat stack's log: extras, or the children of an ERROR among them.
+    Records {
+        first: u32,
+        last: u32,
+    },
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Raw {
+    pub shape: Shape,
+    pub symbol: SymbolId,
+    pub is_extra: bool,
+    pub has_error: bool,
+    pub lead: u32,
+    pub start: u32,
+    pub end: u32,
+    pub cost: i64,
+    pub precedence: i32,
+    /// How many visible nodes it has, itself included.
+    pub nodes: i32,
+    /// For a branch, how many children it has. For records, how many children they are.
+    pub width: u32,
+    /// How many visible nodes stand in its place if it is hidden, once that has been asked.
+    stand_ins: Option<u32>,
+}
+
+impl Raw {
+    /// A node without cost, precedence or size.
+    pub fn plain(shape: Shape, symbol: SymbolId, lead: u32, bytes: Range<u32>) -> Self {
+        Self {
+            shape,
+            symbol,
+            is_extra: false,
+            has_error: false,
+            lead,
+            start: bytes.start,
+            end: bytes.end,
+            cost: 0,
+            precedence: 0,
+            nodes: 0,
+            width: 0,
+            stand_ins: None,
+        }
+    }
+
+    /// The part of an error node's cost that is due to its being one, and to its text.
+    pub fn own_cost(&self, source: &Source<'_>) -> i64 {
+        COST_OF_RECOVERY + cost_of_text(source, self.start, self.end)
+    }
+}
+
+/// A comparison reached a node of the flat stack that starts here, and needs its shape.
+pub(super) struct NeedsShape(pub u32);
+
+#[derive(Default)]
+pub(super) struct Raws {
+    nodes: Vec<Raw>,
+    pub tokens: Vec<Token>,
+    pub children: Vec<RawId>,
+}
+
+impl std::ops::Index<RawId> for Raws {
+    type Output = Raw;
+
+    #[inline]
+    fn index(&self, id: RawId) -> &Raw {
+        &self.nodes[id as usize]
+    }
+}
+
+impl std::ops::IndexMut<RawId> for Raws {
+    #[inline]
+    fn index_mut(&mut self, id: RawId) -> &mut Raw {
+        &mut self.nodes[id as usize]
+    }
+}
+
+impl Raws {
+    pub fn clear(&mut self) {
+        self.nodes.clear();
+        self.tokens.clear();
+        self.children.clear();
+    }
+
+    #[inline]
+    pub fn add(&mut self, raw: Raw) -> RawId {
+        self.nodes.push(raw);
+        self.nodes.len() as RawId - 1
+    }
+
+    #[inline]
+    pub fn token(&mut self, grammar: &Grammar, token: &Token, is_extra: bool) -> RawId {
+        let shape = Shape::Token(self.tokens.len() as u32);
+        self.tokens.push(*token);
+        let raw = Raw::plain(shape, token.symbol, token.lead, token.start..token.end);
+        self.add(Raw {
+            is_extra,
+            nodes: grammar.kind(token.symbol).visible.into(),
+            ..raw
+        })
+    }
+
+    pub fn missing(&mut self, grammar: &Grammar, token: &Token) -> RawId {
+        let id = self.token(grammar, token, false);
+        let shape = Shape::Missing(self.tokens.len() as u32 - 1);
+        self[id] = Raw {
+            shape,
+            cost: COST_OF_MISSING_TOKEN,
+            has_error: true,
+            ..self[id]
+        };
+        id
+    }
+
+    #[inline]
+    pub fn children_of(&self, id: RawId) -> &[RawId] {
+        match self[id].shape {
+            Shape::Branch { first, last, .. } => &self.children[first as usize..last as usize],
+            _ => &[],
+        }
+    }
+
+    /// A non-terminal over a range of `children`. Without any, it lies at `position`.
+    #[inline]
+    pub fn branch(
+        &mut self,
+        grammar: &Grammar,
+        (symbol, production): (SymbolId, ProductionId),
+        children: Range<u32>,
+        position: u32,
+    ) -> RawId {
+        let shape = Shape::Branch {
+            first: children.start,
+            last: children.end,
+            production,
+        };
+        let mut raw = Raw::plain(shape, symbol, position, position..position);
+        let children = &self.children[children.start as usize..children.end as usize];
+        if let (Some(&first), Some(&last)) = (children.first(), children.last()) {
+            (raw.lead, raw.start, raw.end) = (self[first].lead, self[first].start, self[last].end);
+        }
+        raw.nodes = grammar.kind(symbol).visible.into();
+        for child in children.iter().map(|&child| &self[child]) {
+            raw.cost += child.cost;
+            raw.has_error |= child.has_error;
+            raw.precedence = raw.precedence.wrapping_add(child.precedence);
+            raw.nodes = raw.nodes.wrapping_add(child.nodes);
+            raw.width += if let Shape::Records { .. } = child.shape {
+                child.width
+            } else {
+                1
+            };
+        }
+        for label in grammar
+            .labels(production)
+            .iter()
+            .filter(|label| label.alias != 0)
+        {
+            let mut children = children
+                .iter()
+                .map(|&id| &self[id])
+                .filter(|child| !child.is_extra);
+            let child = children.nth(label.position.into());
+            raw.nodes += i32::from(child.is_some_and(|child| !grammar.kind(child.symbol).visible));
+        }
+        self.add(raw)
+    }
+
+    /// An ERROR, or the hidden node that gathers skipped tokens, over a range of `children`.
+    pub fn error(
+        &mut self,
+        (grammar, stack, source): (&Grammar, &Stack, &Source<'_>),
+        symbol: SymbolId,
+        children: Range<u32>,
+        position: u32,
+    ) -> RawId {
+        let id = self.branch(grammar, (symbol, 0), children.clone(), position);
+        let mut cost = self[id].own_cost(source);
+        for index in children {
+            let child_id = self.children[index as usize];
+            let child = self[child_id];
+            if child.symbol == HIDDEN_ERROR {
+                cost -= child.own_cost(source);
+            } else if !child.is_extra {
+                cost += COST_OF_SKIPPED_NODE * i64::from(self.stand_ins(grammar, stack, child_id));
+            }
+        }
+        let raw = &mut self[id];
+        (raw.cost, raw.has_error) = (raw.cost + cost, true);
+        id
+    }
+
+    /// How many visible nodes stand where this one does: itself, or else its children.
+    fn stand_ins(&mut self, grammar: &Grammar, stack: &Stack, id: RawId) -> u32 {
+        let in_log = |first: u32, last: u32| -> u32 {
+            let log = &stack.log[first as usize..last as usize];
+            let count = |index: usize| match stack.linked(log[index].facts) {
+                Some(held) => held.block.counts.children,
+                None => u32::from(!log[index].facts.is_special()),
+            };
+            top_level(log).map(count).sum()
+        };
+        let mut pending = vec![id];
+        while let Some(&id) = pending.last() {
+            let raw = self[id];
+            let count = match raw.shape {
+                Shape::Records { first, last } => in_log(first, last),
+                _ if grammar.kind(raw.symbol).visible => 1,
+                Shape::Token(_) | Shape::Missing(_) => 0,
+                Shape::Frame(slot) => {
+                    let frame = stack.frames[slot as usize];
+                    in_log(frame.first, frame.last)
+                }
+                Shape::Branch { production, .. } => {
+                    let children = self.children_of(id);
+                    let waiting = pending.len();
+                    pending.extend(
+                        children
+                            .iter()
+                            .filter(|&&child| self[child].stand_ins.is_none()),
+                    );
+                    if pending.len() > waiting {
+                        continue;
+                    }
+                    let labels = grammar.labels(production);
+                    let mut positions = 0..;
+                    let count = |&child: &RawId| {
+                        let position = if self[child].is_extra {
+                            None
+                        } else {
+                            positions.next()
+                        };
+                        let mut labels = labels.iter().filter(|label| label.alias != 0);
+                        let is_aliased = labels.any(|l| Some(u32::from(l.position)) == position);
+                        if is_aliased {
+                            1
+                        } else {
+                            self[child].stand_ins.unwrap_or(0)
+                        }
+                    };
+                    children.iter().map(count).sum()
+                }
+            };
+            self[id].stand_ins = Some(count);
+            pending.pop();
+        }
+        self[id].stand_ins.unwrap_or(0)
+    }
+
+    /// Whether two nodes that arrive at one vertex count as the same, whatever is inside them.
+    pub fn are_alike(&self, a: RawId, b: RawId, states: &ScanStates) -> bool {
+        let (x, y) = (&self[a], &self[b]);
+        if a == b || (x.symbol == y.symbol && x.has_error && y.has_error) {
+            return true;
+        }
+        let outline = |raw: &Raw| {
+            let (padding, size) = (
+                raw.start.wrapping_sub(raw.lead),
+                raw.end.wrapping_sub(raw.start),
+            );
+            (raw.symbol, padding, size, raw.width, raw.is_extra)
+        };
+        let state = |raw: &Raw| match raw.shape {
+            Shape::Token(token) if self.tokens[token as usize].source == TokenSource::Scanner => {
+                states.get(self.tokens[token as usize].after)
+            }
+            _ => &[],
+        };
+        outline(x) == outline(y) && state(x) == state(y)
+    }
+
+    /// Ranks two readings of one text by error cost, then by dynamic precedence. Less is better.
+    pub fn rank(&self, a: RawId, b: RawId) -> Ordering {
+        (self[a].cost, self[b].precedence).cmp(&(self[b].cost, self[a].precedence))
+    }
+
+    /// Whether `later` beats `earlier`, which ranks the same.
+    pub fn wins_tie(
+        &self,
+        grammar: &Grammar,
+        earlier: RawId,
+        later: RawId,
+    ) -> Result<bool, NeedsShape> {
+        if self[earlier].has_error {
+            return Ok(true);
+        }
+        let mut pairs = vec![(earlier, later)];
+        while let Some((a, b)) = pairs.pop() {
+            let (x, y) = (&self[a], &self[b]);
+            if a == b {
+                continue;
+            }
+            let is_token = x.symbol < grammar.vocabulary.token_count || x.symbol == ERROR;
+            let order = match (x.shape, y.shape) {
+                _ if x.symbol != y.symbol => x.symbol.cmp(&y.symbol),
+                (Shape::Branch { .. }, Shape::Branch { .. }) => x.width.cmp(&y.width),
+                _ if is_token => Ordering::Equal,
+                _ => return Err(NeedsShape(x.start.min(y.start))),
+            };
+            if order.is_ne() {
+                return Ok(order.is_gt());
+            }
+            let children = self.children_of(a).iter().zip(self.children_of(b));
+            pairs.extend(children.rev().map(|(&a, &b)| (a, b)));
+        }
+        Ok(false)
+    }
+}

@@ -1,0 +1,98 @@
+//! Gives a reduction's children their aliases and fields.
+
+use treewright_tables::{FieldId, ProductionId, SymbolId};
+
+use super::stack::{Stack, change_top_level, has_error, top_level};
+use crate::language::Grammar;
+use crate::language::origins::Tag;
+use crate::tree::record::{Draft, Facts};
+
+impl Stack {
+    /// Labels the frames from `base` up as the children of `production`.
+    #[inline]
+    pub(super) fn label_children(
+        &mut self,
+        grammar: &Grammar,
+        production: ProductionId,
+        base: usize,
+    ) {
+        for label in grammar.labels(production) {
+            let slot = base + usize::from(label.position);
+            let Some(&child) = self.frames.get(slot) else {
+                continue;
+            };
+            let is_node = grammar.kind(child.symbol).visible;
+            if !is_node {
+                if label.alias == 0 {
+                    self.give_field(grammar, slot, label.field);
+                    continue;
+                }
+                self.reveal(grammar, slot, label.alias);
+            }
+            let facts = &mut self.log[self.frames[slot].last as usize - 1].facts;
+            facts.kind = if label.alias == 0 {
+                facts.kind
+            } else {
+                label.alias
+            };
+            if facts.own_field() == 0 {
+                facts.offer_field(label.field);
+            } else if label.field != 0 {
+                facts.origin = grammar
+                    .origins
+                    .with(facts.origin, Tag::OuterField(label.field));
+            }
+        }
+    }
+
+    /// Passes a hidden child's field on to the nodes that stand in its place.
+    #[inline]
+    fn give_field(&mut self, grammar: &Grammar, slot: usize, field: FieldId) {
+        let child = self.frames[slot];
+        let records = &mut self.log[child.first as usize..child.last as usize];
+        let mut first_field = field;
+        change_top_level(records, |facts| {
+            facts.offer_field(field);
+            first_field = if facts.is_detached() {
+                field
+            } else {
+                facts.own_field()
+            };
+        });
+        // Asked for this field, the parent answers with the first node, whatever its own.
+        if first_field != field
+            && let Some(first) = top_level(records).last()
+        {
+            let facts = &mut records[first].facts;
+            facts.origin = grammar.origins.with(facts.origin, Tag::OuterField(field));
+        }
+    }
+
+    /// Makes a record for a hidden child, which an alias turns into a node.
+    fn reveal(&mut self, grammar: &Grammar, slot: usize, alias: SymbolId) {
+        let child = self.frames[slot];
+        let records = &mut self.log[child.first as usize..child.last as usize];
+        let error = slot <= self.watch && has_error(records);
+        let mut facts = if child.symbol < grammar.vocabulary.token_count {
+            Facts::token(child.symbol, self.frames[slot - 1].state)
+        } else {
+            Facts::branch(child.symbol, child.last - child.first)
+        };
+        facts.kind = alias;
+        let draft = Draft {
+            start: child.start,
+            end: child.end,
+            facts: facts.with_error(error),
+        };
+        if let ([ghost], false) = (records, facts.is_branch()) {
+            *ghost = draft;
+            return;
+        }
+        self.log.insert(child.last as usize, draft);
+        self.frames[slot].last += 1;
+        for later in &mut self.frames[slot + 1..] {
+            later.first += 1;
+            later.last += 1;
+        }
+    }
+}

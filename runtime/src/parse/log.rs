@@ -1,0 +1,73 @@
+//! Telling a logger what the parser does.
+
+use treewright_tables::{StateId, SymbolId};
+
+use crate::language::Grammar;
+use crate::lex::Token;
+
+/// Which part of the parser a log message comes from.
+#[derive(Debug, PartialEq, Eq)]
+pub enum LogType {
+    /// Shifts, reductions, forks, error recovery and reuse.
+    Parse,
+    /// Tokens.
+    Lex,
+}
+
+/// Receives a parser's log messages. They are meant for people, and their wording may change.
+pub type Logger = Box<dyn FnMut(LogType, &str) + Send + 'static>;
+
+#[derive(Default)]
+pub(super) struct Log(pub Option<Logger>);
+
+// SAFETY: a logger can only be called through a unique reference.
+unsafe impl Sync for Log {}
+
+impl Log {
+    #[inline]
+    pub fn say(&mut self, source: LogType, message: impl FnOnce() -> String) {
+        if let Some(logger) = &mut self.0 {
+            logger(source, &message());
+        }
+    }
+
+    #[inline]
+    pub fn token(&mut self, grammar: &Grammar, token: &Token) {
+        let Token {
+            symbol,
+            start,
+            end,
+            state,
+            ..
+        } = *token;
+        self.say(LogType::Lex, || {
+            format!(
+                "token {} at bytes {start}..{end} in state {state}",
+                name(grammar, symbol)
+            )
+        });
+    }
+
+    #[inline]
+    pub fn shift(&mut self, grammar: &Grammar, symbol: SymbolId, state: StateId) {
+        self.say(LogType::Parse, || {
+            format!("shift {} to state {state}", name(grammar, symbol))
+        });
+    }
+
+    #[inline]
+    pub fn reduce(&mut self, grammar: &Grammar, symbol: SymbolId, count: usize) {
+        self.say(LogType::Parse, || {
+            format!("reduce {count} to {}", name(grammar, symbol))
+        });
+    }
+}
+
+pub(super) fn name(grammar: &Grammar, symbol: SymbolId) -> String {
+    let name = grammar.name(symbol).unwrap_or_default();
+    if grammar.kind(symbol).named {
+        name.to_owned()
+    } else {
+        format!("{name:?}")
+    }
+}

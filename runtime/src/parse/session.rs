@@ -1,0 +1,243 @@
+//! One parse, from start to finish: the state that outlasts a cancelled call, and the hand-overs
+//! between the deterministic loop and the general engine.
+
+use std::ops::{ControlFlow, Range};
+use std::sync::Arc;
+
+use super::deterministic::Exit;
+use super::glr::{Glr, Outcome};
+use super::log::Log;
+use super::notes::Notes;
+use super::reuse::OldBlocks;
+use super::stack::Stack;
+use super::{ParseState, ProgressCallback};
+use crate::language::Language;
+use crate::lex::{
+    Encoding, Lexer, ScanState, ScanStates, Scanner, Source, StallGuard, Survey, Text, Token,
+};
+use crate::position::Span;
+use crate::tree::Tree;
+
+/// Where an engine takes over, with the stack as it is.
+#[derive(Clone, Copy)]
+pub(super) enum Resume {
+    /// By lexing at this offset, from this state of the scanner.
+    Lex(u32, ScanState),
+    Token(Token),
+}
+
+impl Default for Resume {
+    fn default() -> Self {
+        Self::Lex(0, ScanState::default())
+    }
+}
+
+enum Phase {
+    Deterministic(Resume),
+    General,
+}
+
+/// Stretches of text that only the general engine may parse.
+///
+/// The flat stack forgets hidden nodes. Very rarely, two ambiguous readings tie on everything but
+/// the shape of such a node. The parse then starts again, with a zone around that node.
+#[derive(Default)]
+pub(super) struct Zones(Vec<Range<u32>>);
+
+impl Zones {
+    /// With more, the whole text becomes one, so that starting again cannot take quadratic time.
+    const MOST: usize = 4;
+
+    /// The start of the first zone that does not end before `position`.
+    pub fn next_start(&self, position: u32) -> u32 {
+        let ahead = self.0.iter().filter(|zone| zone.end >= position);
+        ahead.map(|zone| zone.start).min().unwrap_or(u32::MAX)
+    }
+
+    fn add(&mut self, zone: Range<u32>) {
+        self.0.push(if self.0.len() < Self::MOST {
+            zone
+        } else {
+            0..u32::MAX
+        });
+    }
+}
+
+/// What a parse is of.
+struct Job {
+    /// Declared before the language, which may own its code, so that it is dropped first.
+    scanner: Option<Scanner>,
+    language: Language,
+    ranges: Arc<[Span]>,
+    old_tree: Option<Tree>,
+    phase: Phase,
+}
+
+/// A parser's working memory, which one parse hands on to the next.
+#[derive(Default)]
+pub(super) struct Session {
+    /// The parse that was cancelled, if the last one was.
+    job: Option<Job>,
+    stack: Stack,
+    glr: Glr,
+    survey: Survey,
+    states: ScanStates,
+    notes: Notes,
+    guard: StallGuard,
+    old_blocks: OldBlocks,
+    zones: Zones,
+}
+
+/// What the engines work with during one call.
+pub(super) struct Run<'r, 'a> {
+    pub stack: &'r mut Stack,
+    pub lexer: &'r mut Lexer<'a>,
+    pub guard: &'r mut StallGuard,
+    pub old_blocks: &'r mut OldBlocks,
+    pub zones: &'r Zones,
+    pub log: &'r mut Log,
+    pub progress: Option<ProgressCallback<'r>>,
+    pub next_progress: u32,
+    pub scan_state_limit: usize,
+}
+
+impl Run<'_, '_> {
+    pub fn is_cancelled(&mut self, position: u32, has_error: bool) -> bool {
+        let state = ParseState {
+            position,
+            has_error,
+        };
+        self.progress
+            .as_mut()
+            .is_some_and(|callback| callback(&state) == ControlFlow::Break(()))
+    }
+}
+
+impl Session {
+    pub fn is_suspended(&self) -> bool {
+        self.job.is_some()
+    }
+
+    /// Abandons any parse, and lets go of the trees that it refers to.
+    pub fn abandon(&mut self) {
+        self.job = None;
+        self.stack.clear();
+        self.old_blocks.reset(None, &[], &[]);
+    }
+
+    pub fn begin(&mut self, language: &Language, ranges: &Arc<[Span]>, old_tree: Option<&Tree>) {
+        // SAFETY: the job holds the language, which keeps the scanner's code loaded.
+        let scanner = language
+            .0
+            .scanner
+            .map(|functions| unsafe { Scanner::new(functions) });
+        let mut job = Job {
+            scanner,
+            language: language.clone(),
+            ranges: ranges.clone(),
+            old_tree: old_tree.cloned(),
+            phase: Phase::General,
+        };
+        self.zones.0.clear();
+        self.rewind(&mut job);
+        self.job = Some(job);
+    }
+
+    fn rewind(&mut self, job: &mut Job) {
+        self.stack.clear();
+        self.survey.clear();
+        self.states.clear();
+        self.notes.clear();
+        self.guard = StallGuard::default();
+        self.old_blocks
+            .reset(job.old_tree.as_ref(), &job.ranges, &self.zones.0);
+        job.phase = Phase::Deterministic(Resume::default());
+    }
+
+    /// Goes on with the parse that was begun, until it is done or cancelled.
+    pub fn proceed(
+        &mut self,
+        mut text: Text<'_>,
+        encoding: Encoding<'_>,
+        log: &mut Log,
+        mut progress: Option<ProgressCallback<'_>>,
+    ) -> Option<Tree> {
+        // Taken out, so that a panic in a callback abandons the parse.
+        let mut job = self.job.take()?;
+        loop {
+            let progress = progress
+                .as_mut()
+                .map(|callback| &mut **callback as ProgressCallback<'_>);
+            match self.run(&mut job, text.reborrow(), encoding, log, progress)? {
+                Outcome::NeedsShape(zone) => {
+                    self.zones.add(zone);
+                    self.rewind(&mut job);
+                }
+                Outcome::Finished(root) => {
+                    self.abandon();
+                    return Some(Tree::new(root?, job.language.clone(), job.ranges.clone()));
+                }
+                Outcome::Cancelled | Outcome::Resolved(_) => {
+                    self.job = Some(job);
+                    return None;
+                }
+            }
+        }
+    }
+
+    fn run(
+        &mut self,
+        job: &mut Job,
+        text: Text<'_>,
+        encoding: Encoding<'_>,
+        log: &mut Log,
+        progress: Option<ProgressCallback<'_>>,
+    ) -> Option<Outcome> {
+        let grammar = &*job.language.0;
+        let mut text = text;
+        let source = Source::new(text.reborrow(), encoding, &job.ranges, &mut self.survey);
+        let (recognisers, scanner) = (grammar.recognisers()?, job.scanner.as_mut());
+        let mut run = Run {
+            stack: &mut self.stack,
+            lexer: &mut Lexer::new(
+                source,
+                grammar,
+                recognisers,
+                scanner,
+                &mut self.states,
+                &mut self.notes,
+            ),
+            guard: &mut self.guard,
+            old_blocks: &mut self.old_blocks,
+            zones: &self.zones,
+            log,
+            progress: progress.map(|callback| callback as ProgressCallback<'_>),
+            next_progress: 0,
+            scan_state_limit: 1 << 16,
+        };
+        if let Phase::Deterministic(Resume::Token(token)) = job.phase {
+            // The callback has just had its say about this token.
+            run.next_progress = token.end + 1;
+        }
+        loop {
+            if let Phase::Deterministic(from) = job.phase {
+                let exit = match run.log.0 {
+                    None => run.run_deterministic::<false>(from),
+                    Some(_) => run.run_deterministic::<true>(from),
+                };
+                match exit {
+                    Exit::Fork(from) => self.glr.begin(&mut run, from),
+                    Exit::Cancelled(token) => {
+                        job.phase = Phase::Deterministic(Resume::Token(token));
+                        return Some(Outcome::Cancelled);
+                    }
+                }
+                job.phase = Phase::General;
+            }
+            match self.glr.proceed(&mut run) {
+                Outcome::Resolved(from) => job.phase = Phase::Deterministic(from),
+                outcome => return Some(outcome),
+            }
+        }
+    }
+}

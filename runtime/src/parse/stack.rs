@@ -1,0 +1,330 @@
+//! The flat parse stack, and the log of nodes that it has built.
+//!
+//! Nodes are appended to one log in post-order, which is the order in which an LR parser finishes
+//! them. A frame owns a range of the log, so a reduction only joins ranges, and a hidden node costs
+//! no record at all. Extras have no frames: they are the records in the *gap* between two frames, or
+//! above the top one, so that reductions need not step over them.
+//!
+//! `pack` keeps the log short by moving ranges of it into blocks.
+
+use std::sync::Arc;
+
+use treewright_tables::{StateId, SymbolId};
+
+use super::notes::Needs;
+use super::pack::{BLOCK_WEIGHT, LINK_WEIGHT, OpenRun};
+use crate::language::origins::Tag;
+use crate::language::steps::Step;
+use crate::language::{Grammar, START_STATE};
+use crate::lex::{ScanState, Token};
+use crate::tree::block::Block;
+use crate::tree::record::{Draft, Facts};
+
+/// One entry of the stack: a token or a non-terminal, which may be hidden.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Frame {
+    /// The state above it.
+    pub state: StateId,
+    pub symbol: SymbolId,
+    pub flags: u16,
+    /// Its first token: the symbol, the end, and the scanner's state after it.
+    pub first_symbol: SymbolId,
+    pub first_end: u32,
+    pub scanner: ScanState,
+    /// Its range of the log.
+    pub first: u32,
+    pub last: u32,
+    /// The [weight](Stack::weight) of the log at which it is due for packing.
+    pub limit: u32,
+    /// The end of the token or extra before it, and its own bounds.
+    pub lead: u32,
+    pub start: u32,
+    pub end: u32,
+}
+
+const _: () = assert!(size_of::<Frame>() == 40);
+
+impl Frame {
+    /// Its first token was shifted by the general engine, so no reparse can start from there.
+    pub const FORKED: u16 = 1;
+    /// It is a list of which some elements have been packed.
+    pub const LIST: u16 = 2;
+    /// It is a list, and an [`OpenRun`] says where its unpacked elements start.
+    pub const OPEN_RUN: u16 = 4;
+    /// It starts with a non-terminal that has no children.
+    pub const CHILDLESS: u16 = 8;
+
+    /// A frame that stands for no text, at `position`.
+    pub fn base(state: StateId, position: u32, log_length: usize) -> Self {
+        let (first, last) = (log_length as u32, log_length as u32);
+        Self {
+            state,
+            first,
+            last,
+            start: u32::MAX,
+            end: position,
+            ..Self::default()
+        }
+    }
+}
+
+/// A block that a link in the log refers to.
+pub(crate) struct Held {
+    pub block: Arc<Block>,
+    pub needs: Needs,
+    /// The slot of the list whose elements it holds, if a reparse could take it over as such.
+    pub list: Option<usize>,
+}
+
+/// A frame that stands for a suspended graph of the general engine. Nothing at or below it changes
+/// until the engine has resolved that graph.
+#[derive(Clone, Copy)]
+pub(crate) struct Floor {
+    pub slot: usize,
+    pub vertex: u32,
+}
+
+#[derive(Default)]
+pub(crate) struct Stack {
+    /// Never empty during a parse: the bottom frame has the start state.
+    pub frames: Vec<Frame>,
+    pub log: Vec<Draft>,
+    /// By link number, less one.
+    pub held: Vec<Option<Held>>,
+    /// What the links in the log weigh.
+    pub link_weight: u32,
+    /// No frame above this slot is a floor, holds an error, or has one in the gap above it.
+    pub watch: usize,
+    pub floors: Vec<Floor>,
+    pub runs: Vec<OpenRun>,
+    /// The start of the first extra, if that came before any other token.
+    pub leading_extra: Option<u32>,
+    /// The deterministic loop looks up from its work before it shifts a token at or past this.
+    pub next_stop: u32,
+}
+
+/// The indexes of the top-level records of a post-order log, from last to first.
+pub(super) fn top_level(log: &[Draft]) -> impl Iterator<Item = usize> {
+    std::iter::successors(log.len().checked_sub(1), |&index| {
+        index.checked_sub(log[index].facts.size() + 1)
+    })
+}
+
+pub(super) fn has_error(log: &[Draft]) -> bool {
+    top_level(log).any(|index| log[index].facts.has_error())
+}
+
+pub(super) fn link_weight(log: &[Draft]) -> u32 {
+    log.iter()
+        .filter(|draft| draft.facts.link_number().is_some())
+        .count() as u32
+        * LINK_WEIGHT
+}
+
+/// Calls `change` on each top-level record of a post-order log, from last to first.
+#[inline]
+pub(super) fn change_top_level(log: &mut [Draft], mut change: impl FnMut(&mut Facts)) {
+    let mut end = log.len();
+    while let Some(draft) = log.get_mut(end.wrapping_sub(1)) {
+        change(&mut draft.facts);
+        end = end.saturating_sub(draft.facts.size() + 1);
+    }
+}
+
+impl Stack {
+    pub fn clear(&mut self) {
+        self.frames.clear();
+        self.frames.push(Frame::base(START_STATE, 0, 0));
+        self.log.clear();
+        self.held.clear();
+        self.floors.clear();
+        self.runs.clear();
+        (
+            self.link_weight,
+            self.watch,
+            self.leading_extra,
+            self.next_stop,
+        ) = (0, 0, None, 0);
+    }
+
+    #[inline]
+    pub fn top_slot(&self) -> usize {
+        self.frames.len() - 1
+    }
+
+    #[inline]
+    pub fn top(&self) -> &Frame {
+        &self.frames[self.top_slot()]
+    }
+
+    #[inline]
+    pub fn top_mut(&mut self) -> &mut Frame {
+        let slot = self.top_slot();
+        &mut self.frames[slot]
+    }
+
+    /// The slot of the highest floor, or of the bottom frame.
+    #[inline]
+    pub fn floor(&self) -> usize {
+        self.floors.last().map_or(0, |floor| floor.slot)
+    }
+
+    /// How much work a reparse would have with the log up to the end of the top frame.
+    #[inline]
+    pub fn weight(&self) -> u32 {
+        self.top().last + self.link_weight
+    }
+
+    #[inline]
+    pub fn is_top_due(&self) -> bool {
+        self.weight() >= self.top().limit
+    }
+
+    pub fn linked(&self, facts: Facts) -> Option<&Held> {
+        self.held[facts.link_number()? as usize - 1].as_ref()
+    }
+
+    /// A record that links to `held`, which starts at `start`.
+    pub fn hold(&mut self, held: Held, start: u32) -> Draft {
+        let (end, has_error) = (
+            start.saturating_add(held.block.length),
+            held.block.has_error,
+        );
+        self.held.push(Some(held));
+        self.link_weight += LINK_WEIGHT;
+        Draft {
+            start,
+            end,
+            facts: Facts::link(self.held.len() as u32).with_error(has_error),
+        }
+    }
+
+    /// Notes an error in the top frame or in the gap above it.
+    pub fn watch_top(&mut self) {
+        self.watch = self.top_slot();
+    }
+
+    /// Pushes a token, with a record if `facts` has one.
+    #[inline(always)]
+    pub fn shift(&mut self, token: &Token, state: StateId, facts: Option<Facts>) {
+        if self.top().start == token.start {
+            self.keep_empty_token(token);
+        }
+        let first = self.log.len() as u32;
+        if let Some(facts) = facts {
+            self.log.push(Draft {
+                start: token.start,
+                end: token.end,
+                facts,
+            });
+        }
+        self.frames.push(Frame {
+            state,
+            symbol: token.symbol,
+            flags: 0,
+            first_symbol: token.symbol,
+            first_end: token.end,
+            scanner: token.after,
+            first,
+            last: self.log.len() as u32,
+            limit: first + self.link_weight + BLOCK_WEIGHT,
+            lead: token.lead,
+            start: token.start,
+            end: token.end,
+        });
+    }
+
+    /// Leaves a ghost for a hidden, zero-width top frame that touches the next token, since a search
+    /// by position stops at it.
+    #[cold]
+    fn keep_empty_token(&mut self, next: &Token) {
+        let top = *self.top();
+        if top.first as usize == self.log.len() && next.end > next.start {
+            self.log.push(Draft {
+                start: top.start,
+                end: top.end,
+                facts: Facts::ghost(top.symbol),
+            });
+            self.top_mut().last += 1;
+        }
+    }
+
+    /// Puts an extra token in the gap above the top frame.
+    #[inline]
+    pub fn shift_extra(&mut self, token: &Token, facts: Option<Facts>) {
+        self.note_extra(token.start);
+        let (start, end) = (token.start, token.end);
+        self.log.extend(facts.map(|facts| Draft {
+            start,
+            end,
+            facts: facts.with_extra(true),
+        }));
+    }
+
+    #[inline]
+    fn note_extra(&mut self, start: u32) {
+        if self.frames.len() == 1 {
+            self.leading_extra.get_or_insert(start);
+        }
+    }
+
+    /// Makes the top frame's node an extra, while it is still on the stack.
+    pub fn mark_top_extra(&mut self, grammar: &Grammar) {
+        let top = *self.top();
+        let records = &mut self.log[top.first as usize..top.last as usize];
+        if grammar.kind(top.symbol).visible {
+            change_top_level(records, |facts| *facts = facts.with_extra(true));
+        } else {
+            change_top_level(records, |facts| facts.offer_field(Facts::NO_FIELD));
+        }
+    }
+
+    /// Makes the top frame an extra in the gap above the one below it.
+    pub fn demote_top(&mut self, grammar: &Grammar) {
+        self.mark_top_extra(grammar);
+        let start = self.top().start;
+        self.frames.pop();
+        self.note_extra(start);
+        self.watch = self.watch.min(self.top_slot());
+    }
+
+    /// Replaces the frames from `base` up by one, whose state is left to the caller. `base` must be
+    /// above the floor.
+    #[inline(always)]
+    pub fn reduce(&mut self, grammar: &Grammar, step: Step, base: usize) {
+        if step.has_labels() {
+            self.label_children(grammar, step.production(), base);
+        }
+        let symbol = step.target();
+        let Frame { mut last, end, .. } = *self.top();
+        let Frame { first, start, .. } = self.frames[base];
+        let mut error = false;
+        if base <= self.watch {
+            self.watch = base;
+            error = step.is_visible() && has_error(&self.log[first as usize..last as usize]);
+        }
+        if step.is_visible() {
+            let facts = Facts::branch(symbol, last - first).with_error(error);
+            if last as usize == self.log.len() {
+                self.log.push(Draft { start, end, facts });
+            } else {
+                self.log.insert(last as usize, Draft { start, end, facts });
+            }
+            last += 1;
+        } else if step.is_supertype() {
+            change_top_level(&mut self.log[first as usize..last as usize], |facts| {
+                if !facts.is_detached() {
+                    facts.origin = grammar.origins.with(facts.origin, Tag::Supertype(symbol));
+                }
+            });
+        }
+        self.frames.truncate(base + 1);
+        let frame = &mut self.frames[base];
+        frame.flags &= if frame.symbol == symbol {
+            !0
+        } else {
+            !(Frame::LIST | Frame::OPEN_RUN)
+        };
+        (frame.symbol, frame.last, frame.end) = (symbol, last, end);
+    }
+}

@@ -1,0 +1,196 @@
+//! A block: a run of siblings with their descendants, as records in pre-order.
+//!
+//! A tree is a root block whose links lead to further blocks. A block knows nothing of where it is:
+//! its offsets and points count from its own start, and what its parent says about its top-level
+//! nodes (field, supertypes) is on the link. So an edit copies only the blocks around it, and a
+//! reparse shares all the others.
+
+use std::sync::Arc;
+
+use super::record::{Facts, Record};
+use crate::language::Grammar;
+use crate::lines::{Anchor, Lines};
+use crate::parse::Splice;
+use crate::position::Extent;
+
+#[derive(Clone, Default)]
+pub(crate) struct Block {
+    pub records: Box<[Record]>,
+    /// The high halves of each record's start and end. Empty in a block shorter than 64 KiB.
+    pub high_offsets: Box<[[u16; 2]]>,
+    /// One for each special record, in order.
+    pub links: Box<[Link]>,
+    pub line_starts: Box<[u32]>,
+    pub anchors: Box<[Anchor]>,
+    /// For each record, whether an edit touched it. Empty in a block that none has.
+    pub changed: Box<[bool]>,
+    pub length: u32,
+    /// How far from its start the text that decided it reaches.
+    pub reach: u32,
+    pub counts: Counts,
+    pub has_error: bool,
+    /// How many blocks deep its links go.
+    pub height: u32,
+    /// The same, for links that hold its top-level nodes. It stays logarithmic.
+    pub level: u8,
+    /// A bit for each field, modulo 64, that some top-level node may answer to.
+    pub fields: u64,
+    /// How a reparse can take the block over, if it can.
+    pub splice: Option<Splice>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Link {
+    /// `None` for a ghost.
+    pub block: Option<Arc<Block>>,
+    pub record: u16,
+    /// How many more nodes than records there are, up to and including this link. It wraps.
+    pub surplus: u32,
+}
+
+/// How many nodes a run of siblings holds.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Counts {
+    pub children: u32,
+    pub named: u32,
+    /// The named ones, with those found by looking into anonymous ones.
+    pub named_within: u32,
+}
+
+impl Block {
+    #[inline]
+    pub fn facts(&self, index: usize) -> Facts {
+        self.records[index].facts
+    }
+
+    #[inline]
+    pub fn start(&self, index: usize) -> u32 {
+        let high = self.high_offsets.get(index).map_or(0, |high| high[0]);
+        u32::from(high) << 16 | u32::from(self.records[index].start)
+    }
+
+    #[inline]
+    pub fn end(&self, index: usize) -> u32 {
+        let high = self.high_offsets.get(index).map_or(0, |high| high[1]);
+        u32::from(high) << 16 | u32::from(self.records[index].end)
+    }
+
+    /// The index just past a record's descendants.
+    #[inline]
+    pub fn after(&self, index: usize) -> usize {
+        index + 1 + self.facts(index).size()
+    }
+
+    #[inline]
+    pub fn lines(&self) -> Lines<'_> {
+        Lines {
+            starts: &self.line_starts,
+            anchors: &self.anchors,
+        }
+    }
+
+    #[inline]
+    pub fn point(&self, offset: u32) -> Extent {
+        self.lines().point(offset)
+    }
+
+    /// The block that a record links to, if it is a link.
+    #[inline]
+    pub fn linked(&self, facts: Facts) -> Option<&Arc<Block>> {
+        if facts.is_special() {
+            self.links[usize::from(facts.detail)].block.as_ref()
+        } else {
+            None
+        }
+    }
+
+    /// The indexes of the siblings from `first` up to `end`.
+    pub fn siblings(&self, first: usize, end: usize) -> impl Iterator<Item = usize> {
+        let within = move |index: usize| (index < end).then_some(index);
+        std::iter::successors(within(first), move |&index| within(self.after(index)))
+    }
+
+    /// The record that holds the one at `index`, unless that is at the top level.
+    pub fn parent(&self, index: usize) -> Option<usize> {
+        let before = self.records[..index].iter().enumerate();
+        before
+            .rev()
+            .find(|(at, record)| at + record.facts.size() >= index)
+            .map(|(at, _)| at)
+    }
+
+    /// How many nodes precede the record at `index`, in this block and those that it links to.
+    pub fn nodes_before(&self, index: usize) -> u32 {
+        let surplus = match self
+            .links
+            .partition_point(|link| usize::from(link.record) < index)
+        {
+            0 => 0,
+            count => self.links[count - 1].surplus,
+        };
+        (index as u32).wrapping_add(surplus)
+    }
+
+    pub fn node_count(&self) -> u32 {
+        let surplus = self.links.last().map_or(0, |link| link.surplus);
+        (self.records.len() as u32).wrapping_add(surplus)
+    }
+
+    /// Counts the siblings from `first` up to `end`.
+    pub fn count(&self, grammar: &Grammar, first: usize, end: usize) -> Counts {
+        let mut counts = Counts::default();
+        for index in self.siblings(first, end) {
+            let more = self.count_one(grammar, index);
+            counts.children += more.children;
+            counts.named += more.named;
+            counts.named_within += more.named_within;
+        }
+        counts
+    }
+
+    /// What one record adds to the counts of its run.
+    #[inline]
+    pub fn count_one(&self, grammar: &Grammar, index: usize) -> Counts {
+        let facts = self.facts(index);
+        if facts.is_special() {
+            return self
+                .linked(facts)
+                .map_or(Counts::default(), |block| block.counts);
+        }
+        let named = u32::from(grammar.kind(facts.kind).named);
+        let mut counts = Counts {
+            children: 1,
+            named,
+            named_within: named,
+        };
+        if named == 0 && facts.size() > 0 {
+            let named_child = |index| match self.facts(index) {
+                link if link.is_special() => {
+                    self.linked(link).map_or(0, |block| block.counts.named)
+                }
+                child => u32::from(grammar.kind(child.kind).named),
+            };
+            counts.named_within = self
+                .siblings(index + 1, self.after(index))
+                .map(named_child)
+                .sum();
+        }
+        counts
+    }
+}
+
+impl Drop for Block {
+    /// Frees deep trees without recursion.
+    fn drop(&mut self) {
+        const SAFE_HEIGHT: u32 = 16;
+        if self.height <= SAFE_HEIGHT {
+            return;
+        }
+        let mut links = std::mem::take(&mut self.links).into_vec();
+        while let Some(link) = links.pop() {
+            if let Some(mut block) = link.block.and_then(Arc::into_inner) {
+                links.extend(std::mem::take(&mut block.links));
+            }
+        }
+    }
+}

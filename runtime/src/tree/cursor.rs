@@ -1,0 +1,305 @@
+//! Walking a tree. Each move first tries the usual case, in which no link is crossed.
+
+use std::num::NonZeroU16;
+
+use super::place::Place;
+use super::record::Facts;
+use super::walk::{Step, Walk};
+use super::{Node, Trunk};
+use crate::position::{Extent, Point, narrow};
+
+/// The fastest way to visit many nodes. A cursor cannot leave the node that it was made on.
+///
+/// ```
+/// # use treewright::Parser;
+/// let mut parser = Parser::new();
+/// parser.set_language(&tree_sitter_json::LANGUAGE.into())?;
+/// let tree = parser.parse("[true, null]", None).unwrap();
+///
+/// let (mut cursor, mut kinds) = (tree.walk(), Vec::new());
+/// 'walk: loop {
+///     kinds.push(cursor.node().kind());
+///     if !cursor.goto_first_child() {
+///         while !cursor.goto_next_sibling() {
+///             if !cursor.goto_parent() {
+///                 break 'walk;
+///             }
+///         }
+///     }
+/// }
+/// assert_eq!(kinds, ["document", "array", "[", "true", ",", "null", "]"]);
+/// # Ok::<(), treewright::LanguageError>(())
+/// ```
+#[derive(Clone)]
+pub struct TreeCursor<'tree> {
+    trunk: &'tree Trunk,
+    walk: Walk<'tree>,
+    depth: u32,
+}
+
+/// How many nodes a record stands for among its siblings.
+fn width(place: Place<'_>) -> u32 {
+    if place.facts().is_special() {
+        place.linked().map_or(0, |block| block.counts.children)
+    } else {
+        1
+    }
+}
+
+impl<'tree> TreeCursor<'tree> {
+    pub(crate) fn new(node: Node<'tree>) -> Self {
+        Self {
+            trunk: node.trunk,
+            walk: Walk::new(node.place),
+            depth: 0,
+        }
+    }
+
+    /// The node that it is on.
+    #[must_use]
+    #[inline]
+    pub fn node(&self) -> Node<'tree> {
+        Node {
+            trunk: self.trunk,
+            place: self.walk.at.place,
+        }
+    }
+
+    /// The id of the current node's field. The node that the cursor was made on has none.
+    #[must_use]
+    #[inline]
+    pub fn field_id(&self) -> Option<NonZeroU16> {
+        let field = self.walk.at.place.facts().field(self.walk.at.field);
+        NonZeroU16::new(field).filter(|_| self.depth > 0 && field != Facts::NO_FIELD)
+    }
+
+    /// The name of the current node's field.
+    #[must_use]
+    #[inline]
+    pub fn field_name(&self) -> Option<&'tree str> {
+        self.trunk.language.0.field_name(self.field_id()?.get())
+    }
+
+    /// How far it is below the node that it was made on.
+    #[must_use]
+    #[inline]
+    pub fn depth(&self) -> u32 {
+        self.depth
+    }
+
+    /// The current node's index in pre-order. The node that the cursor was made on has 0.
+    #[must_use]
+    pub fn descendant_index(&self) -> usize {
+        self.walk.node_index() as usize
+    }
+
+    /// Moves to the first child, if there is one.
+    #[inline]
+    pub fn goto_first_child(&mut self) -> bool {
+        let Step {
+            place, node_offset, ..
+        } = self.walk.at;
+        let size = place.facts().size();
+        if size == 0 {
+            return false;
+        }
+        let child = place.at(place.index() + 1);
+        if child.facts().is_special() {
+            return self.enter_child(|_| true).is_some();
+        }
+        self.walk.above.push(self.walk.at);
+        self.walk.at = Step {
+            place: child,
+            end: child.index + size as u16,
+            field: 0,
+            node_offset,
+        };
+        self.depth += 1;
+        true
+    }
+
+    /// Moves to the last child, if there is one.
+    pub fn goto_last_child(&mut self) -> bool {
+        let Some(last) = self
+            .node()
+            .place
+            .inside(0)
+            .places()
+            .filter(|&p| width(p) > 0)
+            .last()
+        else {
+            return false;
+        };
+        self.walk.down();
+        self.walk.at.place = last;
+        self.settle_on_last();
+        self.depth += 1;
+        true
+    }
+
+    /// Moves to the parent, unless the cursor is on the node that it was made on.
+    #[inline]
+    pub fn goto_parent(&mut self) -> bool {
+        while self.walk.up() {
+            if !self.walk.at.place.facts().is_special() {
+                self.depth -= 1;
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Moves to the next sibling, if there is one.
+    #[inline]
+    pub fn goto_next_sibling(&mut self) -> bool {
+        let Step { place, end, .. } = self.walk.at;
+        let next = place.block.after(place.index());
+        if next < end.into() {
+            if !place.block.facts(next).is_special() {
+                self.walk.at.place.index = next as u16;
+                return true;
+            }
+        } else if next < place.block.records.len() {
+            // Only a run that ends with its block can go on in another.
+            return false;
+        }
+        self.goto_sibling(Self::settle_on_first, |_, Step { place, end, .. }| {
+            let mut rest = place.block.siblings(place.index(), end.into()).skip(1);
+            rest.find(|&index| width(place.at(index)) > 0)
+        })
+    }
+
+    /// Moves to the previous sibling, if there is one.
+    pub fn goto_previous_sibling(&mut self) -> bool {
+        self.goto_sibling(Self::settle_on_last, |container, Step { place, .. }| {
+            let first = if container.facts().is_special() {
+                0
+            } else {
+                container.index() + 1
+            };
+            let before = place.block.siblings(first, place.index());
+            before.filter(|&index| width(place.at(index)) > 0).last()
+        })
+    }
+
+    /// Asks `neighbour` for a record beside the current one, then beside each link above it.
+    fn goto_sibling(
+        &mut self,
+        settle: fn(&mut Self),
+        neighbour: impl Fn(Place<'tree>, Step<'tree>) -> Option<usize>,
+    ) -> bool {
+        let mut step = self.walk.at;
+        for height in (0..self.walk.above.len()).rev() {
+            let container = self.walk.above[height];
+            if let Some(index) = neighbour(container.place, step) {
+                self.walk.above.truncate(height + 1);
+                self.walk.at = Step {
+                    place: step.place.at(index),
+                    ..step
+                };
+                settle(self);
+                return true;
+            }
+            if !container.place.facts().is_special() {
+                break;
+            }
+            step = container;
+        }
+        false
+    }
+
+    /// From a link that holds some node, goes to the first one.
+    fn settle_on_first(&mut self) {
+        while self.walk.at.place.facts().is_special() && self.walk.down() {
+            while width(self.walk.at.place) == 0 && self.walk.forward() {}
+        }
+    }
+
+    /// From a link that holds some node, goes to the last one.
+    fn settle_on_last(&mut self) {
+        while self.walk.at.place.facts().is_special() {
+            let last = self
+                .walk
+                .at
+                .place
+                .inside(0)
+                .places()
+                .filter(|&p| width(p) > 0)
+                .last();
+            let Some(last) = last.filter(|_| self.walk.down()) else {
+                return;
+            };
+            self.walk.at.place = last;
+        }
+    }
+
+    /// Moves to the first child that `wanted` accepts, along with every link above it. Returns its
+    /// index among the children.
+    fn enter_child(&mut self, wanted: impl Fn(&Walk<'tree>) -> bool) -> Option<usize> {
+        let height = self.walk.above.len();
+        if !self.walk.down() {
+            return None;
+        }
+        let mut index = 0;
+        loop {
+            let place = self.walk.at.place;
+            if width(place) > 0 && wanted(&self.walk) {
+                if !place.facts().is_special() {
+                    self.depth += 1;
+                    return Some(index);
+                }
+                self.walk.down();
+                continue;
+            }
+            index += width(place) as usize;
+            while !self.walk.forward() {
+                self.walk.up();
+                if self.walk.above.len() == height {
+                    return None;
+                }
+            }
+        }
+    }
+
+    /// Moves to the node with this [index](Self::descendant_index). If there is none, it moves to
+    /// the node that it was made on.
+    pub fn goto_descendant(&mut self, descendant_index: usize) {
+        let target = narrow(descendant_index);
+        let holds_target = |walk: &Walk<'_>| {
+            target
+                .checked_sub(walk.node_index())
+                .is_some_and(|n| n < walk.at.place.node_count())
+        };
+        while !holds_target(&self.walk) {
+            if !self.goto_parent() {
+                return;
+            }
+        }
+        while self.walk.node_index() != target && self.enter_child(holds_target).is_some() {}
+    }
+
+    /// Moves to the first child that ends after `index`, and returns its index among the children.
+    pub fn goto_first_child_for_byte(&mut self, index: usize) -> Option<usize> {
+        self.enter_child(|walk| walk.at.place.end_byte() > narrow(index))
+    }
+
+    /// Moves to the first child that ends after `point`, and returns its index among the children.
+    pub fn goto_first_child_for_point(&mut self, point: Point) -> Option<usize> {
+        self.enter_child(|walk| walk.at.place.end_point() > Extent::from(point))
+    }
+
+    /// Starts over, as a cursor made on `node`.
+    pub fn reset(&mut self, node: Node<'tree>) {
+        self.trunk = node.trunk;
+        self.walk.reset(node.place);
+        self.depth = 0;
+    }
+
+    /// Becomes a copy of another cursor, keeping its own memory.
+    pub fn reset_to(&mut self, cursor: &Self) {
+        self.trunk = cursor.trunk;
+        self.walk.at = cursor.walk.at;
+        self.walk.above.clone_from(&cursor.walk.above);
+        self.depth = cursor.depth;
+    }
+}

@@ -1,0 +1,412 @@
+//! Getting from a node to its children, siblings, parent and descendants.
+
+use std::num::NonZeroU16;
+
+use treewright_tables::FieldId;
+
+use super::block::Counts;
+use super::place::{Place, Run, Verdict};
+use super::record::Facts;
+use super::{Node, TreeCursor};
+use crate::language::origins::Tag;
+use crate::position::{Extent, Point, narrow};
+
+/// Which nodes a search counts.
+#[derive(Clone, Copy, PartialEq)]
+enum Among {
+    All,
+    /// A search for these looks into an anonymous node's children too, one level down.
+    Named,
+}
+
+impl<'tree> Node<'tree> {
+    fn child_run(&self) -> Run<'tree> {
+        self.place.inside(0)
+    }
+
+    fn child_counts(&self) -> Counts {
+        let run = self.child_run();
+        self.place
+            .block
+            .count(self.grammar(), run.first.index(), run.end)
+    }
+
+    /// How many children it has.
+    #[must_use]
+    pub fn child_count(&self) -> u32 {
+        let block = self.place.block;
+        let count = |place: Place<'_>| match place.facts() {
+            facts if facts.is_special() => block.linked(facts).map_or(0, |b| b.counts.children),
+            _ => 1,
+        };
+        self.child_run().places().map(count).sum()
+    }
+
+    /// How many named children it has.
+    #[must_use]
+    pub fn named_child_count(&self) -> usize {
+        self.child_counts().named as usize
+    }
+
+    /// Its child at an index from 0. To visit them all, [`Self::children`] is faster.
+    #[must_use]
+    pub fn child(&self, i: u32) -> Option<Self> {
+        self.nth_child(i, Among::All)
+            .map(|(place, _)| self.at(place))
+    }
+
+    /// Its named child at an index from 0.
+    #[must_use]
+    pub fn named_child(&self, i: u32) -> Option<Self> {
+        self.nth_child(i, Among::Named)
+            .map(|(place, _)| self.at(place))
+    }
+
+    /// The field of the child at this index.
+    #[must_use]
+    pub fn field_name_for_child(&self, child_index: u32) -> Option<&'tree str> {
+        self.grammar()
+            .field_name(self.nth_child(child_index, Among::All)?.1)
+    }
+
+    /// The field of the named child at this index.
+    #[must_use]
+    pub fn field_name_for_named_child(&self, named_child_index: u32) -> Option<&'tree str> {
+        self.grammar()
+            .field_name(self.nth_child(named_child_index, Among::Named)?.1)
+    }
+
+    fn nth_child(&self, mut index: u32, among: Among) -> Option<(Place<'tree>, FieldId)> {
+        self.child_run().find(&mut |place| {
+            let counts = place.block.count_one(self.grammar(), place.index());
+            let count = if among == Among::All {
+                counts.children
+            } else {
+                counts.named_within
+            };
+            if index >= count {
+                index -= count;
+                Verdict::Skip
+            } else if self.is_among(place, among) {
+                Verdict::Take
+            } else {
+                Verdict::Enter
+            }
+        })
+    }
+
+    fn is_among(&self, place: Place<'_>, among: Among) -> bool {
+        let facts = place.facts();
+        !facts.is_special() && (among == Among::All || self.grammar().kind(facts.kind).named)
+    }
+
+    /// Takes a record that counts, and enters one that holds any that do.
+    fn judge(&self, place: Place<'_>, among: Among) -> Verdict {
+        if self.is_among(place, among) {
+            return Verdict::Take;
+        }
+        let counts = place.block.count_one(self.grammar(), place.index());
+        let count = if among == Among::All {
+            counts.children
+        } else {
+            counts.named_within
+        };
+        if count > 0 {
+            Verdict::Enter
+        } else {
+            Verdict::Skip
+        }
+    }
+
+    /// Its first child with this field.
+    #[must_use]
+    pub fn child_by_field_name(&self, field_name: impl AsRef<[u8]>) -> Option<Self> {
+        self.child_by_field_id(self.trunk.language.field_id_for_name(field_name)?.get())
+    }
+
+    /// Its first child with this field.
+    #[must_use]
+    pub fn child_by_field_id(&self, field_id: u16) -> Option<Self> {
+        if field_id == 0 || field_id >= Facts::NO_FIELD {
+            return None;
+        }
+        let mut is_inside_field = false;
+        let (place, _) = self.child_run().find(&mut |place| {
+            let facts = place.facts();
+            let has_other_field = facts.own_field() != 0 && !facts.is_detached();
+            is_inside_field |= facts.own_field() == field_id
+                || (has_other_field
+                    && self
+                        .grammar()
+                        .origins
+                        .tags(facts.origin)
+                        .contains(&Tag::OuterField(field_id)));
+            match place.linked() {
+                _ if is_inside_field => {
+                    let verdict = self.judge(place, Among::All);
+                    is_inside_field = !matches!(verdict, Verdict::Skip);
+                    verdict
+                }
+                Some(block) if block.fields & (1 << (field_id % 64)) != 0 => Verdict::Enter,
+                _ => Verdict::Skip,
+            }
+        })?;
+        Some(self.at(place))
+    }
+
+    /// Its children, in order. `cursor` is reset to this node and then moved along them.
+    pub fn children<'cursor>(
+        &self,
+        cursor: &'cursor mut TreeCursor<'tree>,
+    ) -> impl ExactSizeIterator<Item = Node<'tree>> + use<'cursor, 'tree> {
+        let mut children = each_child(*self, cursor).map(|(node, _)| node);
+        let this = *self;
+        (0..self.child_count()).map(move |_| children.next().unwrap_or(this))
+    }
+
+    /// Its named children, in order.
+    pub fn named_children<'cursor>(
+        &self,
+        cursor: &'cursor mut TreeCursor<'tree>,
+    ) -> impl ExactSizeIterator<Item = Node<'tree>> + use<'cursor, 'tree> {
+        let mut children = each_child(*self, cursor)
+            .map(|(node, _)| node)
+            .filter(Node::is_named);
+        let this = *self;
+        (0..self.named_child_count()).map(move |_| children.next().unwrap_or(this))
+    }
+
+    /// Its children with this field, in order.
+    pub fn children_by_field_name<'cursor>(
+        &self,
+        field_name: &str,
+        cursor: &'cursor mut TreeCursor<'tree>,
+    ) -> impl Iterator<Item = Node<'tree>> + use<'cursor, 'tree> {
+        let wanted = self.trunk.language.field_id_for_name(field_name);
+        each_child(*self, cursor)
+            .filter(move |(_, field)| field.is_some() && *field == wanted)
+            .map(|(node, _)| node)
+    }
+
+    /// Its children with this field, in order.
+    pub fn children_by_field_id<'cursor>(
+        &self,
+        field_id: NonZeroU16,
+        cursor: &'cursor mut TreeCursor<'tree>,
+    ) -> impl Iterator<Item = Node<'tree>> + use<'cursor, 'tree> {
+        each_child(*self, cursor)
+            .filter(move |(_, field)| *field == Some(field_id))
+            .map(|(node, _)| node)
+    }
+
+    /// The node that it is a child of.
+    #[must_use]
+    pub fn parent(&self) -> Option<Self> {
+        let mut place = self.trunk.container(self.place)?;
+        while place.facts().is_special() {
+            place = self.trunk.container(place)?;
+        }
+        Some(self.at(place))
+    }
+
+    /// Its child that is, or holds, `descendant`.
+    #[must_use]
+    pub fn child_with_descendant(&self, descendant: Self) -> Option<Self> {
+        let range = descendant.byte_range();
+        if !range.is_empty()
+            && let Some(child) = self.first_child_for_byte(range.start)
+            && child.start_byte() <= range.start
+            && child.end_byte() >= range.end
+            && child.byte_range() != range
+        {
+            return Some(child);
+        }
+        // Positions do not settle it: several nodes may share this range, or touch it.
+        let mut child = descendant;
+        while child.start_byte() >= self.start_byte() && child.end_byte() <= self.end_byte() {
+            let parent = child.parent()?;
+            if parent == *self {
+                return Some(child);
+            }
+            child = parent;
+        }
+        None
+    }
+
+    /// The sibling after it. Zero-width siblings at its very end are passed over.
+    #[must_use]
+    pub fn next_sibling(&self) -> Option<Self> {
+        self.following(Among::All)
+    }
+
+    /// The first named sibling after it. Zero-width siblings at its very end are passed over.
+    #[must_use]
+    pub fn next_named_sibling(&self) -> Option<Self> {
+        self.following(Among::Named)
+    }
+
+    /// The sibling before it.
+    #[must_use]
+    pub fn prev_sibling(&self) -> Option<Self> {
+        self.preceding(Among::All)
+    }
+
+    /// The last named sibling before it.
+    #[must_use]
+    pub fn prev_named_sibling(&self) -> Option<Self> {
+        self.preceding(Among::Named)
+    }
+
+    fn following(&self, among: Among) -> Option<Self> {
+        let end = self.place.end_byte();
+        self.search_siblings(|run, place| {
+            let rest = Run {
+                first: place.at(place.block.after(place.index())),
+                ..run
+            };
+            let judge = &mut |next: Place<'tree>| match next.end_byte() > end {
+                true => self.judge(next, among),
+                false => Verdict::Skip,
+            };
+            rest.find(judge).map(|(found, _)| found)
+        })
+    }
+
+    fn preceding(&self, among: Among) -> Option<Self> {
+        self.search_siblings(|run, place| {
+            Run {
+                end: place.index(),
+                ..run
+            }
+            .find_last(&mut |previous| self.judge(previous, among))
+        })
+    }
+
+    /// Calls `search` with the run that holds this node, then with the run that holds the link to
+    /// that one, and so on up to the parent, each time with the record that the node is under.
+    fn search_siblings(
+        &self,
+        search: impl Fn(Run<'tree>, Place<'tree>) -> Option<Place<'tree>>,
+    ) -> Option<Self> {
+        let mut place = self.place;
+        loop {
+            if let Some(parent) = place.block.parent(place.index()) {
+                return search(place.at(parent).inside(0), place).map(|found| self.at(found));
+            }
+            let run = Run {
+                first: place.at(0),
+                end: place.block.records.len(),
+                field: 0,
+            };
+            if let Some(found) = search(run, place) {
+                return Some(self.at(found));
+            }
+            place = self.trunk.container(place.at(0))?;
+        }
+    }
+
+    /// Its first child that ends after `byte`.
+    #[must_use]
+    pub fn first_child_for_byte(&self, byte: usize) -> Option<Self> {
+        self.first_child_after(narrow(byte), Among::All)
+    }
+
+    /// Its first named child that ends after `byte`.
+    #[must_use]
+    pub fn first_named_child_for_byte(&self, byte: usize) -> Option<Self> {
+        self.first_child_after(narrow(byte), Among::Named)
+    }
+
+    fn first_child_after(&self, byte: u32, among: Among) -> Option<Self> {
+        let (place, _) = self
+            .child_run()
+            .find(&mut |place| match place.end_byte() > byte {
+                true => self.judge(place, among),
+                false => Verdict::Skip,
+            })?;
+        Some(self.at(place))
+    }
+
+    /// The smallest node under this one that covers the bytes from `start` to `end`, or else this
+    /// one. Between two tokens, an empty range belongs to the second.
+    #[must_use]
+    pub fn descendant_for_byte_range(&self, start: usize, end: usize) -> Option<Self> {
+        self.covering(
+            (narrow(start), narrow(end)),
+            Among::All,
+            Place::start_byte,
+            Place::end_byte,
+        )
+    }
+
+    /// Like [`Self::descendant_for_byte_range`], among named nodes.
+    #[must_use]
+    pub fn named_descendant_for_byte_range(&self, start: usize, end: usize) -> Option<Self> {
+        self.covering(
+            (narrow(start), narrow(end)),
+            Among::Named,
+            Place::start_byte,
+            Place::end_byte,
+        )
+    }
+
+    /// Like [`Self::descendant_for_byte_range`], with points.
+    #[must_use]
+    pub fn descendant_for_point_range(&self, start: Point, end: Point) -> Option<Self> {
+        let range: (Extent, Extent) = (start.into(), end.into());
+        self.covering(range, Among::All, Place::start_point, Place::end_point)
+    }
+
+    /// Like [`Self::descendant_for_point_range`], among named nodes.
+    #[must_use]
+    pub fn named_descendant_for_point_range(&self, start: Point, end: Point) -> Option<Self> {
+        let range: (Extent, Extent) = (start.into(), end.into());
+        self.covering(range, Among::Named, Place::start_point, Place::end_point)
+    }
+
+    fn covering<T: Ord + Copy>(
+        &self,
+        (start, end): (T, T),
+        among: Among,
+        start_of: impl Fn(Place<'tree>) -> T,
+        end_of: impl Fn(Place<'tree>) -> T,
+    ) -> Option<Self> {
+        if start > end {
+            return None;
+        }
+        let mut judge = |place: Place<'tree>| {
+            let place_end = end_of(place);
+            if place_end < end || start_of(place) > start {
+                Verdict::Skip
+            } else if place.linked().is_some() {
+                Verdict::Enter
+            } else if place_end > start || place.start_byte() == place.end_byte() {
+                Verdict::Take
+            } else {
+                Verdict::Skip
+            }
+        };
+        let (mut best, mut current) = (self.place, self.place);
+        while let Some((child, _)) = current.inside(0).find(&mut judge) {
+            current = child;
+            if self.is_among(child, among) {
+                best = child;
+            }
+        }
+        Some(self.at(best))
+    }
+}
+
+/// The children of `node` with their fields. The cursor is always one child ahead, or on the last.
+fn each_child<'cursor, 'tree>(
+    node: Node<'tree>,
+    cursor: &'cursor mut TreeCursor<'tree>,
+) -> impl Iterator<Item = (Node<'tree>, Option<NonZeroU16>)> + use<'cursor, 'tree> {
+    cursor.reset(node);
+    let mut has_more = cursor.goto_first_child();
+    std::iter::from_fn(move || {
+        let child = has_more.then(|| (cursor.node(), cursor.field_id()))?;
+        has_more = cursor.goto_next_sibling();
+        Some(child)
+    })
+}

@@ -1,0 +1,268 @@
+//! A record together with where its block lies, and the ways to get from one to another.
+//!
+//! Searches here recurse into links among siblings. That is bounded by a block's `level`, which is
+//! logarithmic, and not by the depth of the tree.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use treewright_tables::FieldId;
+
+use super::block::Block;
+use super::record::Facts;
+use crate::position::{Extent, Position};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Place<'t> {
+    pub block: &'t Block,
+    /// The offset of the block's start.
+    pub byte: u32,
+    /// The point of the block's start, or of the `pivot` record's start if there is one.
+    pub point: Extent,
+    pub index: u16,
+    /// The record that `Node::edit` has moved, or [`Self::NO_PIVOT`].
+    pub pivot: u16,
+}
+
+/// What a search does with a record.
+pub(crate) enum Verdict {
+    Skip,
+    /// Look among the nodes that a link stands for, or the children of a node.
+    Enter,
+    Take,
+}
+
+/// The siblings from `first` on, up to the record `end` of its block.
+#[derive(Clone, Copy)]
+pub(crate) struct Run<'t> {
+    pub first: Place<'t>,
+    pub end: usize,
+    /// The field that the links above pass down.
+    pub field: FieldId,
+}
+
+impl<'t> Place<'t> {
+    pub const NO_PIVOT: u16 = u16::MAX;
+
+    /// The first record of a block that starts at `start`.
+    #[inline]
+    pub fn new(block: &'t Block, start: Position) -> Self {
+        Self {
+            block,
+            byte: start.byte,
+            point: start.point,
+            index: 0,
+            pivot: Self::NO_PIVOT,
+        }
+    }
+
+    #[inline]
+    pub fn at(self, index: usize) -> Self {
+        Self {
+            index: index as u16,
+            ..self
+        }
+    }
+
+    #[inline]
+    pub fn index(self) -> usize {
+        self.index.into()
+    }
+
+    #[inline]
+    pub fn facts(self) -> Facts {
+        self.block.facts(self.index())
+    }
+
+    /// The record's address, which no other record of a live tree has.
+    #[inline]
+    pub fn id(self) -> usize {
+        self.block.records.as_ptr().wrapping_add(self.index()) as usize
+    }
+
+    #[inline]
+    pub fn start_byte(self) -> u32 {
+        self.byte.wrapping_add(self.block.start(self.index()))
+    }
+
+    #[inline]
+    pub fn end_byte(self) -> u32 {
+        self.byte.wrapping_add(self.block.end(self.index()))
+    }
+
+    #[inline]
+    pub fn start_point(self) -> Extent {
+        self.point_at(self.block.start(self.index()))
+    }
+
+    #[inline]
+    pub fn end_point(self) -> Extent {
+        self.point_at(self.block.end(self.index()))
+    }
+
+    pub fn start(self) -> Position {
+        Position {
+            byte: self.start_byte(),
+            point: self.start_point(),
+        }
+    }
+
+    pub fn end(self) -> Position {
+        Position {
+            byte: self.end_byte(),
+            point: self.end_point(),
+        }
+    }
+
+    #[inline]
+    fn point_at(self, offset: u32) -> Extent {
+        let mut point = self.block.point(offset);
+        if self.pivot != Self::NO_PIVOT {
+            point = point.minus(self.block.point(self.block.start(self.pivot.into())));
+        }
+        self.point.plus(point)
+    }
+
+    /// The block that this record links to, if it is a link.
+    #[inline]
+    pub fn linked(self) -> Option<&'t Arc<Block>> {
+        self.block.linked(self.facts())
+    }
+
+    /// The children of a node, or the nodes that a link stands for. `field` is what the links above
+    /// this record pass down.
+    #[inline]
+    pub fn inside(self, field: FieldId) -> Run<'t> {
+        match self.linked() {
+            Some(block) => Run {
+                first: Self::new(block, self.start()),
+                end: block.records.len(),
+                field: self.facts().field(field),
+            },
+            None => Run {
+                first: self.at(self.index() + 1),
+                end: self.block.after(self.index()),
+                field: 0,
+            },
+        }
+    }
+
+    /// How many nodes this record stands for, with all their descendants.
+    pub fn node_count(self) -> u32 {
+        let before = |index| self.block.nodes_before(index);
+        before(self.block.after(self.index())).wrapping_sub(before(self.index()))
+    }
+}
+
+impl<'t> Run<'t> {
+    pub fn places(self) -> impl Iterator<Item = Place<'t>> {
+        self.first
+            .block
+            .siblings(self.first.index(), self.end)
+            .map(move |index| self.first.at(index))
+    }
+
+    /// The first record that `judge` takes, with its field.
+    pub fn find(
+        self,
+        judge: &mut impl FnMut(Place<'t>) -> Verdict,
+    ) -> Option<(Place<'t>, FieldId)> {
+        self.places().find_map(|place| match judge(place) {
+            Verdict::Skip => None,
+            Verdict::Enter => place.inside(self.field).find(judge),
+            Verdict::Take => Some((place, place.facts().field(self.field))),
+        })
+    }
+
+    /// The last record that `judge` takes.
+    pub fn find_last(self, judge: &mut impl FnMut(Place<'t>) -> Verdict) -> Option<Place<'t>> {
+        let mut end = self.end;
+        while let Some(place) = (Self { end, ..self }).places().last() {
+            match judge(place) {
+                Verdict::Skip => {}
+                Verdict::Take => return Some(place),
+                Verdict::Enter => {
+                    if let Some(found) = place.inside(0).find_last(judge) {
+                        return Some(found);
+                    }
+                }
+            }
+            end = place.index();
+        }
+        None
+    }
+}
+
+/// Finds the link that leads to a block. Blocks are shared between trees, so they cannot say.
+#[derive(Default)]
+pub(crate) struct Uplinks(std::sync::OnceLock<HashMap<usize, Uplink>>);
+
+struct Uplink {
+    parent: Arc<Block>,
+    start: Position,
+    record: u16,
+}
+
+impl Uplinks {
+    /// In a tree that is no higher, searching down from the root is cheaper than an index.
+    const SEARCH_HEIGHT: u32 = 24;
+
+    /// The link to the block of `place`, unless that is `root`.
+    pub fn find<'t>(&'t self, root: &'t Arc<Block>, place: Place<'t>) -> Option<Place<'t>> {
+        if std::ptr::eq(&**root, place.block) {
+            return None;
+        }
+        if root.height <= Self::SEARCH_HEIGHT {
+            // A node that was moved by an offset or an edit is not where its tree has it.
+            if let Some(link) = search(Place::new(root, Position::default()), place) {
+                return Some(link);
+            }
+        }
+        let uplink = self
+            .0
+            .get_or_init(|| index(root))
+            .get(&address(place.block))?;
+        Some(Place::new(&uplink.parent, uplink.start).at(uplink.record.into()))
+    }
+}
+
+fn address(block: &Block) -> usize {
+    std::ptr::from_ref(block) as usize
+}
+
+fn search<'t>(from: Place<'t>, target: Place<'t>) -> Option<Place<'t>> {
+    let links = &from.block.links;
+    let place = |record: u16| from.at(record.into());
+    let first = links.partition_point(|link| place(link.record).end_byte() < target.byte);
+    let around = links[first..].iter().map(|link| place(link.record));
+    around
+        .take_while(|link| link.start_byte() <= target.byte)
+        .find_map(|link| {
+            let block = link.linked()?;
+            if std::ptr::eq(&**block, target.block) {
+                return Some(link);
+            }
+            (block.height > target.block.height).then(|| search(link.inside(0).first, target))?
+        })
+}
+
+fn index(root: &Arc<Block>) -> HashMap<usize, Uplink> {
+    let mut uplinks = HashMap::new();
+    let mut pending = vec![(root, Position::default())];
+    while let Some((parent, start)) = pending.pop() {
+        for link in &parent.links {
+            let Some(block) = &link.block else { continue };
+            let record = link.record;
+            uplinks.insert(
+                address(block),
+                Uplink {
+                    parent: parent.clone(),
+                    start,
+                    record,
+                },
+            );
+            pending.push((block, Place::new(parent, start).at(record.into()).start()));
+        }
+    }
+    uplinks
+}

@@ -1,0 +1,200 @@
+//! The fixed-size record of one node.
+
+use treewright_tables::{FieldId, StateId, SymbolId};
+
+use crate::language::ERROR;
+use crate::language::origins::OriginId;
+
+/// The most fields that a language may have.
+pub(crate) const MAX_FIELDS: usize = Facts::NO_FIELD as usize - 1;
+
+/// Everything about a node but where it is.
+///
+/// Besides nodes there are two *special* records, which no cursor stops on. A *link* stands for the
+/// siblings in another block. A *ghost* is a hidden token that can still be observed: a MISSING one,
+/// or a zero-width one that touches the next token.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub(crate) struct Facts {
+    /// The symbol, after aliasing.
+    pub kind: SymbolId,
+    pub origin: OriginId,
+    /// The four flags below, and the field in the remaining bits.
+    bits: u16,
+    /// For a branch, how many records lie below it. For a token, its parse state. For a special
+    /// record in a block, its index among the block's links.
+    pub detail: u16,
+}
+
+impl Facts {
+    const EXTRA: u16 = 1 << 15;
+    const BRANCH: u16 = 1 << 14;
+    const SPECIAL: u16 = 1 << 13;
+    /// It is, or holds, an ERROR or a MISSING token.
+    const ERROR: u16 = 1 << 12;
+    const FIELD: u16 = Self::ERROR - 1;
+    /// The field of a child of a hidden extra, which keeps it from inheriting one.
+    pub const NO_FIELD: FieldId = Self::FIELD;
+
+    #[inline]
+    pub fn token(symbol: SymbolId, state: StateId) -> Self {
+        Self {
+            kind: symbol,
+            origin: symbol,
+            bits: 0,
+            detail: state,
+        }
+    }
+
+    #[inline]
+    pub fn branch(symbol: SymbolId, size: u32) -> Self {
+        Self {
+            kind: symbol,
+            origin: symbol,
+            bits: Self::BRANCH,
+            detail: size as u16,
+        }
+    }
+
+    /// Unrecognised text has no use for an origin or a state, so they hold its first bad character.
+    pub fn unrecognised(character: i32) -> Self {
+        let (origin, detail) = ((character >> 16) as u16, character as u16);
+        Self {
+            kind: ERROR,
+            origin,
+            bits: Self::ERROR,
+            detail,
+        }
+    }
+
+    pub fn unrecognised_character(self) -> Option<i32> {
+        (self.kind == ERROR && self.bits & (Self::BRANCH | Self::SPECIAL) == 0)
+            .then(|| i32::from(self.origin) << 16 | i32::from(self.detail))
+    }
+
+    pub fn ghost(symbol: SymbolId) -> Self {
+        Self {
+            kind: 0,
+            origin: symbol,
+            bits: Self::SPECIAL,
+            detail: 0,
+        }
+    }
+
+    /// A link to the block with this number, counted from 1, among those that the parser holds.
+    pub fn link(number: u32) -> Self {
+        Self {
+            kind: (number >> 16) as u16,
+            origin: 0,
+            bits: Self::SPECIAL,
+            detail: number as u16,
+        }
+    }
+
+    /// The number given to [`Self::link`], while the record is not yet in a block.
+    #[inline]
+    pub fn link_number(self) -> Option<u32> {
+        let number = u32::from(self.kind) << 16 | u32::from(self.detail);
+        (self.is_special() && number != 0).then_some(number)
+    }
+
+    /// How many records lie below this one in its block.
+    #[inline]
+    pub fn size(self) -> usize {
+        if self.is_branch() {
+            self.detail.into()
+        } else {
+            0
+        }
+    }
+
+    #[inline]
+    pub fn is_branch(self) -> bool {
+        self.bits & Self::BRANCH != 0
+    }
+
+    #[inline]
+    pub fn is_special(self) -> bool {
+        self.bits & Self::SPECIAL != 0
+    }
+
+    #[inline]
+    pub fn is_extra(self) -> bool {
+        self.bits & Self::EXTRA != 0
+    }
+
+    #[inline]
+    pub fn has_error(self) -> bool {
+        self.bits & Self::ERROR != 0
+    }
+
+    /// Only meaningful for a record that is not a link.
+    #[inline]
+    pub fn is_missing(self) -> bool {
+        self.has_error() && !self.is_branch() && self.kind != ERROR
+    }
+
+    #[inline]
+    pub fn with_extra(self, extra: bool) -> Self {
+        Self {
+            bits: self.bits | (u16::from(extra) * Self::EXTRA),
+            ..self
+        }
+    }
+
+    #[inline]
+    pub fn with_error(self, error: bool) -> Self {
+        Self {
+            bits: self.bits | (u16::from(error) * Self::ERROR),
+            ..self
+        }
+    }
+
+    /// The field as stored: 0 if it is still open.
+    #[inline]
+    pub fn own_field(self) -> FieldId {
+        self.bits & Self::FIELD
+    }
+
+    /// Whether a field or a supertype from above can no longer reach it.
+    #[inline]
+    pub fn is_detached(self) -> bool {
+        self.is_extra() || self.own_field() == Self::NO_FIELD
+    }
+
+    /// Gives it `field`, unless it has one or is an extra.
+    #[inline]
+    pub fn offer_field(&mut self, field: FieldId) {
+        self.bits |= if self.bits & (Self::FIELD | Self::EXTRA) == 0 {
+            field
+        } else {
+            0
+        };
+    }
+
+    /// Its field, given the one that the links above it pass down. 0 is none.
+    #[inline]
+    pub fn field(mut self, inherited: FieldId) -> FieldId {
+        self.offer_field(inherited);
+        self.own_field()
+    }
+}
+
+/// A node in a block. Its offsets are the low halves of those from the block's start.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub(crate) struct Record {
+    pub start: u16,
+    pub end: u16,
+    pub facts: Facts,
+}
+
+const _: () = assert!(size_of::<Record>() == 12);
+
+/// A node that is not in a block yet. Its offsets are from the start of the text.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Draft {
+    pub start: u32,
+    pub end: u32,
+    pub facts: Facts,
+}

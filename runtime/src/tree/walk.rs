@@ -1,0 +1,94 @@
+//! A position in a tree with the path to it, which treats links and ghosts like any other record.
+
+use treewright_tables::FieldId;
+
+use super::place::Place;
+
+/// One record of the path.
+#[derive(Clone, Copy)]
+pub(crate) struct Step<'t> {
+    pub place: Place<'t>,
+    /// The index in its block at which its run of siblings ends.
+    pub end: u16,
+    /// The field that the links above pass down.
+    pub field: FieldId,
+    /// What turns `nodes_before` in its block into an index from the start of the walk.
+    pub node_offset: u32,
+}
+
+#[derive(Clone)]
+pub(crate) struct Walk<'t> {
+    pub at: Step<'t>,
+    pub above: Vec<Step<'t>>,
+}
+
+impl<'t> Walk<'t> {
+    /// A walk that starts on `place` and cannot leave it.
+    pub fn new(place: Place<'t>) -> Self {
+        Self {
+            at: Self::first_step(place),
+            above: Vec::new(),
+        }
+    }
+
+    pub fn reset(&mut self, place: Place<'t>) {
+        self.at = Self::first_step(place);
+        self.above.clear();
+    }
+
+    fn first_step(place: Place<'t>) -> Step<'t> {
+        let node_offset = place.block.nodes_before(place.index()).wrapping_neg();
+        Step {
+            place,
+            end: place.block.after(place.index()) as u16,
+            field: 0,
+            node_offset,
+        }
+    }
+
+    /// How many nodes precede the current record.
+    pub fn node_index(&self) -> u32 {
+        let Step {
+            place, node_offset, ..
+        } = self.at;
+        node_offset.wrapping_add(place.block.nodes_before(place.index()))
+    }
+
+    /// Goes to the first record under the current one.
+    pub fn down(&mut self) -> bool {
+        let run = self.at.place.inside(self.at.field);
+        if run.first.index() >= run.end {
+            return false;
+        }
+        let is_link = self.at.place.facts().is_special();
+        let node_offset = if is_link {
+            self.node_index()
+        } else {
+            self.at.node_offset
+        };
+        self.above.push(self.at);
+        self.at = Step {
+            place: run.first,
+            end: run.end as u16,
+            field: run.field,
+            node_offset,
+        };
+        true
+    }
+
+    /// Goes to the next record of the same run.
+    #[inline]
+    pub fn forward(&mut self) -> bool {
+        let next = self.at.place.block.after(self.at.place.index());
+        let exists = next < self.at.end.into();
+        if exists {
+            self.at.place.index = next as u16;
+        }
+        exists
+    }
+
+    #[inline]
+    pub fn up(&mut self) -> bool {
+        self.above.pop().map(|step| self.at = step).is_some()
+    }
+}
