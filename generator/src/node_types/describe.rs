@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::contents::{Child, Contents, Place, RuleContents};
 use crate::GrammarError;
 use crate::grammar::Alias;
-use crate::prepare::{Sym, Syntax};
+use crate::prepare::{Kind, Sym, Syntax};
 use crate::support::{Id, IndexSet, dependency_order};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -100,7 +100,8 @@ impl<'a> Describer<'a> {
     fn entries(&self) -> Entries<'a> {
         let syntax = self.syntax;
         let mut entries = Entries::new();
-        for (symbol, alias) in self.appearances() {
+        let appearances = self.appearances();
+        for &(symbol, alias) in &appearances {
             let info = &syntax[symbol];
             let child = alias.map_or(Child::Symbol(symbol), Child::Alias);
             let Some(kind) = self.kind(child).filter(|_| !info.inlined) else {
@@ -108,10 +109,24 @@ impl<'a> Describer<'a> {
             };
             let entry = entry(&mut entries, kind);
             entry.root |= symbol == syntax.start_rule;
-            entry.extra |= syntax.extras.contains(&symbol);
+
             entry.contributors += 1;
             if syntax.is_rule(symbol) && (alias.is_some() || !info.supertype) {
                 self.add_contents(entry, &self.contents.rules[symbol.index()]);
+            }
+        }
+        // This goes by name, so a hidden extra marks an alias that is called the same.
+        for &(symbol, alias) in appearances
+            .iter()
+            .filter(|(symbol, _)| syntax.extras.contains(symbol))
+        {
+            let own = Alias {
+                name: syntax[symbol].name,
+                named: syntax[symbol].kind != Kind::Anonymous,
+            };
+            let kind = self.kind(Child::Alias(alias.unwrap_or(own)));
+            if let Some(entry) = kind.and_then(|kind| entries.get_mut(&kind)) {
+                entry.extra = true;
             }
         }
         entries
