@@ -1,5 +1,6 @@
 //! Reading text and replacing files, the one way that every part of Treewright does it.
 
+use std::borrow::Cow;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -59,6 +60,11 @@ pub fn decode_text(path: &Path, bytes: &[u8]) -> Result<String, FileError> {
         )));
     }
     Ok(text.into_owned())
+}
+
+/// As [`decode_text`], with U+FFFD for what does not decode.
+pub fn decode_lossy(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
 }
 
 /// Gives a file new contents, as [`replace_files`] does.

@@ -4,7 +4,8 @@
 use std::cmp::Reverse;
 use std::path::Path;
 
-use regex::bytes::Regex;
+use regex::Regex;
+use treewright_generator::files::decode_lossy;
 
 use crate::grammar::Pattern;
 use crate::{Grammar, LoadError, Loader, Notice, Origin};
@@ -60,9 +61,7 @@ impl Loader {
     /// `name`, or else the one with that name.
     pub fn by_injection(&self, name: &str) -> Option<&Grammar> {
         let matches = self.grammars().filter_map(|grammar| {
-            let found = self
-                .regex(grammar, &grammar.injection_regex)?
-                .find(name.as_bytes())?;
+            let found = self.regex(grammar, &grammar.injection_regex)?.find(name)?;
             (!found.is_empty()).then_some((grammar, found.len()))
         });
         let longest = matches.min_by_key(|&(_, len)| Reverse(len));
@@ -104,15 +103,14 @@ impl Loader {
     /// A failed match, `None`, ranks below having no regex.
     fn content_score(&self, grammar: &Grammar, text: &[u8]) -> Option<usize> {
         match self.regex(grammar, &grammar.content_regex) {
-            Some(regex) => regex.find(without_mark(text)).map(|found| found.len()),
+            Some(regex) => regex.find(&decode_lossy(text)).map(|found| found.len()),
             None => Some(0),
         }
     }
 
     fn by_first_line(&self, text: &[u8]) -> Option<&Grammar> {
-        let line = without_mark(text)
-            .split(|byte| b"\r\n".contains(byte))
-            .next()?;
+        let text = decode_lossy(text);
+        let line = text.lines().next()?;
         self.grammars().find(|grammar| {
             self.regex(grammar, &grammar.first_line_regex)
                 .is_some_and(|regex| regex.is_match(line))
@@ -140,8 +138,4 @@ fn has_type(grammar: &Grammar, kind: &[u8]) -> bool {
         .file_types()
         .iter()
         .any(|known| known.as_bytes() == kind)
-}
-
-fn without_mark(text: &[u8]) -> &[u8] {
-    text.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(text)
 }

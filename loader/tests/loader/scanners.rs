@@ -1,0 +1,138 @@
+//! Compiling and caching external scanners.
+
+use std::env::consts::DLL_EXTENSION;
+use std::fs;
+
+use treewright_loader::Options;
+
+use crate::{Folder, grammar_js, parse};
+
+const GRAMMAR: &str = "module.exports = grammar({name: 'g', externals: $ => [$.one, $.two], rules: {a: $ => choice($.one, $.two)}})";
+
+pub const SCANNER: &str = r#"
+#include "tree_sitter/parser.h"
+#include "../common/token.h"
+#ifdef __cplusplus
+#include <string>
+extern "C" {
+#endif
+void *tree_sitter_g_external_scanner_create(void) { return NULL; }
+void tree_sitter_g_external_scanner_destroy(void *s) { (void)s; }
+unsigned tree_sitter_g_external_scanner_serialize(void *s, char *b) { (void)s, (void)b; return 0; }
+void tree_sitter_g_external_scanner_deserialize(void *s, const char *b, unsigned n) { (void)s, (void)b, (void)n; }
+bool tree_sitter_g_external_scanner_scan(void *s, TSLexer *lexer, const bool *valid) {
+  (void)s;
+  lexer->result_symbol = TOKEN;
+  if (lexer->lookahead != '%' || !valid[lexer->result_symbol]) return false;
+  lexer->advance(lexer, false);
+  return true;
+}
+#ifdef __cplusplus
+}
+#endif
+"#;
+
+fn with_scanner(name: &str) -> Folder {
+    Folder::with(&[
+        ("grammar.js", GRAMMAR),
+        (name, SCANNER),
+        ("common/token.h", "#define TOKEN 0"),
+    ])
+}
+
+#[test]
+fn a_scanner_is_compiled_again_only_when_a_file_that_it_includes_has_changed() {
+    let folder = with_scanner("src/scanner.c");
+    let times = || {
+        let entries = folder.cache_entries().into_iter();
+        entries
+            .map(|path| fs::metadata(path).unwrap().modified().unwrap())
+            .max()
+    };
+    assert_eq!(folder.parse("%"), "(a (one))");
+    let written = times();
+    assert_eq!(folder.parse("%"), "(a (one))");
+    assert_eq!(times(), written);
+    folder.write("common/token.h", "#define TOKEN 1");
+    assert_eq!(folder.parse("%"), "(a (two))");
+}
+
+#[test]
+fn our_headers_replace_those_beside_the_scanner() {
+    let folder = with_scanner("src/scanner.c");
+    let header = "#ifndef TREE_SITTER_PARSER_H_\n#define TREE_SITTER_PARSER_H_\nnot C\n#endif\n";
+    folder.write("src/tree_sitter/parser.h", header);
+    assert_eq!(folder.parse("%"), "(a (one))");
+}
+
+#[test]
+fn a_cpp_scanner_is_compiled() {
+    let folder = with_scanner("src/scanner.cc");
+    folder.write(
+        "common/token.h",
+        "#define TOKEN std::to_string(lexer->lookahead).size() - 1",
+    );
+    assert_eq!(folder.parse("%"), "(a (two))");
+}
+
+#[test]
+fn a_damaged_library_is_rebuilt() {
+    let folder = with_scanner("src/scanner.c");
+    folder.parse("%");
+    let mut entries = folder.cache_entries().into_iter();
+    let library = entries
+        .find(|path| path.extension().unwrap() == DLL_EXTENSION)
+        .unwrap();
+    let bytes = fs::read(&library).unwrap();
+    fs::remove_file(&library).unwrap();
+    fs::write(&library, &bytes[..bytes.len() / 3]).unwrap();
+    assert_eq!(folder.parse("%"), "(a (one))");
+}
+
+#[test]
+fn a_cache_that_cannot_be_written_is_done_without() {
+    let folder = with_scanner("src/scanner.c");
+    let options = Options {
+        cache_dir: Some(folder.path("grammar.js/cache")),
+        ..Options::default()
+    };
+    assert_eq!(
+        parse(&folder.load_with(options, "").unwrap(), "%"),
+        "(a (one))"
+    );
+}
+
+#[test]
+fn faults_in_a_scanner_are_explained() {
+    let folder = Folder::with(&[
+        ("grammar.js", GRAMMAR),
+        ("common/token.h", "#define TOKEN 0"),
+    ]);
+    assert_eq!(
+        folder.error(),
+        "the grammar has external tokens, but its scanner src/scanner.c does not exist"
+    );
+
+    folder.write("src/scanner.c", "\nint x = ;");
+    let error = folder.error();
+    assert!(
+        error.starts_with("cannot compile src/scanner.c") && error.contains("scanner.c:2:"),
+        "{error}"
+    );
+
+    folder.write("src/scanner.c", SCANNER.replace("_destroy", "_delete"));
+    let expected =
+        "cannot load src/scanner.c: it does not define `tree_sitter_g_external_scanner_destroy`";
+    assert_eq!(folder.error(), expected);
+
+    folder.write("src/scanner.c", SCANNER);
+    folder.write(
+        "common/token.h",
+        "int nowhere(void);\n#define TOKEN nowhere()",
+    );
+    assert!(folder.error().contains("nowhere"));
+
+    // A grammar without external tokens has no use for the file.
+    folder.write("grammar.js", grammar_js("'a'"));
+    assert_eq!(folder.parse("x"), "(a)");
+}
