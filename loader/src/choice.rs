@@ -44,11 +44,11 @@ impl Loader {
             .find(|grammar| grammar.scope() == Some(scope))
     }
 
-    /// The grammar with this name. A local grammar that has no description is built to learn its
-    /// name.
+    /// The grammar with this name, in which `-` and `_` count alike. A local grammar that has no
+    /// description is built to learn its name.
     pub fn by_name(&self, name: &str) -> Option<&Grammar> {
         self.grammars().find(|grammar| {
-            grammar.name() == name
+            grammar.name().replace('-', "_") == name.replace('-', "_")
                 || (grammar.origin() == Origin::Local
                     && grammar.entry.name.is_none()
                     && self

@@ -108,6 +108,14 @@ fn scopes_names_and_injections_select_grammars() {
         ["shell", "g", "d"].map(|n| name(loader.by_name(n))),
         ["shell", "local", "none"]
     );
+    folder.write(
+        "empty/tree-sitter.json",
+        r#"{"grammars": [{"name": "c-sharp"}]}"#,
+    );
+    assert_eq!(
+        name(folder.loader(folder.options(), "empty").by_name("c_sharp")),
+        "c-sharp"
+    );
     let injected = ["cpp", "cpp-h", "json", "lua"].map(|n| name(loader.by_injection(n)));
     assert_eq!(injected, ["cpp", "header", "json", "none"]);
 }
