@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::Node;
-use super::record::Facts;
+use super::place::Place;
 use super::walk::Walk;
 use crate::language::Grammar;
 
@@ -31,7 +31,7 @@ pub(super) fn write(node: Node<'_>) -> String {
             if let Some(name) = grammar.field_name(field) {
                 text.extend([name, ": "]);
             }
-            open(&mut text, grammar, facts);
+            open(&mut text, grammar, walk.at.place);
         }
         if walk.down() {
             // What stands in the place of a node that is not printed takes over its field.
@@ -52,8 +52,11 @@ pub(super) fn write(node: Node<'_>) -> String {
     }
 }
 
-fn open(text: &mut String, grammar: &Grammar, facts: Facts) {
-    if let Some(character) = facts.unrecognised_character() {
+fn open(text: &mut String, grammar: &Grammar, place: Place<'_>) {
+    let facts = place.facts();
+    if let Some(character) = facts.unrecognised_character()
+        && place.start_byte() < place.end_byte()
+    {
         text.push_str("(UNEXPECTED ");
         // Writing to a string cannot fail.
         let _ = match u8::try_from(character) {

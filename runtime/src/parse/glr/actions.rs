@@ -429,6 +429,7 @@ impl Engine<'_, '_, '_> {
             }
         }
         self.glr.paths = paths;
+        self.glr.furthest = self.glr.furthest.max(end.end);
         self.glr.versions[index].status = Status::Ended;
     }
 

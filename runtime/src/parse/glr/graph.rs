@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use treewright_tables::StateId;
 
-use super::super::stack::{Stack, has_error, top_level};
+use super::super::stack::{Stack, has_error};
 use super::Limits;
 use super::raw::{Raw, RawId, Raws, Shape};
 use crate::language::{ERROR, Grammar, HIDDEN_ERROR};
@@ -192,7 +192,7 @@ impl Graph {
         let frame = stack.frames[slot];
         let (mut raw, records, slot_below) = match vertex.unlifted {
             Unlifted::Gap(last) => {
-                let raw = lift_gap(grammar, stack, slot, last, vertex.position);
+                let raw = lift_extra(grammar, stack, slot, last, vertex.position);
                 let Shape::Records { first, last } = raw.shape else {
                     return;
                 };
@@ -503,38 +503,28 @@ impl Vertex {
     }
 }
 
-/// The node for the extras above the frame in `slot`, up to the record `last` and the offset `end`.
-/// An ERROR at their end gets a node to itself, since recovery may absorb it.
-fn lift_gap(grammar: &Grammar, stack: &Stack, slot: usize, last: u32, end: u32) -> Raw {
+/// The node for the last extra above the frame in `slot`, before the record `last` and the offset
+/// `end`. Hidden extras, which have no records, go with the visible ones around them.
+fn lift_extra(grammar: &Grammar, stack: &Stack, slot: usize, last: u32, end: u32) -> Raw {
     let frame = &stack.frames[slot];
-    let log = &stack.log[frame.last as usize..last as usize];
-    let mut raw = match log.last() {
-        Some(error) if error.facts.kind == ERROR && error.facts.is_branch() && error.end == end => {
-            let shape = Shape::Records {
-                first: last - 1 - error.facts.size() as u32,
-                last,
-            };
-            Raw::plain(shape, ERROR, error.start, error.start..end)
-        }
-        _ => {
-            let first = top_level(log).last().map(|index| log[index].facts);
-            let symbol = first.map_or(0, |facts| grammar.origins.symbol(facts.origin));
-            let start = stack
-                .leading_extra
-                .filter(|_| slot == 0)
-                .unwrap_or(frame.end);
-            let shape = Shape::Records {
-                first: frame.last,
-                last,
-            };
-            Raw::plain(shape, symbol.min(HIDDEN_ERROR - 1), frame.end, start..end)
-        }
-    };
-    raw.is_extra = true;
-    raw.width = if raw.symbol == ERROR {
-        1
+    let gap = &stack.log[frame.last as usize..last as usize];
+    let extra = gap
+        .last()
+        .filter(|extra| extra.facts.kind != ERROR || extra.end == end);
+    let first = last - extra.map_or(0, |extra| extra.facts.size() as u32 + 1);
+    let lead = if first == frame.last {
+        frame.end
     } else {
-        top_level(log).count().max(1) as u32
+        stack.log[first as usize - 1].end
     };
-    raw
+    let symbol = extra.map_or(0, |extra| grammar.origins.symbol(extra.facts.origin));
+    let start = match extra {
+        Some(error) if symbol == ERROR => error.start,
+        _ if (slot, first) == (0, 0) => stack.leading_extra.unwrap_or(lead),
+        _ => extra.map_or(lead, |extra| extra.start),
+    };
+    Raw {
+        is_extra: true,
+        ..Raw::plain(Shape::Records { first, last }, symbol, lead, start..end)
+    }
 }

@@ -286,6 +286,7 @@ impl Engine<'_, '_, '_> {
         });
         version.status == Status::Running
             && head.state != ERROR_STATE
+            && version.summary.is_empty()
             && head.position >= self.glr.furthest
             && head.position > self.glr.origin_bounds().0
             && is_past_error

@@ -1,7 +1,7 @@
 //! The general engine's nodes. Unlike records, they include hidden nodes, and may be shared between
 //! readings of which only one will survive.
 //!
-//! A frame or a gap of the flat stack is one opaque node here. Each of those is part of every
+//! A frame or an extra of the flat stack is one opaque node here. Each of those is part of every
 //! reading, so its cost, precedence and size cancel out of every comparison, and count as zero.
 
 use std::cmp::Ordering;
@@ -42,7 +42,7 @@ pub(super) enum Shape {
     },
     /// The frame in this slot of the flat stack.
     Frame(u32),
-    /// A range of the flat stack's log: extras, or the children of an ERROR among them.
+    /// A range of the flat stack's log: an extra, or the children of an ERROR that was one.
     Records {
         first: u32,
         last: u32,
@@ -62,8 +62,7 @@ pub(super) struct Raw {
     pub precedence: i32,
     /// How many visible nodes it has, itself included.
     pub nodes: i32,
-    /// For a branch, how many children it has. For records, how many children they are.
-    pub width: u32,
+
     /// How many visible nodes stand in its place if it is hidden, once that has been asked.
     stand_ins: Option<u32>,
 }
@@ -82,7 +81,7 @@ impl Raw {
             cost: 0,
             precedence: 0,
             nodes: 0,
-            width: 0,
+
             stand_ins: None,
         }
     }
@@ -189,11 +188,6 @@ impl Raws {
             raw.has_error |= child.has_error;
             raw.precedence = raw.precedence.wrapping_add(child.precedence);
             raw.nodes = raw.nodes.wrapping_add(child.nodes);
-            raw.width += if let Shape::Records { .. } = child.shape {
-                child.width
-            } else {
-                1
-            };
         }
         for label in grammar
             .labels(production)
@@ -302,7 +296,7 @@ impl Raws {
                 raw.start.wrapping_sub(raw.lead),
                 raw.end.wrapping_sub(raw.start),
             );
-            (raw.symbol, padding, size, raw.width, raw.is_extra)
+            (raw.symbol, padding, size, raw.is_extra)
         };
         let state = |raw: &Raw| match raw.shape {
             Shape::Token(token) if self.tokens[token as usize].source == TokenSource::Scanner => {
@@ -310,7 +304,9 @@ impl Raws {
             }
             _ => &[],
         };
-        outline(x) == outline(y) && state(x) == state(y)
+        outline(x) == outline(y)
+            && self.children_of(a).len() == self.children_of(b).len()
+            && state(x) == state(y)
     }
 
     /// Ranks two readings of one text by error cost, then by dynamic precedence. Less is better.
@@ -337,7 +333,9 @@ impl Raws {
             let is_token = x.symbol < grammar.vocabulary.token_count || x.symbol == ERROR;
             let order = match (x.shape, y.shape) {
                 _ if x.symbol != y.symbol => x.symbol.cmp(&y.symbol),
-                (Shape::Branch { .. }, Shape::Branch { .. }) => x.width.cmp(&y.width),
+                (Shape::Branch { .. }, Shape::Branch { .. }) => {
+                    self.children_of(a).len().cmp(&self.children_of(b).len())
+                }
                 _ if is_token => Ordering::Equal,
                 _ => return Err(NeedsShape(x.start.min(y.start))),
             };
