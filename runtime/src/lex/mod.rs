@@ -25,6 +25,7 @@ use crate::parse::{Needs, Notes};
 pub(crate) const USUAL_LOOKAHEAD: u32 = 24;
 
 /// The main lexer and the keyword lexer.
+#[expect(clippy::large_enum_variant, reason = "a language has only one")]
 pub(crate) enum Recognisers {
     Tables(TableLexer, TableLexer),
     Compiled(LexFn, Option<LexFn>),

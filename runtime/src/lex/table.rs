@@ -45,10 +45,8 @@ impl TableLexer {
     pub fn new(dfa: Dfa) -> Self {
         let cells = Box::new_zeroed_slice(dfa.states.len() * ROW as usize);
         // SAFETY: zero is a valid `AtomicU32`. Left to the allocator, untouched pages cost nothing.
-        Self {
-            dfa,
-            cells: unsafe { cells.assume_init() },
-        }
+        let cells = unsafe { cells.assume_init() };
+        Self { dfa, cells }
     }
 
     pub fn is_empty(&self) -> bool {

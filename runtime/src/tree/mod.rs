@@ -33,14 +33,12 @@ use crate::position::{Edit, InputEdit, Point, Position, Range, Span};
 /// let mut old = parser.parse("[1, 2]", None).unwrap();
 ///
 /// // Replace `2` by `null`.
-/// old.edit(&InputEdit {
-///     start_byte: 4,
-///     old_end_byte: 5,
-///     new_end_byte: 8,
-///     start_position: Point::new(0, 4),
-///     old_end_position: Point::new(0, 5),
-///     new_end_position: Point::new(0, 8),
-/// });
+/// let (start_byte, old_end_byte, new_end_byte) = (4, 5, 8);
+/// let [start_position, old_end_position, new_end_position] = [4, 5, 8].map(|at| Point::new(0, at));
+/// let edit = InputEdit {
+///     start_byte, start_position, old_end_byte, old_end_position, new_end_byte, new_end_position,
+/// };
+/// old.edit(&edit);
 /// let new = parser.parse("[1, null]", Some(&old)).unwrap();
 ///
 /// assert_eq!(new.root_node().to_sexp(), "(document (array (number) (null)))");

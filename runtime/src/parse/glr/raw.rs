@@ -64,7 +64,7 @@ pub(super) struct Raw {
     pub nodes: i32,
 
     /// How many visible nodes stand in its place if it is hidden, once that has been asked.
-    stand_ins: Option<u32>,
+    pub stand_ins: Option<u32>,
 }
 
 impl Raw {
