@@ -1,0 +1,67 @@
+//! Generates the tables of the grammars that are built into the program.
+
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::{env, fs};
+
+use treewright_generator::CompileOptions;
+use treewright_generator::files::read_text;
+use treewright_generator::project::grammar_version;
+use treewright_generator::source::{GrammarSource, SourceOptions};
+
+/// Folders of `grammars`, which is a link to the workspace's so that it gets packaged.
+const GRAMMARS: [&str; 3] = ["calculator", "json", "wdl"];
+
+fn main() -> ExitCode {
+    match write_built_ins() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("{error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn write_built_ins() -> Result<(), Box<dyn Error>> {
+    let out_dir = PathBuf::from(env::var_os("OUT_DIR").ok_or("Cargo did not set OUT_DIR")?);
+    let mut entries = String::new();
+    for name in GRAMMARS {
+        entries += &built_in(name, &out_dir)?;
+    }
+    Ok(fs::write(
+        out_dir.join("built_in.rs"),
+        format!("[{entries}]"),
+    )?)
+}
+
+/// Writes a grammar's tables, and returns the expression for its `BuiltIn`.
+fn built_in(name: &str, out_dir: &Path) -> Result<String, Box<dyn Error>> {
+    let folder = Path::new("grammars").join(name);
+    let (script, manifest) = (folder.join("grammar.js"), folder.join("tree-sitter.json"));
+    println!("cargo::rerun-if-changed={}", script.display());
+    println!("cargo::rerun-if-changed={}", manifest.display());
+
+    let warn = &mut |notice| println!("cargo::warning={notice}");
+    let options = CompileOptions {
+        version: grammar_version(&folder.canonicalize()?)?,
+        ..CompileOptions::default()
+    };
+    let compiled =
+        GrammarSource::load(&script, &SourceOptions::default(), warn)?.compile(&options, warn)?;
+    fs::write(out_dir.join(name), compiled.tables.to_bytes())?;
+
+    let manifest: serde_json::Value = serde_json::from_str(&read_text(&manifest)?)?;
+    let description = &manifest["grammars"][0];
+    let scope: String = serde_json::from_value(description["scope"].clone())?;
+    let file_types: Vec<String> = serde_json::from_value(description["file-types"].clone())?;
+    Ok(format!(
+        r#"BuiltIn {{
+            name: {name:?},
+            scope: {scope:?},
+            file_types: &{file_types:?},
+            tables: include_bytes!(concat!(env!("OUT_DIR"), "/{name}")),
+            queries: &[],
+        }},"#
+    ))
+}

@@ -1,0 +1,250 @@
+//! `treewright fuzz`
+
+use std::io::{self, Write};
+use std::num::NonZero;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use clap::ValueEnum;
+use fastrand::Rng;
+use treewright::Parser;
+
+use super::Verdict;
+use crate::console::{self, ParseLog};
+use crate::corpus::{self, Filter};
+use crate::fuzz::{self, Escaped, Script, Step};
+use crate::inputs::{Input, InputFlags, Origin};
+use crate::languages::{LanguageFlags, Languages};
+use crate::ordered::{self, Threads};
+use crate::progress::Progress;
+use crate::source::{Encoding, Source};
+
+/// A shrunk text that is longer than this does not go on the command line.
+const LONGEST_QUOTED_TEXT: usize = 16 << 10;
+
+#[derive(clap::Args)]
+#[command(mut_arg("lib_path", |arg| arg.short(None)))]
+pub struct Fuzz {
+    #[command(flatten)]
+    inputs: InputFlags,
+    /// The most edits to make before undoing them
+    #[arg(long, value_name = "N", env = "TREE_SITTER_EDITS", default_value = "3")]
+    edits: NonZero<usize>,
+    /// How many times to edit each text
+    #[arg(
+        long,
+        value_name = "N",
+        env = "TREE_SITTER_ITERATIONS",
+        default_value_t = 10
+    )]
+    iterations: usize,
+    /// The same seed gives the same edits [default: a random one]
+    #[arg(long, value_name = "N", env = "TREE_SITTER_SEED")]
+    seed: Option<u64>,
+    #[command(flatten)]
+    filter: Filter,
+    /// Leave out the corpus test of this name
+    #[arg(short, long, value_name = "NAME")]
+    skip: Vec<String>,
+    /// Take test/corpus from this directory, below the grammar's
+    #[arg(long, value_name = "DIR")]
+    subdir: Option<PathBuf>,
+    /// Make these edits instead of random ones: "OFFSET DELETED_BYTES TEXT", or "parse" between two
+    #[arg(long, num_args = 0.., value_name = "STEP")]
+    replay: Option<Vec<Step>>,
+    /// Replay on this text, in the input's language
+    #[arg(long, requires = "replay", allow_hyphen_values = true)]
+    text: Option<Escaped>,
+    /// The encoding of the text [default: what a byte order mark says, or else utf8]
+    #[arg(long)]
+    encoding: Option<Encoding>,
+    /// Log the parser's steps to standard error
+    #[arg(short, long)]
+    log: bool,
+    #[command(flatten)]
+    threads: Threads,
+    #[command(flatten)]
+    language: LanguageFlags,
+}
+
+/// How fuzzing one text went.
+struct Tally {
+    edit_count: usize,
+    failure: Option<String>,
+}
+
+impl Fuzz {
+    pub fn run(&self) -> Result<Verdict> {
+        let languages = Languages::new(&self.language)?;
+        let inputs = self.inputs(&languages)?;
+        let seed = self.seed.unwrap_or_else(|| fastrand::u32(..).into());
+        if self.replay.is_none() {
+            // Said first, in case a scanner crashes.
+            console::notice(format_args!("Fuzzing with --seed {seed}"));
+        }
+        let mut seeds = Rng::with_seed(seed);
+        let jobs: Vec<(Input, u64)> = inputs
+            .into_iter()
+            .map(|input| (input, seeds.u64(..)))
+            .collect();
+
+        let progress = Progress::new("Fuzzing", || {
+            jobs.len().saturating_mul(self.iterations) as u64
+        });
+        let (log, threads) = if self.log {
+            (ParseLog::Normal, 1)
+        } else {
+            (ParseLog::Quiet, self.threads.count())
+        };
+        let tallies = ordered::run(
+            &jobs,
+            threads,
+            &mut progress.stdout(),
+            || log.parser(),
+            |parser, (input, seed), out| {
+                let bytes = input.read()?;
+                parser.set_language(&input.language(&languages, &bytes)?)?;
+                let source = Source::new(
+                    self.text.clone().map_or(bytes, |text| text.0),
+                    self.encoding,
+                );
+                let tally = match &self.replay {
+                    Some(steps) => replay(
+                        parser,
+                        Script {
+                            source,
+                            steps: steps.clone(),
+                        },
+                    )?,
+                    None => self.fuzz(parser, input, source, *seed, &progress)?,
+                };
+                if let Some(failure) = &tally.failure {
+                    out.write_all(format!("✗ {}: {failure}\n", input.name).as_bytes())?;
+                }
+                Ok(tally)
+            },
+        )?;
+        drop(progress);
+
+        let failures = tallies
+            .iter()
+            .filter(|tally| tally.failure.is_some())
+            .count();
+        let edits: usize = tallies.iter().map(|tally| tally.edit_count).sum();
+        writeln!(
+            io::stdout(),
+            "Texts: {}; edits: {edits}; failures: {failures}",
+            jobs.len()
+        )?;
+        Ok(Verdict::passed_if(failures == 0))
+    }
+
+    fn inputs(&self, languages: &Languages) -> Result<Vec<Input>> {
+        let directory = languages
+            .directory()
+            .join(self.subdir.clone().unwrap_or_default());
+        if !self.inputs.is_empty() {
+            return self.inputs.resolve(languages, &directory);
+        }
+        let mut inputs = Vec::new();
+        for test in corpus::read(&directory)?
+            .iter()
+            .flat_map(corpus::File::tests)
+        {
+            let attributes = &test.case.attributes;
+            let is_skipped = attributes.skip
+                || !attributes.allow_this_platform()
+                || self.skip.contains(&test.case.name);
+            if !is_skipped && self.filter.admits(&test) {
+                inputs.extend(Input::of_test(&test));
+            }
+        }
+        ensure!(
+            !inputs.is_empty(),
+            "there is no corpus test to start from; name some files instead"
+        );
+        Ok(inputs)
+    }
+
+    /// Stops at the first fault, and reports it.
+    fn fuzz(
+        &self,
+        parser: &mut Parser,
+        input: &Input,
+        source: Source,
+        seed: u64,
+        progress: &Progress,
+    ) -> Result<Tally> {
+        let mut random = Rng::with_seed(seed);
+        let mut script = Script {
+            source,
+            steps: Vec::new(),
+        };
+        let mut edit_count = 0;
+        for _ in 0..self.iterations {
+            script.steps = fuzz::random_steps(&mut random, &script.source, self.edits.get());
+            edit_count += script.edit_count();
+            progress.advance(1);
+            let Some(fault) = fuzz::run(parser, &script)? else {
+                continue;
+            };
+
+            script.steps.truncate(fault.step_count);
+            let mut shrunk_fault = None;
+            let shrunk = fuzz::shrink(script.clone(), |candidate| {
+                let found = fuzz::run(parser, candidate).ok().flatten();
+                found.map(|found| shrunk_fault = Some(found)).is_some()
+            });
+            let (fault, command) = match shrunk_fault {
+                Some(fault) if shrunk.source.bytes().len() <= LONGEST_QUOTED_TEXT => {
+                    (fault, self.command(input, &shrunk, true))
+                }
+                _ => (fault, self.command(input, &script, false)),
+            };
+            let failure = format!("{}\n  To repeat it:\n    {command}", fault.description);
+            return Ok(Tally {
+                edit_count,
+                failure: Some(failure),
+            });
+        }
+        Ok(Tally {
+            edit_count,
+            failure: None,
+        })
+    }
+
+    /// The shell command that plays `script`.
+    fn command(&self, input: &Input, script: &Script, with_text: bool) -> String {
+        let mut words = vec!["treewright".to_owned(), "fuzz".to_owned()];
+        match input.origin {
+            Origin::Test { number, .. } => words.extend(["-n".into(), number.to_string()]),
+            _ if input.name.starts_with('-') => words.push(format!("./{}", input.name)),
+            _ => words.push(input.name.clone()),
+        }
+        words.extend(self.language.words());
+        if let Some(directory) = &self.subdir {
+            words.extend(["--subdir".into(), directory.display().to_string()]);
+        }
+        let (bytes, encoding) = (script.source.bytes(), script.source.encoding());
+        if let Some(value) = encoding
+            .to_possible_value()
+            .filter(|_| encoding != Encoding::of(bytes))
+        {
+            words.extend(["--encoding".into(), value.get_name().into()]);
+        }
+        if with_text {
+            words.extend(["--text".into(), Escaped(bytes.to_vec()).to_string()]);
+        }
+        words.push("--replay".to_owned());
+        words.extend(script.steps.iter().map(Step::to_string));
+        shell_words::join(words)
+    }
+}
+
+fn replay(parser: &mut Parser, script: Script) -> Result<Tally> {
+    let fault = fuzz::run(parser, &script)?;
+    Ok(Tally {
+        edit_count: script.edit_count(),
+        failure: fault.map(|fault| fault.description),
+    })
+}

@@ -1,0 +1,86 @@
+//! `treewright generate`
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::Result;
+use treewright_generator::backend::{Abi, EmitError};
+use treewright_generator::project::{GenerateOptions, generate};
+use treewright_generator::source::Notice;
+
+use super::Verdict;
+use crate::console;
+use crate::languages::JsRuntimeFlag;
+
+#[derive(clap::Args)]
+pub struct Generate {
+    /// A grammar.js, a grammar.json, or a grammar's directory
+    #[arg(default_value = ".")]
+    grammar: PathBuf,
+    /// The parser's ABI version: 14, 15 or latest
+    #[arg(long, value_name = "VERSION", env = "TREE_SITTER_ABI_VERSION", default_value = "latest", value_parser = abi)]
+    abi: Abi,
+    /// Write only grammar.json and node-types.json
+    #[arg(long)]
+    no_parser: bool,
+    /// Where the files go [default: src in the grammar's directory]
+    #[arg(short, long, value_name = "DIR")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    js_runtime: JsRuntimeFlag,
+    /// Do not merge parse states
+    #[arg(long)]
+    disable_optimizations: bool,
+    /// List the files written
+    #[arg(short, long)]
+    log: bool,
+    /// Write the warnings and the error to standard error as JSON
+    #[arg(long, alias = "json")]
+    json_summary: bool,
+    /// Installers pass this, but no bindings are ever written.
+    #[arg(long, hide = true)]
+    no_bindings: bool,
+}
+
+impl Generate {
+    pub fn run(&self) -> Result<Verdict> {
+        let options = GenerateOptions {
+            output_dir: self.output.clone(),
+            abi: self.abi,
+            no_parser: self.no_parser,
+            js_runtime: self.js_runtime.named(),
+            merge_states: !self.disable_optimizations,
+        };
+        let mut diagnostics = Vec::new();
+        let written = generate(&self.grammar, &options, &mut |notice| match notice {
+            // Whether anyone reads what the grammar prints is no reason to stop.
+            Notice::Console {
+                text,
+                is_error: false,
+            } => drop(writeln!(io::stdout(), "{text}")),
+            _ if self.json_summary => diagnostics.push(notice.to_string()),
+            _ => console::grammar_notice(&notice),
+        });
+        if self.json_summary {
+            let error = written.as_ref().err().map(ToString::to_string);
+            console::notice(format_args!(
+                "{:#}",
+                serde_json::json!({ "diagnostics": diagnostics, "error": error })
+            ));
+            return Ok(Verdict::passed_if(error.is_none()));
+        }
+        for path in written?.iter().filter(|_| self.log) {
+            console::notice(format_args!("Wrote {}", path.display()));
+        }
+        Ok(Verdict::Passed)
+    }
+}
+
+/// Build scripts set the variable even when they have no value for it.
+fn abi(version: &str) -> Result<Abi, EmitError> {
+    if version.is_empty() {
+        Ok(Abi::default())
+    } else {
+        version.parse()
+    }
+}

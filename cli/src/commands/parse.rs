@@ -1,0 +1,284 @@
+//! `treewright parse`
+
+use std::io::{self, Write};
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use treewright::{Parser, Tree};
+
+use super::Verdict;
+use crate::console::{self, ParseLog};
+use crate::edit_flag::EditFlag;
+use crate::inputs::{Input, InputFlags, Origin};
+use crate::languages::{LanguageFlags, Languages};
+use crate::ordered::{self, Threads};
+use crate::progress::Progress;
+use crate::render::{self, CstStyle, Palette, Printer};
+use crate::source::{Encoding, Source, Watcher};
+use crate::summary::{self, Summary};
+
+/// How far a parse gets between two reports to the progress bar.
+const PROGRESS_STEP_BYTES: usize = 256 * 1024;
+
+#[derive(clap::Args)]
+pub struct Parse {
+    #[command(flatten)]
+    inputs: InputFlags,
+    /// Print every node, with the text of the leaves
+    #[arg(short, long)]
+    cst: bool,
+    /// Print the trees as XML
+    #[arg(short, long)]
+    xml: bool,
+    /// Leave out the nodes' ranges
+    #[arg(long)]
+    no_ranges: bool,
+    /// Do not print the S-expressions
+    #[arg(short, long)]
+    quiet: bool,
+    /// Print a summary line for every file, not only for those with errors
+    #[arg(short, long)]
+    time: bool,
+    /// Print totals at the end
+    #[arg(short, long, conflicts_with = "json_summary")]
+    stat: bool,
+    /// Print the results as JSON instead of the S-expressions
+    #[arg(short, long, alias = "json")]
+    json_summary: bool,
+    /// Make each edit, "POSITION DELETED_BYTES TEXT", and reparse; POSITION is an offset, ROW,COLUMN or $
+    #[arg(long, num_args = 1.., value_name = "EDIT")]
+    edits: Vec<EditFlag>,
+    /// Give up on a file after this long
+    #[arg(long, value_name = "MICROSECONDS")]
+    timeout: Option<u64>,
+    /// The files' encoding [default: what a byte order mark says, or else utf8]
+    #[arg(long)]
+    encoding: Option<Encoding>,
+    /// Log the parser's steps to standard error
+    #[arg(short, long, value_name = "STYLE", num_args = 0..=1, default_missing_value = "normal", default_value = "quiet")]
+    debug: ParseLog,
+    #[command(flatten)]
+    threads: Threads,
+    #[command(flatten)]
+    language: LanguageFlags,
+}
+
+impl Parse {
+    pub fn run(&self) -> Result<Verdict> {
+        let languages = Languages::new(&self.language)?;
+        let inputs = self.inputs.resolve(&languages, languages.directory())?;
+        let run = Run {
+            flags: self,
+            inputs: &inputs,
+            palette: console::stdout_has_color()
+                .then(|| Palette::new(|key| languages.parse_theme_color(key))),
+            languages,
+            progress: Progress::new("Parsing", || inputs.iter().map(Input::size).sum()),
+            name_width: inputs
+                .iter()
+                .map(|input| input.name.chars().count())
+                .max()
+                .unwrap_or(0),
+        };
+        let threads = if self.debug == ParseLog::Quiet {
+            self.threads.count()
+        } else {
+            1
+        };
+
+        let out = &mut run.progress.stdout();
+        if self.xml {
+            out.write_all(render::XML_HEADER.as_bytes())?;
+        }
+        let results = ordered::run(
+            &inputs,
+            threads,
+            out,
+            || self.debug.parser(),
+            |parser, input, out| run.report(parser, input, out),
+        )?;
+
+        let summaries: Vec<Summary> = results.into_iter().flatten().collect();
+        if self.stat {
+            out.write_all(format!("\n{}\n\n", summary::totals(&summaries)).as_bytes())?;
+        }
+        if self.json_summary {
+            out.write_all((summary::json(&summaries, inputs.len())? + "\n").as_bytes())?;
+        }
+        let successes = summaries
+            .iter()
+            .filter(|summary| summary.is_successful())
+            .count();
+        Ok(Verdict::passed_if(successes == inputs.len()))
+    }
+}
+
+/// What the threads share.
+struct Run<'a> {
+    flags: &'a Parse,
+    inputs: &'a [Input],
+    languages: Languages,
+    palette: Option<Palette>,
+    progress: Progress,
+    name_width: usize,
+}
+
+impl Run<'_> {
+    fn report(
+        &self,
+        parser: &mut Parser,
+        input: &Input,
+        out: &mut dyn Write,
+    ) -> Result<Option<Summary>> {
+        let mut out = Printer::new(out);
+        let summary = self.parse_and_print(parser, input, &mut out)?;
+        // Scripts find the last summary line at the very end.
+        if self.flags.xml
+            && self
+                .inputs
+                .last()
+                .is_some_and(|last| std::ptr::eq(last, input))
+        {
+            out.text(render::XML_FOOTER);
+        }
+        if let Some(summary) = &summary {
+            self.print_summary(&mut out, summary)?;
+        }
+        out.flush()?;
+        Ok(summary)
+    }
+
+    /// Gives no summary for a file that cannot be read, which does not stop the others.
+    fn parse_and_print(
+        &self,
+        parser: &mut Parser,
+        input: &Input,
+        out: &mut Printer,
+    ) -> Result<Option<Summary>> {
+        let mut source = match input.read() {
+            Ok(bytes) => Source::new(bytes, self.flags.encoding),
+            Err(error) => {
+                self.progress.suspend(|| console::error(&error));
+                return Ok(None);
+            }
+        };
+        parser.set_language(&input.language(&self.languages, source.bytes())?)?;
+
+        let started = Instant::now();
+        let mut tree = self.parse(parser, &source, None, started);
+        let parse_time = started.elapsed();
+        for edit in &self.flags.edits {
+            let Some(old_tree) = &mut tree else { break };
+            old_tree.edit(
+                &edit
+                    .apply(&mut source)
+                    .with_context(|| input.name.clone())?,
+            );
+            tree = self.parse(parser, &source, Some(old_tree), started);
+        }
+        let edit_time = (!self.flags.edits.is_empty()).then(|| started.elapsed() - parse_time);
+        let summary = Summary::new(
+            &input.name,
+            tree.as_ref(),
+            source.bytes().len(),
+            parse_time,
+            edit_time,
+        );
+
+        // Ends the line on which typed input stopped; a document cannot afford that.
+        if matches!(input.origin, Origin::Stdin) && !self.flags.xml && !self.flags.json_summary {
+            out.end_line()?;
+        }
+        if let Some(tree) = &tree {
+            self.print_tree(out, tree, &source, &input.name)?;
+        }
+        Ok(Some(summary))
+    }
+
+    fn parse(
+        &self,
+        parser: &mut Parser,
+        source: &Source,
+        old_tree: Option<&Tree>,
+        started: Instant,
+    ) -> Option<Tree> {
+        let timeout = self
+            .flags
+            .timeout
+            .filter(|&micros| micros > 0)
+            .map(Duration::from_micros);
+        let shows_progress =
+            self.progress.is_enabled() && old_tree.is_none() && self.flags.debug == ParseLog::Quiet;
+        let mut reported = 0;
+        let mut watcher = |offset: usize| {
+            if shows_progress && offset >= reported + PROGRESS_STEP_BYTES {
+                self.progress
+                    .advance(offset - std::mem::replace(&mut reported, offset));
+            }
+            let is_late = timeout.is_some_and(|timeout| started.elapsed() > timeout);
+            if is_late {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        };
+        let is_watched =
+            timeout.is_some() || (shows_progress && source.bytes().len() > PROGRESS_STEP_BYTES);
+        let tree = source.parse(
+            parser,
+            old_tree,
+            is_watched.then_some(&mut watcher as Watcher),
+        );
+        if shows_progress {
+            self.progress
+                .advance(source.bytes().len().saturating_sub(reported));
+        }
+        tree
+    }
+
+    fn print_tree(
+        &self,
+        out: &mut Printer,
+        tree: &Tree,
+        source: &Source,
+        name: &str,
+    ) -> io::Result<()> {
+        let with_ranges = !self.flags.no_ranges;
+        if self.flags.xml {
+            render::xml(out, tree, source, name)
+        } else if self.flags.cst {
+            render::cst(
+                out,
+                tree,
+                source,
+                CstStyle {
+                    with_ranges,
+                    palette: self.palette.as_ref(),
+                },
+            )
+        } else if self.flags.quiet || self.flags.json_summary {
+            Ok(())
+        } else {
+            render::sexp(out, tree, with_ranges)
+        }
+    }
+
+    fn print_summary(&self, out: &mut Printer, summary: &Summary) -> io::Result<()> {
+        if summary.is_successful() && !self.flags.time {
+            return Ok(());
+        }
+        let line = summary.line(self.name_width);
+        if self.flags.json_summary || (summary.timed_out() && !self.flags.time) {
+            self.progress.suspend(|| console::notice(&line));
+            Ok(())
+        } else if self.flags.xml {
+            out.escaped(&line, |character| {
+                render::escape_in_xml(character).filter(|_| character != '>')
+            })
+            .end_line()
+        } else {
+            out.text(&line).end_line()
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! `treewright test`
+
+use std::io::{self, BufWriter, Write};
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::Verdict;
+use crate::console::{self, ParseLog};
+use crate::corpus::{self, Filter, Rates, Report, Runner};
+use crate::languages::{LanguageFlags, Languages};
+
+#[derive(clap::Args)]
+pub struct Test {
+    /// Replace the expected trees that differ, unless the new tree has an error
+    #[arg(short, long)]
+    update: bool,
+    #[command(flatten)]
+    filter: Filter,
+    /// Compare and write fields, even where the expected tree has none
+    #[arg(long)]
+    show_fields: bool,
+    /// List the tests without showing how they failed
+    #[arg(long)]
+    overview_only: bool,
+    /// Diffs always have their markers.
+    #[arg(long, hide = true)]
+    show_diff_markers: bool,
+    /// Which tests' parsing speeds to show
+    #[arg(long, value_name = "WHICH", default_value = "total-only")]
+    stat: Rates,
+    /// Print the results as JSON
+    #[arg(long)]
+    json_summary: bool,
+    /// Log the parser's steps to standard error
+    #[arg(short, long)]
+    debug: bool,
+    #[command(flatten)]
+    language: LanguageFlags,
+}
+
+/// Readers of the JSON expect a list for each stage, also where it ran nothing.
+#[derive(Serialize)]
+struct JsonSummary<'a> {
+    #[serde(flatten)]
+    corpus: &'a Report,
+    highlight_results: [(); 0],
+    tag_results: [(); 0],
+    query_results: [(); 0],
+}
+
+impl Test {
+    pub fn run(&self) -> Result<Verdict> {
+        let languages = Languages::new(&self.language)?;
+        // A faulty grammar fails even if it has no tests.
+        languages.for_test(None)?;
+        let files = corpus::read(languages.directory())?;
+        let report = Runner {
+            languages: &languages,
+            parser: if self.debug {
+                ParseLog::Normal
+            } else {
+                ParseLog::Quiet
+            }
+            .parser(),
+            filter: &self.filter,
+            updates: self.update,
+            requires_fields: self.show_fields,
+        }
+        .run(&files)?;
+
+        if files.is_empty() {
+            console::warning("there are no tests in test/corpus");
+        } else if report.is_empty() {
+            console::warning("the filters leave no test to run");
+        }
+        self.print(&report)?;
+        if self.update && report.failure_count() > 0 {
+            console::notice(
+                "Not updated: tests marked :error, trees with errors, and tests whose languages disagree.",
+            );
+        }
+        Ok(Verdict::passed_if(report.failure_count() == 0))
+    }
+
+    fn print(&self, corpus: &Report) -> io::Result<()> {
+        let mut out = BufWriter::new(anstream::stdout());
+        if self.json_summary {
+            let summary = JsonSummary {
+                corpus,
+                highlight_results: [],
+                tag_results: [],
+                query_results: [],
+            };
+            serde_json::to_writer_pretty(&mut out, &summary)?;
+            writeln!(out)?;
+        } else {
+            corpus.print(&mut out, self.stat, !self.overview_only)?;
+        }
+        out.flush()
+    }
+}

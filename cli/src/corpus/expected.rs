@@ -1,0 +1,152 @@
+//! Expected trees as text: how they are compared, laid out and replaced.
+
+/// An S-expression on one line, without comments and with single spaces.
+pub fn normalize(text: &str) -> String {
+    let mut normal = String::with_capacity(text.len());
+    for word in text
+        .lines()
+        .filter(|line| !is_comment(line))
+        .flat_map(str::split_whitespace)
+    {
+        if !normal.is_empty() && !word.starts_with(')') {
+            normal.push(' ');
+        }
+        normal.push_str(word);
+    }
+    normal
+}
+
+pub fn has_fields(normal: &str) -> bool {
+    normal.contains(": (")
+}
+
+pub fn without_fields(normal: &str) -> String {
+    pieces(normal)
+        .map(|piece| piece.node)
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+/// A normalised S-expression with a node on each line.
+pub fn lay_out(normal: &str) -> String {
+    let mut text = String::new();
+    let mut depth = 0;
+    for piece in pieces(normal) {
+        if !text.is_empty() {
+            text.push('\n');
+        }
+        text.extend(std::iter::repeat_n("  ", depth));
+        text.extend([piece.field, piece.node]);
+        let closed = piece.node.len() - piece.node.trim_end_matches(')').len();
+        depth = (depth + 1).saturating_sub(closed);
+    }
+    text
+}
+
+/// A node's opening, up to its first child or next sibling.
+struct Piece<'a> {
+    /// `name: `, or nothing.
+    field: &'a str,
+    /// `(kind` and any closing parentheses.
+    node: &'a str,
+}
+
+fn pieces(normal: &str) -> impl Iterator<Item = Piece<'_>> {
+    let mut rest = normal;
+    std::iter::from_fn(move || {
+        if rest.is_empty() {
+            return None;
+        }
+        let (field, from_node) = rest.split_at(field_len(rest));
+        // The argument of these two is not escaped, so it can look like structure.
+        let quoted = [("(MISSING \"", "\")"), ("(UNEXPECTED '", "')")]
+            .into_iter()
+            .find_map(|(open, close)| {
+                Some(open.len() + from_node.strip_prefix(open)?.find(close)?)
+            });
+        let mut spaces = from_node.match_indices(' ').map(|(offset, _)| offset);
+        let end = spaces.find(|&space| {
+            let next = &from_node[space + 1..];
+            space > quoted.unwrap_or(0) && next[field_len(next)..].starts_with('(')
+        });
+        rest = end.map_or("", |end| &from_node[end + 1..]);
+        Some(Piece {
+            field,
+            node: &from_node[..end.unwrap_or(from_node.len())],
+        })
+    })
+}
+
+/// The length of the `name: ` with which `text` begins, if a node follows it.
+fn field_len(text: &str) -> usize {
+    let after_name =
+        text.trim_start_matches(|character: char| character.is_alphanumeric() || character == '_');
+    if after_name.starts_with(": (") {
+        text.len() - after_name.len() + ": ".len()
+    } else {
+        0
+    }
+}
+
+fn is_comment(line: &str) -> bool {
+    line.trim_start().starts_with(';')
+}
+
+/// `old`, the text after a divider, with `tree` in place of its tree. Comments and blank lines
+/// around the tree stay as they are, and comments inside it move above it.
+pub fn replace(old: &str, tree: &str, newline: &str) -> String {
+    let lines: Vec<&str> = old.split_inclusive('\n').collect();
+    let is_tree = |line: &&str| !line.trim().is_empty() && !is_comment(line);
+    let tree = tree.replace('\n', newline);
+    let (Some(first), Some(last)) = (
+        lines.iter().position(is_tree),
+        lines.iter().rposition(is_tree),
+    ) else {
+        return [newline, &tree, newline, old].concat();
+    };
+    let mut new = lines[..first].concat();
+    new.extend(
+        lines[first..last]
+            .iter()
+            .copied()
+            .filter(|line| is_comment(line)),
+    );
+    new.push_str(&tree);
+    if lines[last].ends_with('\n') {
+        new.push_str(newline);
+    }
+    new + &lines[last + 1..].concat()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_whole_lines_are_comments() {
+        assert_eq!(
+            normalize("\r\n(a\r\n  ; note\r\n  (MISSING \";\") \t)\n"),
+            "(a (MISSING \";\"))"
+        );
+    }
+
+    #[test]
+    fn quoted_tokens_are_not_structure() {
+        let tree = r#"(a x: (MISSING ")") (b (UNEXPECTED '(') (MISSING " y: (")) z: (MISSING c))"#;
+        let expected = "(a\n  x: (MISSING \")\")\n  (b\n    (UNEXPECTED '(')\n    (MISSING \" y: (\"))\n  z: (MISSING c))";
+        assert_eq!(lay_out(tree), expected);
+        assert_eq!(
+            without_fields(tree),
+            r#"(a (MISSING ")") (b (UNEXPECTED '(') (MISSING " y: (")) (MISSING c))"#
+        );
+    }
+
+    #[test]
+    fn replacing_a_tree_keeps_what_is_around_it() {
+        let old = "\r\n; above\r\n(a\r\n  ; inside\r\n  (b))\r\n; below\r\n\r\n";
+        let new = "\r\n; above\r\n  ; inside\r\n(a\r\n  (c))\r\n; below\r\n\r\n";
+        assert_eq!(replace(old, "(a\n  (c))", "\r\n"), new);
+        assert_eq!(replace("\n", "(a)", "\n"), "\n(a)\n\n");
+        assert_eq!(replace("(a)", "(b)", "\n"), "(b)");
+    }
+}

@@ -1,0 +1,185 @@
+//! A grammar's corpus tests: the files under `test/corpus`.
+
+mod expected;
+mod report;
+mod run;
+mod syntax;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use regex::Regex;
+use treewright_generator::files::{FileError, decode_text, replace_file};
+
+pub use report::{Rates, Report};
+pub use run::Runner;
+
+use crate::console;
+use crate::source::Encoding;
+use syntax::Case;
+
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+pub struct File {
+    path: PathBuf,
+    /// The directories below `corpus`, and then the file's stem.
+    groups: Vec<String>,
+    text: String,
+    encoding: Encoding,
+    has_byte_order_mark: bool,
+    cases: Vec<Case>,
+    first_number: usize,
+}
+
+pub struct Test<'a> {
+    pub file: &'a File,
+    pub case: &'a Case,
+    /// Its place in the whole corpus, from 1.
+    pub number: usize,
+}
+
+/// The corpus of the grammar in `directory`, in order. It is empty if there is none.
+pub fn read(directory: &Path) -> Result<Vec<File>> {
+    let root = directory.join("test/corpus");
+    let mut files = Vec::new();
+    if !root.is_dir() {
+        return Ok(files);
+    }
+    let mut walk = ignore::WalkBuilder::new(&root);
+    walk.standard_filters(false)
+        .hidden(true)
+        .follow_links(true)
+        .sort_by_file_name(Ord::cmp);
+    let mut next_number = 1;
+    for entry in walk.build() {
+        let path = entry?.into_path();
+        if path.is_file() {
+            let file = File::read(&path, &root, next_number)?;
+            next_number += file.cases.len();
+            files.push(file);
+        }
+    }
+    Ok(files)
+}
+
+impl File {
+    fn read(path: &Path, root: &Path, first_number: usize) -> Result<Self> {
+        let groups = path.strip_prefix(root)?.with_extension("");
+        let path = path.strip_prefix(".").unwrap_or(path);
+        let name = path.display();
+        let bytes = fs::read(path).map_err(FileError::reading(path))?;
+        let text = decode_text(path, &bytes)?;
+        let encoding = Encoding::of(&bytes);
+
+        let (cases, oddities) = syntax::read(&text);
+        for (line, oddity) in oddities {
+            console::warning(format_args!("{name}:{line}: {oddity}"));
+        }
+        ensure!(
+            !cases.is_empty(),
+            "{name} holds no test; a test is a name between two `===` lines, the input, a `---` line and the tree"
+        );
+        Ok(Self {
+            path: path.to_owned(),
+            groups: groups
+                .iter()
+                .map(|group| group.to_string_lossy().into())
+                .collect(),
+            text,
+            encoding,
+            has_byte_order_mark: bytes.starts_with(&encoding.encode(BYTE_ORDER_MARK)),
+            cases,
+            first_number,
+        })
+    }
+
+    pub fn tests(&self) -> impl Iterator<Item = Test<'_>> + Clone {
+        self.cases
+            .iter()
+            .zip(self.first_number..)
+            .map(|(case, number)| Test {
+                file: self,
+                case,
+                number,
+            })
+    }
+
+    /// Gives these cases, which are in order, new expected trees. No other byte changes.
+    fn update(&self, trees: &[(&Case, String)]) -> Result<()> {
+        let mut text = String::from(if self.has_byte_order_mark {
+            BYTE_ORDER_MARK
+        } else {
+            ""
+        });
+        let mut copied = 0;
+        for (case, tree) in trees {
+            let before = &self.text[..case.expected.start];
+            let last_line_feed = before.rfind('\n').unwrap_or(0);
+            let newline = if before[..last_line_feed].ends_with('\r') {
+                "\r\n"
+            } else {
+                "\n"
+            };
+            text += &before[copied..];
+            if !before.ends_with('\n') {
+                text += newline;
+            }
+            text += &expected::replace(&self.text[case.expected.clone()], tree, newline);
+            copied = case.expected.end;
+        }
+        text += &self.text[copied..];
+        Ok(replace_file(&self.path, self.encoding.encode(&text))?)
+    }
+}
+
+impl<'a> Test<'a> {
+    pub fn input(&self) -> &'a str {
+        &self.file.text[self.case.input.clone()]
+    }
+
+    /// The languages to run it in, where `None` is the first grammar.
+    pub fn languages(&self) -> Vec<Option<&'a str>> {
+        match self.case.attributes.languages.as_slice() {
+            [] => vec![None],
+            names => names.iter().map(|name| Some(name.as_str())).collect(),
+        }
+    }
+
+    fn expected(&self) -> &'a str {
+        &self.file.text[self.case.expected.clone()]
+    }
+
+    fn place(&self) -> String {
+        format!("{}:{}", self.file.path.display(), self.case.line)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Filter {
+    /// Use only the corpus tests whose name matches
+    #[arg(short, long, value_name = "REGEX")]
+    include: Option<Regex>,
+    /// Leave out the corpus tests whose name matches, unless --include is given
+    #[arg(short, long, value_name = "REGEX")]
+    exclude: Option<Regex>,
+    /// Use only the corpus files of this name
+    #[arg(long, value_name = "NAME")]
+    file_name: Option<String>,
+}
+
+impl Filter {
+    pub fn admits(&self, test: &Test) -> bool {
+        let name = &test.case.name;
+        let admits_name = match (&self.include, &self.exclude) {
+            (Some(include), _) => include.is_match(name),
+            (None, Some(exclude)) => !exclude.is_match(name),
+            (None, None) => true,
+        };
+        admits_name
+            && self
+                .file_name
+                .as_ref()
+                .is_none_or(|name| test.file.path.ends_with(name))
+    }
+}

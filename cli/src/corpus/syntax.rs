@@ -1,0 +1,285 @@
+//! The syntax of a corpus file.
+//!
+//! ```text
+//! ===
+//! name
+//! :attribute
+//! ===
+//! input
+//! ---
+//! (expected (tree))
+//! ```
+//!
+//! The `=` and `-` lines may carry a suffix, so that inputs can contain such lines themselves. The
+//! file's first header sets it.
+
+use std::ops::Range;
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Case {
+    pub name: String,
+    /// The line of the header, from 1.
+    pub line: usize,
+    pub attributes: Attributes,
+    pub input: Range<usize>,
+    /// Everything between the divider's line and the next header.
+    pub expected: Range<usize>,
+}
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Attributes {
+    pub skip: bool,
+    pub error: bool,
+    pub fail_fast: bool,
+    pub cst: bool,
+    pub platforms: Vec<String>,
+    pub languages: Vec<String>,
+}
+
+impl Attributes {
+    pub fn allow_this_platform(&self) -> bool {
+        self.platforms.is_empty()
+            || self
+                .platforms
+                .iter()
+                .any(|name| name == std::env::consts::OS)
+    }
+
+    /// Takes in a line of a header, and says whether it was an attribute.
+    fn add(&mut self, line: &str) -> bool {
+        match (
+            line,
+            line.strip_suffix(')').and_then(|call| call.split_once('(')),
+        ) {
+            (":skip", _) => self.skip = true,
+            (":error", _) => self.error = true,
+            (":fail-fast", _) => self.fail_fast = true,
+            (":cst", _) => self.cst = true,
+            (_, Some((":platform", name))) => self.platforms.push(name.trim().to_owned()),
+            (_, Some((":language", name))) => self.languages.push(name.trim().to_owned()),
+            _ => return false,
+        }
+        true
+    }
+}
+
+/// Something in the file that has no effect, and its line from 1.
+pub type Oddity = (usize, String);
+
+pub fn read(text: &str) -> (Vec<Case>, Vec<Oddity>) {
+    let lines = lines(text);
+    let mut headers = Vec::<Header>::new();
+    let mut row = 0;
+    while row < lines.len() {
+        match Header::at(&lines, row, headers.first().map(|first| first.suffix)) {
+            Some(header) => {
+                row = header.rows.end;
+                headers.push(header);
+            }
+            None => row += 1,
+        }
+    }
+
+    let offset = |row: usize| lines.get(row).map_or(text.len(), |line| line.start);
+    let body_ends: Vec<usize> = headers
+        .iter()
+        .skip(1)
+        .map(|next| next.rows.start)
+        .chain([lines.len()])
+        .collect();
+    let (mut cases, mut oddities) = (Vec::new(), Vec::new());
+    for (header, body_end) in headers.into_iter().zip(body_ends) {
+        oddities.extend(header.oddities);
+        let line = header.rows.start + 1;
+        let dividers = (header.rows.end..body_end).filter_map(|row| {
+            let rule = lines[row].rule('-')?;
+            (rule.suffix == header.suffix).then_some((rule.length, row))
+        });
+        let Some((_, divider)) = dividers.max() else {
+            let suffix = header.suffix;
+            oddities.push((
+                line,
+                format!(
+                    "the test {:?} is not run, as it has no `---{suffix}` line",
+                    header.name
+                ),
+            ));
+            continue;
+        };
+        let input_start = offset(header.rows.end);
+        let input = without_line_end(&text[input_start..offset(divider)]);
+        cases.push(Case {
+            name: header.name,
+            line,
+            attributes: header.attributes,
+            input: input_start..input_start + input.len(),
+            expected: offset(divider + 1)..offset(body_end),
+        });
+    }
+    (cases, oddities)
+}
+
+struct Header<'a> {
+    rows: Range<usize>,
+    suffix: &'a str,
+    name: String,
+    attributes: Attributes,
+    oddities: Vec<Oddity>,
+}
+
+impl<'a> Header<'a> {
+    /// The header that opens at `row`, if one does and it has the suffix that the file uses.
+    fn at(lines: &[Line<'a>], row: usize, file_suffix: Option<&str>) -> Option<Self> {
+        let suffix = lines[row].rule('=')?.suffix;
+        if file_suffix.is_some_and(|expected| expected != suffix) {
+            return None;
+        }
+        let (mut name, mut attributes, mut oddities) =
+            (Vec::new(), Attributes::default(), Vec::new());
+        let mut is_past_name = false;
+        for (current, line) in lines.iter().enumerate().skip(row + 1) {
+            if line.rule('=').is_some_and(|rule| rule.suffix == suffix) {
+                let name = name.join("\n").trim_end().to_owned();
+                return Some(Self {
+                    rows: row..current + 1,
+                    suffix,
+                    name,
+                    attributes,
+                    oddities,
+                });
+            }
+            let trimmed = line.text.trim();
+            if attributes.add(trimmed) {
+                is_past_name = true;
+            } else if trimmed.is_empty() {
+                if !is_past_name {
+                    return None;
+                }
+            } else {
+                if is_past_name || (trimmed.starts_with(':') && !name.is_empty()) {
+                    oddities.push((current + 1, format!("`{trimmed}` is not a known attribute")));
+                }
+                if !is_past_name {
+                    name.push(line.text);
+                }
+            }
+        }
+        None
+    }
+}
+
+struct Line<'a> {
+    start: usize,
+    /// Without its line ending.
+    text: &'a str,
+}
+
+/// A line that begins with three or more of one character.
+struct Rule<'a> {
+    length: usize,
+    suffix: &'a str,
+}
+
+impl<'a> Line<'a> {
+    fn rule(&self, character: char) -> Option<Rule<'a>> {
+        let suffix = self.text.trim_start_matches(character);
+        let length = self.text.len() - suffix.len();
+        (length >= 3).then_some(Rule { length, suffix })
+    }
+}
+
+fn lines(text: &str) -> Vec<Line<'_>> {
+    let mut end = 0;
+    let located = text.split_inclusive('\n').map(|line| {
+        let start = end;
+        end += line.len();
+        Line {
+            start,
+            text: line.trim_end_matches(['\r', '\n']),
+        }
+    });
+    located.collect()
+}
+
+fn without_line_end(text: &str) -> &str {
+    let text = text.strip_suffix('\n').unwrap_or(text);
+    text.strip_suffix('\r').unwrap_or(text)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parts(text: &str) -> Vec<[String; 3]> {
+        let parts = |case: Case| {
+            [
+                case.name,
+                text[case.input].into(),
+                text[case.expected].trim().into(),
+            ]
+        };
+        read(text).0.into_iter().map(parts).collect()
+    }
+
+    #[test]
+    fn the_longest_divider_wins_and_then_the_last() {
+        assert_eq!(
+            parts("===\na\n====\n1\n----\n2\n----\n(x)\n---\n"),
+            [["a", "1\n----\n2", "(x)\n---"]]
+        );
+    }
+
+    #[test]
+    fn input_loses_one_line_ending_only() {
+        assert_eq!(
+            parts("===\r\na\r\n===\r\n\r\n1\r\n\r\n---\r\n(x)"),
+            [["a", "\r\n1\r\n", "(x)"]]
+        );
+        assert_eq!(parts("===\na\n===\n---"), [["a", "", ""]]);
+    }
+
+    #[test]
+    fn a_suffix_hides_plain_delimiters() {
+        let text = "notes\n===|\na\n===|\n===\nb\n===\n-----\n---|\n(x)";
+        assert_eq!(parts(text), [["a", "===\nb\n===\n-----", "(x)"]]);
+    }
+
+    #[test]
+    fn input_that_resembles_a_header_is_input() {
+        let text = "===\na\n===\n=== x\ny\n=== x\n===\n\n---\n(x)\n\n===\nb\n===\n2\n---\n(y)";
+        assert_eq!(
+            parts(text),
+            [["a", "=== x\ny\n=== x\n===\n", "(x)"], ["b", "2", "(y)"]]
+        );
+    }
+
+    #[test]
+    fn attributes_follow_the_name() {
+        let (cases, oddities) =
+            read("===\n:one\ntwo\n :cst\n\n:language(a)\n:language(b)\n:skpi\n===\n---\n");
+        assert_eq!(cases[0].name, ":one\ntwo");
+        let languages = vec!["a".into(), "b".into()];
+        assert_eq!(
+            cases[0].attributes,
+            Attributes {
+                cst: true,
+                languages,
+                ..Attributes::default()
+            }
+        );
+        assert_eq!(oddities, [(8, "`:skpi` is not a known attribute".into())]);
+    }
+
+    #[test]
+    fn a_test_without_a_divider_is_reported() {
+        let (cases, oddities) = read("===\na\n===\n1\n===\nb\n===\n2\n---\n");
+        assert_eq!(cases.len(), 1);
+        assert_eq!(
+            oddities,
+            [(
+                1,
+                "the test \"a\" is not run, as it has no `---` line".into()
+            )]
+        );
+    }
+}

@@ -1,0 +1,194 @@
+//! Which texts a command works on: files, directories, globs, a corpus test or standard input.
+
+use std::fs;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use treewright::Language;
+use treewright_generator::files::read_text;
+
+use crate::languages::Languages;
+use crate::{console, corpus};
+
+#[derive(clap::Args)]
+pub struct InputFlags {
+    /// Files, directories or globs; `!GLOB` takes earlier ones off the list
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Take the paths from this file, one to a line
+    #[arg(long = "paths", value_name = "FILE")]
+    list: Option<PathBuf>,
+    /// Use the input of this corpus test, counting from 1
+    #[arg(short = 'n', long, value_name = "N", conflicts_with_all = ["paths", "list"])]
+    test_number: Option<usize>,
+}
+
+pub struct Input {
+    /// What to call it in output.
+    pub name: String,
+    pub origin: Origin,
+}
+
+pub enum Origin {
+    File(PathBuf),
+    Stdin,
+    Test {
+        number: usize,
+        text: String,
+        language: Option<String>,
+    },
+}
+
+impl InputFlags {
+    pub fn is_empty(&self) -> bool {
+        self.paths.is_empty() && self.list.is_none() && self.test_number.is_none()
+    }
+
+    /// The inputs in order. With none named, that is standard input.
+    pub fn resolve(&self, languages: &Languages, grammar_directory: &Path) -> Result<Vec<Input>> {
+        if let Some(number) = self.test_number {
+            let files = corpus::read(grammar_directory)?;
+            let tests = files.iter().flat_map(corpus::File::tests);
+            let test = tests.clone().find(|test| test.number == number);
+            let test = test.with_context(|| {
+                format!(
+                    "there is no test {number}: the corpus has {}",
+                    tests.count()
+                )
+            })?;
+            return Ok(Input::of_test(&test).collect());
+        }
+        let files = match &self.list {
+            Some(list) => {
+                let text = read_text(list)?;
+                let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
+                expand(&lines.map(PathBuf::from).collect::<Vec<_>>(), languages)?
+            }
+            None if self.paths.is_empty() => {
+                return Ok(vec![Input {
+                    name: "stdin".into(),
+                    origin: Origin::Stdin,
+                }]);
+            }
+            None => expand(&self.paths, languages)?,
+        };
+        let input = |path: PathBuf| Input {
+            name: path.display().to_string(),
+            origin: Origin::File(path),
+        };
+        Ok(files.into_iter().map(input).collect())
+    }
+}
+
+impl Input {
+    /// One input for each language of a corpus test.
+    pub fn of_test(test: &corpus::Test) -> impl Iterator<Item = Self> {
+        test.languages().into_iter().map(|language| Self {
+            name: test.case.name.clone(),
+            origin: Origin::Test {
+                number: test.number,
+                text: test.input().to_owned(),
+                language: language.map(str::to_owned),
+            },
+        })
+    }
+
+    pub fn read(&self) -> Result<Vec<u8>> {
+        let bytes = match &self.origin {
+            Origin::File(path) => fs::read(path),
+            Origin::Test { text, .. } => Ok(text.clone().into()),
+            Origin::Stdin => {
+                let mut bytes = Vec::new();
+                io::stdin().read_to_end(&mut bytes).map(|_| bytes)
+            }
+        };
+        let bytes = bytes.with_context(|| format!("cannot read {}", self.name))?;
+        ensure!(
+            u32::try_from(bytes.len()).is_ok(),
+            "cannot parse {}: the limit is 4 GiB",
+            self.name
+        );
+        Ok(bytes)
+    }
+
+    /// The size in bytes, where that is known without reading.
+    pub fn size(&self) -> u64 {
+        match &self.origin {
+            Origin::File(path) => path.metadata().map_or(0, |metadata| metadata.len()),
+            Origin::Test { text, .. } => text.len() as u64,
+            Origin::Stdin => 0,
+        }
+    }
+
+    pub fn language(&self, languages: &Languages, content: &[u8]) -> Result<Language> {
+        match &self.origin {
+            Origin::File(path) => languages.for_text(Some(path), content),
+            Origin::Stdin => languages.for_text(None, content),
+            Origin::Test { language, .. } => languages.for_test(language.as_deref()),
+        }
+    }
+}
+
+fn expand(paths: &[PathBuf], languages: &Languages) -> Result<Vec<PathBuf>> {
+    let (mut files, mut unmatched) = (Vec::<PathBuf>::new(), Vec::new());
+    for path in paths {
+        let written = path.to_string_lossy();
+        let matches = if path.exists() {
+            vec![path.clone()]
+        } else if let Some(excluded) = written.strip_prefix('!') {
+            exclude(&mut files, excluded)?;
+            continue;
+        } else {
+            let matches = glob::glob(&written)
+                .with_context(|| format!("{written} is neither a file nor a glob"))?;
+            matches.collect::<Result<_, _>>()?
+        };
+        if matches.is_empty() {
+            unmatched.push(written);
+        }
+        for path in matches {
+            if path.is_dir() {
+                walk(&path, languages, &mut files)?
+            } else {
+                files.push(path)
+            }
+        }
+    }
+    match (files.is_empty(), unmatched.is_empty()) {
+        (true, true) => bail!(
+            "there are no files to parse; in a directory, only those of a known file type count"
+        ),
+        (true, false) => bail!("no file matches {}", unmatched.join(" or ")),
+        (false, _) => unmatched
+            .iter()
+            .for_each(|path| console::warning(format_args!("no file matches {path}"))),
+    }
+    Ok(files)
+}
+
+/// Takes off the list each file that `pattern` names or matches, or whose directory it does.
+fn exclude(files: &mut Vec<PathBuf>, pattern: &str) -> Result<()> {
+    let pattern = pattern.trim_start_matches("./").trim_end_matches('/');
+    let glob =
+        glob::Pattern::new(pattern).with_context(|| format!("!{pattern} is not a valid glob"))?;
+    files.retain(|file| {
+        let mut ancestors = file.strip_prefix(".").unwrap_or(file).ancestors();
+        !ancestors.any(|path| path == Path::new(pattern) || glob.matches_path(path))
+    });
+    Ok(())
+}
+
+fn walk(directory: &Path, languages: &Languages, files: &mut Vec<PathBuf>) -> Result<()> {
+    for entry in ignore::WalkBuilder::new(directory)
+        .require_git(false)
+        .sort_by_file_name(Ord::cmp)
+        .build()
+    {
+        let path = entry?.into_path();
+        if languages.claims(&path) && path.is_file() {
+            files.push(path);
+        }
+    }
+    Ok(())
+}

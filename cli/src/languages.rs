@@ -1,0 +1,244 @@
+//! The flags that say which grammar to use, and the loader that they set up.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use treewright::Language;
+use treewright_loader::{
+    BuiltIn, Config, Grammar, JsRuntime, Loader, Notice, Options, Origin, load_library,
+};
+
+use crate::console;
+
+const BUILT_IN: &[BuiltIn] = &include!(concat!(env!("OUT_DIR"), "/built_in.rs"));
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Choosing the grammar")]
+pub struct LanguageFlags {
+    /// Use the grammar in this directory instead of the current one
+    #[arg(short = 'p', long, value_name = "DIR")]
+    grammar_path: Option<PathBuf>,
+    /// Use the grammar with this scope, such as source.json
+    #[arg(long)]
+    scope: Option<String>,
+    /// Use this compiled parser
+    #[arg(short, long, value_name = "LIBRARY")]
+    lib_path: Option<PathBuf>,
+    /// The language's name in that library [default: the file's stem]
+    #[arg(long, value_name = "NAME")]
+    lang_name: Option<String>,
+    /// Build the grammar again, even if the cache has it
+    #[arg(short, long, conflicts_with = "grammar_path")]
+    rebuild: bool,
+    /// Read this config.json instead of the user's
+    #[arg(long, value_name = "FILE")]
+    config_path: Option<PathBuf>,
+    #[command(flatten)]
+    js_runtime: JsRuntimeFlag,
+    /// Refused, with a better message than an unknown flag gets.
+    #[arg(long, hide = true)]
+    wasm: bool,
+}
+
+impl LanguageFlags {
+    /// The arguments that choose the same grammar again.
+    pub fn words(&self) -> impl Iterator<Item = String> {
+        let path = |path: &Option<PathBuf>| path.as_ref().map(|path| path.display().to_string());
+        let values = [
+            ("grammar-path", path(&self.grammar_path)),
+            ("scope", self.scope.clone()),
+            ("lib-path", path(&self.lib_path)),
+            ("lang-name", self.lang_name.clone()),
+            ("config-path", path(&self.config_path)),
+            (
+                "js-runtime",
+                self.js_runtime
+                    .js_runtime
+                    .as_ref()
+                    .map(|name| name.display().to_string()),
+            ),
+        ];
+        values
+            .into_iter()
+            .filter_map(|(flag, value)| Some([format!("--{flag}"), value?]))
+            .flatten()
+    }
+}
+
+#[derive(clap::Args)]
+pub struct JsRuntimeFlag {
+    /// What evaluates grammar.js: a program such as node, or `native` for the embedded engine
+    #[arg(long, value_name = "PROGRAM", env = "TREE_SITTER_JS_RUNTIME")]
+    js_runtime: Option<OsString>,
+}
+
+impl JsRuntimeFlag {
+    pub fn named(&self) -> Option<JsRuntime> {
+        self.js_runtime
+            .as_ref()
+            .filter(|name| !name.is_empty())
+            .map(JsRuntime::named)
+    }
+}
+
+pub struct Languages {
+    loader: Loader,
+    config: Config,
+    directory: PathBuf,
+    scope: Option<String>,
+    library: Option<Language>,
+    library_name: Option<String>,
+}
+
+impl Languages {
+    pub fn new(flags: &LanguageFlags) -> Result<Self> {
+        ensure!(
+            !flags.wasm,
+            "Wasm parsers are not supported; leave out --wasm to run the grammar natively"
+        );
+        let config = Config::load(flags.config_path.as_deref())?;
+        let js_runtime = flags.js_runtime.named().unwrap_or_default();
+        let mut loader = Loader::new(Options {
+            rebuild: flags.rebuild,
+            js_runtime,
+            ..Options::default()
+        });
+        loader.on_notice(|notice| match notice {
+            Notice::Source(notice) => console::grammar_notice(&notice),
+            Notice::Ignored(_) => console::warning(notice),
+            _ => console::notice(notice),
+        });
+
+        let directory = flags.grammar_path.clone().unwrap_or_else(|| ".".into());
+        if loader.add_directory(&directory)? == 0
+            && flags.grammar_path.is_some()
+            && flags.lib_path.is_none()
+        {
+            bail!(no_grammar(&directory));
+        }
+        loader.add_parser_directories(&config.parser_directories);
+        BUILT_IN
+            .iter()
+            .for_each(|&built_in| loader.add_built_in(built_in));
+
+        let library = flags
+            .lib_path
+            .as_ref()
+            .map(|path| load_library(path, flags.lang_name.as_deref()));
+        let library = library.transpose()?;
+        let library_name = flags
+            .lang_name
+            .clone()
+            .or_else(|| Some(library.as_ref()?.name()?.to_owned()));
+        let languages = Self {
+            loader,
+            config,
+            directory,
+            scope: flags.scope.clone(),
+            library,
+            library_name,
+        };
+        if languages.library.is_none() {
+            // An unknown scope is reported before any output.
+            languages.choose(None, b"")?;
+        }
+        Ok(languages)
+    }
+
+    /// The grammar's directory, which holds `test`.
+    pub fn directory(&self) -> &Path {
+        &self.directory
+    }
+
+    /// The language of a file, or of standard input.
+    pub fn for_text(&self, path: Option<&Path>, content: &[u8]) -> Result<Language> {
+        if let Some(library) = &self.library {
+            return Ok(library.clone());
+        }
+        let grammar = self.choose(path, content)?.with_context(|| {
+            let scopes: Vec<&str> = BUILT_IN.iter().map(|built_in| built_in.scope).collect();
+            format!(
+                "no grammar is known for {}; name a grammar's directory with --grammar-path, or give --scope \
+                 (built in: {})",
+                path.unwrap_or(Path::new("standard input")).display(),
+                scopes.join(", ")
+            )
+        })?;
+        Ok(self.loader.language(grammar)?)
+    }
+
+    /// The language of a corpus test, which may name one of the directory's grammars.
+    pub fn for_test(&self, name: Option<&str>) -> Result<Language> {
+        let grammar = match (name, &self.library) {
+            (None, Some(library)) => return Ok(library.clone()),
+            (Some(name), Some(library)) if self.library_name.as_deref() == Some(name) => {
+                return Ok(library.clone());
+            }
+            (None, None) if self.scope.is_some() => return self.for_text(None, b""),
+            (None, None) => self
+                .loader
+                .local_grammars()
+                .next()
+                .with_context(|| no_grammar(&self.directory))?,
+            (Some(name), _) => {
+                let local = self
+                    .loader
+                    .by_name(name)
+                    .filter(|grammar| grammar.origin() == Origin::Local);
+                local.with_context(|| format!("tree-sitter.json has no grammar named `{name}`"))?
+            }
+        };
+        Ok(self.loader.language(grammar)?)
+    }
+
+    /// Whether a file that was found in a directory should be parsed. Where one grammar stands in
+    /// for all and names no file types, every file is.
+    pub fn claims(&self, path: &Path) -> bool {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let is_type = |kind: &String| {
+            name.strip_suffix(kind)
+                .is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+        };
+        let has_type = |grammar: &Grammar| grammar.file_types().iter().any(is_type);
+        if self.library.is_some() {
+            return true;
+        }
+        if let Some(grammar) = self
+            .scope
+            .as_ref()
+            .and_then(|scope| self.loader.by_scope(scope))
+        {
+            return grammar.file_types().is_empty() || has_type(grammar);
+        }
+        match self.loader.local_grammars().next() {
+            // The local grammar outranks the built-in ones, so it would get their files.
+            Some(local) => {
+                let mut own = self
+                    .loader
+                    .grammars()
+                    .filter(|grammar| grammar.origin() != Origin::BuiltIn);
+                local.file_types().is_empty() || own.any(has_type)
+            }
+            None => self.loader.knows_file_type(path),
+        }
+    }
+
+    /// The red, green and blue that the configuration's `parse-theme` has for `key`.
+    pub fn parse_theme_color(&self, key: &str) -> Option<[u8; 3]> {
+        serde_json::from_value(self.config.other.get("parse-theme")?.get(key)?.clone()).ok()
+    }
+
+    fn choose(&self, path: Option<&Path>, content: &[u8]) -> Result<Option<&Grammar>> {
+        Ok(self.loader.choose(self.scope.as_deref(), path, content)?)
+    }
+}
+
+fn no_grammar(directory: &Path) -> String {
+    let name = if directory == "." {
+        "the current directory".into()
+    } else {
+        directory.to_string_lossy()
+    };
+    format!("{name} has no grammar: no grammar.js, src/grammar.json or tree-sitter.json")
+}

@@ -1,0 +1,52 @@
+//! The `treewright` command.
+
+#![forbid(unsafe_code)]
+
+mod commands;
+mod console;
+mod corpus;
+mod edit_flag;
+mod fuzz;
+mod inputs;
+mod languages;
+mod ordered;
+mod progress;
+mod render;
+mod source;
+mod stats;
+mod summary;
+mod walk;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::commands::{Command, Verdict};
+
+/// Generates, tests and runs parsers for Tree-sitter grammars
+#[derive(Parser)]
+#[command(name = "treewright", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+fn main() -> ExitCode {
+    match Arguments::parse().command.run() {
+        Ok(Verdict::Passed) => ExitCode::SUCCESS,
+        Ok(Verdict::Failed) => ExitCode::FAILURE,
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            console::error(&error);
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// Whether the reader of our output has had enough, as `head` soon does.
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error
+        .downcast_ref::<io::Error>()
+        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}

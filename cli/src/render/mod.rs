@@ -1,0 +1,14 @@
+//! Syntax trees as text, in the formats that scripts and corpus files rely on.
+//!
+//! The text is some thirty times the size of its source, so each format is one pass of a cursor
+//! that appends bytes to a [`Printer`].
+
+mod cst;
+mod printer;
+mod sexp;
+mod xml;
+
+pub use cst::{CstStyle, Palette, cst, escape_control};
+pub use printer::Printer;
+pub use sexp::sexp;
+pub use xml::{XML_FOOTER, XML_HEADER, escape_in_text as escape_in_xml, xml};

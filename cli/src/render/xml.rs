@@ -1,0 +1,102 @@
+//! XML: an element for each named node, around the text of the leaves.
+
+use std::io;
+
+use treewright::Tree;
+
+use super::Printer;
+use crate::source::Source;
+use crate::walk::{Step, Visit, Walk};
+
+pub const XML_HEADER: &str = "<?xml version=\"1.0\"?>\n<sources>\n";
+pub const XML_FOOTER: &str = "</sources>\n";
+
+/// Prints one `<source>` element.
+pub fn xml(out: &mut Printer, tree: &Tree, source: &Source, name: &str) -> io::Result<()> {
+    out.text("  <source name=\"")
+        .escaped(name, escape_in_attribute)
+        .text("\">");
+    let mut last_left_was_named = false;
+    for step in Walk::new(tree) {
+        match step {
+            Step::Enter(visit) => {
+                let is_named = visit.node.is_named();
+                if is_named || visit.is_leaf {
+                    out.end_line()?;
+                    out.spaces(indent(&visit));
+                }
+                if is_named {
+                    start_tag(out, &visit);
+                }
+                if visit.is_leaf {
+                    out.escaped(&source.text(visit.node.byte_range()), escape_in_text);
+                }
+            }
+            Step::Leave(visit) => {
+                let is_named = visit.node.is_named();
+                if !visit.is_leaf {
+                    out.end_line()?;
+                    if is_named || !last_left_was_named {
+                        out.spaces(indent(&visit));
+                    }
+                }
+                if is_named {
+                    out.text("</")
+                        .escaped(visit.node.kind(), escape_in_name)
+                        .text(">");
+                }
+                last_left_was_named = is_named;
+            }
+        }
+    }
+    out.text("\n  </source>").end_line()
+}
+
+/// Nodes stand inside `<sources>` and `<source>`.
+fn indent(visit: &Visit) -> usize {
+    2 * (visit.depth + 2)
+}
+
+fn start_tag(out: &mut Printer, visit: &Visit) {
+    out.text("<").escaped(visit.node.kind(), escape_in_name);
+    if let Some(field) = visit.field {
+        out.text(" field=\"")
+            .escaped(field, escape_in_attribute)
+            .text("\"");
+    }
+    let (start, end) = (visit.node.start_position(), visit.node.end_position());
+    out.text(" srow=\"")
+        .number(start.row)
+        .text("\" scol=\"")
+        .number(start.column);
+    out.text("\" erow=\"")
+        .number(end.row)
+        .text("\" ecol=\"")
+        .number(end.column)
+        .text("\">");
+}
+
+pub fn escape_in_text(character: char) -> Option<&'static str> {
+    match character {
+        '&' => Some("&amp;"),
+        '<' => Some("&lt;"),
+        '>' => Some("&gt;"),
+        '\t' | '\n' | '\r' => None,
+        // XML 1.0 cannot hold these, even as references.
+        '\0'..='\x1f' | '\u{fffe}' | '\u{ffff}' => Some("\u{fffd}"),
+        _ => None,
+    }
+}
+
+fn escape_in_attribute(character: char) -> Option<&'static str> {
+    if character == '"' {
+        Some("&quot;")
+    } else {
+        escape_in_text(character)
+    }
+}
+
+/// A named alias can be any string, but an element's name cannot.
+fn escape_in_name(character: char) -> Option<&'static str> {
+    (!character.is_alphanumeric() && !matches!(character, '-' | '.')).then_some("_")
+}

@@ -1,0 +1,153 @@
+//! Which files `parse` reads, and with which grammar.
+
+use crate::project::{LIST_GRAMMAR, Output, Project, assert_contains, utf16, without_times};
+
+const LIST_DESCRIPTION: &str =
+    r#"{"grammars": [{"name": "list", "scope": "source.list", "file-types": ["list", "json"]}]}"#;
+
+fn parsed_files(project: &Project, arguments: &[&str]) -> Vec<String> {
+    let output = project.run(&[&["parse", "-q", "-t"], arguments].concat());
+    without_times(output.exits(0))
+        .iter()
+        .map(|name| name.trim_end().to_owned())
+        .collect()
+}
+
+fn root_kind(output: &Output) -> &str {
+    output.exits(0).split_whitespace().next().unwrap()
+}
+
+#[test]
+fn a_directory_gives_its_known_files_that_are_not_ignored() {
+    let project = Project::new();
+    for name in [
+        "d/b.json",
+        "d/a/z.calc",
+        "d/notes.txt",
+        "d/build/c.json",
+        "d/.hidden.json",
+    ] {
+        project.write(name, "1");
+    }
+    project.write(".gitignore", "build/\n");
+    assert_eq!(parsed_files(&project, &["d"]), ["d/a/z.calc", "d/b.json"]);
+    assert_eq!(
+        parsed_files(&project, &["d", "--scope", "source.json"]),
+        ["d/b.json"]
+    );
+    assert_eq!(
+        parsed_files(&project, &["d/build/c.json"]),
+        ["d/build/c.json"]
+    );
+}
+
+#[test]
+fn output_is_in_order_on_any_number_of_threads() {
+    let project = Project::new();
+    for index in 0..150 {
+        let elements = if index % 50 == 0 { 20_000 } else { index };
+        project.write(
+            &format!("{index:03}.json"),
+            format!("[{}1]", "1,".repeat(elements)),
+        );
+    }
+    let [one, many] =
+        ["--threads=1", "--threads=5"].map(|threads| project.run(&["parse", ".", threads]));
+    assert_eq!(one.exits(0).matches("(document").count(), 150);
+    assert!(one.stdout == many.exits(0));
+}
+
+#[test]
+fn globs_add_and_remove_files() {
+    let project = Project::new();
+    for name in ["a.json", "b.json", "d/c.json", "d/e/f.json"] {
+        project.write(name, "1");
+    }
+    assert_eq!(
+        parsed_files(&project, &["**/*.json", "!b.json", "!d/e"]),
+        ["a.json", "d/c.json"]
+    );
+    project.write(
+        "list",
+        utf16("\u{feff}b.json\r\n\r\nd/*.json\r\n", u16::to_le_bytes),
+    );
+    assert_eq!(
+        parsed_files(&project, &["--paths", "list"]),
+        ["b.json", "d/c.json"]
+    );
+
+    project
+        .run(&["parse", "*.wdl"])
+        .fails_with("no file matches *.wdl");
+    assert_contains(
+        &project.run(&["parse", "a.json", "typo.json"]).stderr,
+        "no file matches typo.json",
+    );
+}
+
+#[test]
+fn a_corpus_test_can_be_the_input() {
+    let project = Project::with_grammar(LIST_GRAMMAR);
+    project.write("test/corpus/a.txt", "===\nfirst\n===\na\n---\n");
+    project.write("test/corpus/b.txt", "===\nsecond\n===\n1\n---\n");
+    let output = project.run(&["parse", "-n", "2", "-t", "--no-ranges"]);
+    assert_eq!(
+        without_times(output.exits(0)),
+        ["(items", "  (number))", "second"]
+    );
+    project
+        .run(&["parse", "-n", "3"])
+        .fails_with("there is no test 3: the corpus has 2");
+}
+
+#[test]
+fn built_in_grammars_never_shadow_the_users() {
+    let project = Project::new();
+    project.write("a.json", "1");
+    assert_eq!(root_kind(&project.run(&["parse", "a.json"])), "(document");
+
+    project.write("all/tree-sitter-list/grammar.js", LIST_GRAMMAR);
+    project.write("all/tree-sitter-list/tree-sitter.json", LIST_DESCRIPTION);
+    project.write("config/config.json", r#"{"parser-directories": ["all"]}"#);
+    let from_environment = Output::of(
+        project
+            .command(&["parse", "a.json"])
+            .env("TREE_SITTER_DIR", "config"),
+        "",
+    );
+    assert_eq!(root_kind(&from_environment), "(items");
+    assert_eq!(
+        root_kind(&project.run(&["parse", "a.json", "--config-path", "config/config.json"])),
+        "(items"
+    );
+    assert_eq!(
+        root_kind(&project.run(&["parse", "a.json", "-p", "all/tree-sitter-list"])),
+        "(items"
+    );
+
+    project.write("grammar.js", LIST_GRAMMAR);
+    assert_eq!(root_kind(&project.run(&["parse", "a.json"])), "(items");
+    assert_eq!(
+        root_kind(&project.run(&["parse", "a.json", "--scope", "source.json"])),
+        "(document"
+    );
+}
+
+#[test]
+fn having_no_grammar_is_explained() {
+    let project = Project::new();
+    project.write("d/a.txt", "1");
+    project
+        .run(&["parse", "d/a.txt"])
+        .fails_with("no grammar is known for d/a.txt");
+    project
+        .run(&["parse", "d/a.txt", "--scope", "source.none"])
+        .fails_with("`source.none`");
+    project
+        .run(&["parse", "d/a.txt", "-p", "d"])
+        .fails_with("d has no grammar");
+    project.run(&["parse", "d"]).fails_with("no files to parse");
+    project
+        .run(&["test"])
+        .fails_with("the current directory has no grammar");
+}
