@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::deterministic::Exit;
 use super::glr::{Glr, Outcome};
-use super::log::Log;
+use super::log::{Log, LogType};
 use super::notes::Notes;
 use super::reuse::OldBlocks;
 use super::stack::Stack;
@@ -170,7 +170,8 @@ impl Session {
                 .map(|callback| &mut **callback as ProgressCallback<'_>);
             match self.run(&mut job, text.reborrow(), encoding, log, progress)? {
                 Outcome::NeedsShape(zone) => {
-                    self.zones.add(zone);
+                    log.say(LogType::Parse, || format!("restart, to compare readings of bytes {zone:?}"));
+self.zones.add(zone);
                     self.rewind(&mut job);
                 }
                 Outcome::Finished(root) => {
