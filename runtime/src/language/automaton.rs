@@ -3,7 +3,7 @@
 use treewright_tables::{Action, LexStateId, ParseState, ParseTable, StateId, SymbolId};
 
 use super::abi::{Compiled, Slot};
-use super::memo::Memo;
+use super::memo::{KEY_BITS, Memo};
 
 /// How the next token is read in some state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,7 +57,7 @@ pub(crate) struct Automaton {
     pub modes: Vec<Mode>,
     token_count: u16,
     symbol_count: u16,
-    cells: Memo,
+    cells: Memo<{ 1 << 13 }>,
 }
 
 impl Automaton {
@@ -72,7 +72,7 @@ impl Automaton {
                 })
                 .collect(),
         };
-        let cells = Memo::new((modes.len() * 2).min(1 << 13), symbol_count.into());
+        let cells = Memo::new(token_count);
         Self {
             table,
             modes,
@@ -149,8 +149,8 @@ impl Automaton {
         }
         let cell = self
             .cells
-            .get(state, token, || self.lookup(state, token).into());
-        self.list((cell >> Memo::KEY_BITS) as u16)
+            .get(state, token, move || self.lookup(state, token).into());
+        self.list((cell >> KEY_BITS) as u16)
     }
 
     /// The state after `symbol`, or 0.

@@ -10,7 +10,7 @@ use super::automaton::{Automaton, Table};
 use super::memo::Memo;
 use super::origins::Origins;
 use super::{ERROR, HIDDEN_ERROR};
-use crate::lex::{Recognisers, TableLexer};
+use crate::lex::Recognisers;
 use crate::parse::RecoveryOptions;
 
 /// What kind of node a symbol makes.
@@ -37,7 +37,7 @@ pub(crate) struct Grammar {
     pub vocabulary: Vocabulary,
     pub supertypes: Vec<SymbolId>,
     pub automaton: Automaton,
-    pub steps: Memo,
+    pub steps: Memo<{ 1 << 16 }>,
     pub origins: Origins,
     pub recovery: RecoveryOptions,
     pub scanner: Option<ExternalScanner>,
@@ -86,10 +86,7 @@ impl Grammar {
                 .iter()
                 .map(|(supertype, _)| *supertype)
                 .collect(),
-            steps: Memo::new(
-                (automaton.modes.len() * 8).clamp(1024, 1 << 15),
-                symbol_count.into(),
-            ),
+            steps: Memo::new(symbol_count),
             origins: Origins::new(vocabulary.symbols.len() as u16, vocabulary.fields.len()),
             recovery: RecoveryOptions::default(),
             scanner: None,
@@ -142,9 +139,8 @@ impl Grammar {
         &self.labels[bounds[0] as usize..bounds[1] as usize]
     }
 
-    pub fn set_lexers(&mut self, [main, keywords]: [Dfa; 2]) {
-        let lexers = Recognisers::Tables(TableLexer::new(main), TableLexer::new(keywords));
-        self.recognisers = OnceLock::from(Some(lexers));
+    pub fn set_lexers(&mut self, lexers: [Dfa; 2]) {
+        self.recognisers = OnceLock::from(Some(Recognisers::from_tables(lexers)));
     }
 
     /// The built-in lexers, unless the language only names symbols and cannot parse.
@@ -154,9 +150,7 @@ impl Grammar {
                 return None;
             };
             Some(match (compiled.lexer_tables(), compiled.lex_functions()) {
-                (Some([main, keywords]), _) => {
-                    Recognisers::Tables(TableLexer::new(main), TableLexer::new(keywords))
-                }
+                (Some(tables), _) => Recognisers::from_tables(tables),
                 (None, (main, keywords)) => Recognisers::Compiled(main?, keywords),
             })
         };

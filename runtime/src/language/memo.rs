@@ -1,43 +1,57 @@
-//! A lock-free cache for a function of two 16-bit keys.
+//! A lock-free cache for a function of two 16-bit keys, a row and a column.
 //!
 //! A dense parse table answers in one read, but takes megabytes, of which a parse touches a few
-//! thousand cells. This is that table folded onto itself and filled on demand: each row starts at a
-//! scattered offset in one small array. A cell holds its row beside its value. The column need not
-//! be stored, since no two columns of one row share a cell. Loading a language therefore costs
-//! nothing, and threads share the cache without locks, because any cell that names the right row is
-//! right.
+//! thousand cells. This is that table wrapped around a small array and filled on demand. A cell holds
+//! its key beside its value. Loading a language therefore costs nothing, and threads share the cache
+//! without locks, because any cell that has the right key is right.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-pub(crate) struct Memo {
+/// The low bits of a cell, which hold its row, inverted so that an empty cell matches none.
+pub(crate) const KEY_BITS: u32 = 16;
+
+/// With 65,536 cells no two columns of a row share one, and a value has 48 bits. With fewer, the
+/// top 16 bits hold the column, and a value has 32.
+pub(crate) struct Memo<const CELLS: usize> {
     /// Whoever comes first keeps a cell. That tends to be the most frequent key.
-    first: Box<[AtomicU64]>,
+    first: Box<[AtomicU64; CELLS]>,
     /// For keys whose cell was taken. Here whoever comes last keeps it.
     second: Box<[AtomicU64]>,
+    stride: u16,
 }
 
-impl Memo {
-    /// The low bits of a cell, which hold its row, inverted so that an empty cell matches none.
-    pub const KEY_BITS: u32 = 16;
+impl<const CELLS: usize> Memo<CELLS> {
+    const KEY_MASK: u64 = if CELLS == 1 << 16 {
+        0xFFFF
+    } else {
+        0xFFFF_0000_0000_FFFF
+    };
 
-    /// A cache of about `cells` cells, for rows below 65535 and columns below `columns`.
-    pub fn new(cells: usize, columns: usize) -> Self {
-        let zeroed = |cells: usize| {
-            let cells = Box::new_zeroed_slice(cells.max(columns).next_power_of_two());
-            // SAFETY: zero is a valid `AtomicU64`. Left to the allocator, untouched pages cost nothing.
-            unsafe { cells.assume_init() }
+    /// A cache for rows below 65535, and columns up to `columns`.
+    pub fn new(columns: u16) -> Self {
+        let spare = if CELLS == 1 << 16 {
+            usize::from(columns).max(4096)
+        } else {
+            CELLS / 2
         };
+        let (first, second) = (
+            Box::new_zeroed(),
+            Box::new_zeroed_slice(spare.next_power_of_two()),
+        );
+        // SAFETY: zero is a valid `AtomicU64`. Left to the allocator, untouched pages cost nothing.
+        let (first, second) = unsafe { (first.assume_init(), second.assume_init()) };
         Self {
-            first: zeroed(cells),
-            second: zeroed(cells / 4),
+            first,
+            second,
+            stride: columns | 1,
         }
     }
 
-    /// The cell for a key: the value from `compute`, shifted left by [`Self::KEY_BITS`].
+    /// The cell for a key: the value from `compute`, shifted left by [`KEY_BITS`].
     #[inline(always)]
     pub fn get(&self, row: u16, column: u16, compute: impl FnOnce() -> u64) -> u64 {
-        let cell = Self::cell(&self.first, row, column, 0x9E37).load(Relaxed);
-        if cell as u16 == !row {
+        let cell = self.first_choice(row, column).load(Relaxed);
+        if cell & Self::KEY_MASK == Self::key(row, column) {
             cell
         } else {
             self.miss(row, column, compute)
@@ -45,21 +59,26 @@ impl Memo {
     }
 
     #[inline(always)]
-    fn cell(cells: &[AtomicU64], row: u16, column: u16, stride: usize) -> &AtomicU64 {
-        &cells[(usize::from(row) * stride + usize::from(column)) & (cells.len() - 1)]
+    fn key(row: u16, column: u16) -> u64 {
+        (u64::from(column) << 48 | u64::from(!row)) & Self::KEY_MASK
+    }
+
+    #[inline(always)]
+    fn first_choice(&self, row: u16, column: u16) -> &AtomicU64 {
+        &self.first[usize::from(row.wrapping_mul(self.stride).wrapping_add(column)) % CELLS]
     }
 
     #[cold]
     #[inline(never)]
     fn miss(&self, row: u16, column: u16, compute: impl FnOnce() -> u64) -> u64 {
-        let first = Self::cell(&self.first, row, column, 0x9E37);
-        let home = match first.load(Relaxed) {
-            0 => first,
-            _ => Self::cell(&self.second, row, column, 0x6A09),
-        };
+        let mut home = self.first_choice(row, column);
+        if home.load(Relaxed) != 0 {
+            let scattered = usize::from(row) * 0x6A09 + usize::from(column);
+            home = &self.second[scattered & (self.second.len() - 1)];
+        }
         let mut cell = home.load(Relaxed);
-        if cell as u16 != !row {
-            cell = compute() << Self::KEY_BITS | u64::from(!row);
+        if cell & Self::KEY_MASK != Self::key(row, column) {
+            cell = compute() << KEY_BITS | Self::key(row, column);
             home.store(cell, Relaxed);
         }
         cell

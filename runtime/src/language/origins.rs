@@ -10,7 +10,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use treewright_tables::{FieldId, SymbolId};
 
 use super::HIDDEN_ERROR;
-use super::memo::Memo;
+use super::memo::{KEY_BITS, Memo};
 
 pub(crate) type OriginId = u16;
 
@@ -35,8 +35,8 @@ pub(crate) struct Origins {
     /// Append-only, so that readers need no lock.
     pages: Box<[OnceLock<Box<Page>>]>,
     ids: Mutex<HashMap<Origin, OriginId>>,
-    with_supertype: Memo,
-    with_field: Memo,
+    with_supertype: Memo<2048>,
+    with_field: Memo<256>,
 }
 
 impl Origins {
@@ -45,8 +45,8 @@ impl Origins {
             symbol_count,
             pages: (0..256).map(|_| OnceLock::new()).collect(),
             ids: Mutex::default(),
-            with_supertype: Memo::new(1024, symbol_count.into()),
-            with_field: Memo::new(256, field_count + 1),
+            with_supertype: Memo::new(symbol_count),
+            with_field: Memo::new(field_count as u16),
         }
     }
 
@@ -67,11 +67,12 @@ impl Origins {
     /// The origin `id` with one more tag. `id` is not that of an error node.
     #[inline]
     pub fn with(&self, id: OriginId, tag: Tag) -> OriginId {
-        let (memo, column) = match tag {
-            Tag::Supertype(symbol) => (&self.with_supertype, symbol),
-            Tag::OuterField(field) => (&self.with_field, field),
+        let intern = move || self.intern(id, tag).into();
+        let cell = match tag {
+            Tag::Supertype(symbol) => self.with_supertype.get(id, symbol, intern),
+            Tag::OuterField(field) => self.with_field.get(id, field, intern),
         };
-        (memo.get(id, column, || self.intern(id, tag).into()) >> Memo::KEY_BITS) as OriginId
+        (cell >> KEY_BITS) as OriginId
     }
 
     fn intern(&self, id: OriginId, tag: Tag) -> OriginId {

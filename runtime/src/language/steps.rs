@@ -3,7 +3,7 @@
 use treewright_tables::{Action, ProductionId, StateId, SymbolId};
 
 use super::Grammar;
-use super::memo::Memo;
+use super::memo::KEY_BITS;
 
 /// ```text
 /// 63        48 47      32 31    24 23    16 15   0
@@ -22,6 +22,7 @@ impl Step {
     const VISIBLE: u64 = 1 << 20;
     const LABELS: u64 = 1 << 21;
     const SUPERTYPE: u64 = 1 << 22;
+    const PRECEDENCE: u64 = 1 << 23;
 
     #[inline]
     pub fn is_shift(self) -> bool {
@@ -62,6 +63,19 @@ impl Step {
         self.0 & Self::SUPERTYPE != 0
     }
 
+    /// Whether it only renames the top frame: a hidden rule with one child, and nothing to record.
+    #[inline]
+    pub fn is_renaming(self) -> bool {
+        const ALL: u64 = Step::REDUCE | Step::VISIBLE | Step::LABELS | Step::SUPERTYPE | 0xFF << 24;
+        self.0 & ALL == Self::REDUCE | 1 << 24
+    }
+
+    /// Whether the production has a dynamic precedence.
+    #[inline]
+    pub fn has_precedence(self) -> bool {
+        self.0 & Self::PRECEDENCE != 0
+    }
+
     #[inline]
     pub fn child_count(self) -> usize {
         usize::from((self.0 >> 24) as u8)
@@ -82,8 +96,8 @@ impl Grammar {
     /// What `state` does on a token.
     #[inline(always)]
     pub fn step(&self, state: StateId, token: SymbolId) -> Step {
-        Step(self.steps.get(state, token, || {
-            self.work_out(state, token).0 >> Memo::KEY_BITS
+        Step(self.steps.get(state, token, move || {
+            self.work_out(state, token).0 >> KEY_BITS
         }))
     }
 
@@ -132,10 +146,14 @@ impl Grammar {
                     symbol,
                     child_count: count @ 1..,
                     production,
-                    ..
+                    dynamic_precedence,
                 }),
                 None,
-            ) => self.reduction(symbol, production).0 | u64::from(count) << 24,
+            ) => {
+                self.reduction(symbol, production).0
+                    | (u64::from(dynamic_precedence != 0) * Step::PRECEDENCE)
+                    | u64::from(count) << 24
+            }
             _ => Step::GENERAL,
         })
     }

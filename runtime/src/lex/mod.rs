@@ -1,20 +1,23 @@
 //! Gets the next token: from the external scanner, else the built-in lexer, else by way of error.
 
+mod byte_set;
 mod encoding;
+mod keywords;
 mod reader;
 mod scanner;
 mod source;
 mod table;
 mod token;
 
-use treewright_tables::{LexStateId, StateId, SymbolId};
+use treewright_tables::{Dfa, LexStateId, StateId, SymbolId};
 
 pub use self::encoding::{Decode, Encoding};
+use self::keywords::KeywordFilter;
 pub(crate) use self::reader::Reader;
 pub(crate) use self::scanner::{ScanState, ScanStates, Scanner};
 pub(crate) use self::source::{MAX_LENGTH, Source, Survey, Text};
 use self::table::Outcome;
-pub(crate) use self::table::TableLexer;
+use self::table::TableLexer;
 pub(crate) use self::token::{StallGuard, Token, TokenSource};
 use crate::language::abi::LexFn;
 use crate::language::automaton::Mode;
@@ -25,10 +28,27 @@ use crate::parse::{Needs, Notes};
 pub(crate) const USUAL_LOOKAHEAD: u32 = 24;
 
 /// The main lexer and the keyword lexer.
-#[expect(clippy::large_enum_variant, reason = "a language has only one")]
 pub(crate) enum Recognisers {
-    Tables(TableLexer, TableLexer),
+    Tables(Box<TableLexers>),
     Compiled(LexFn, Option<LexFn>),
+}
+
+pub(crate) struct TableLexers {
+    main: TableLexer,
+    keywords: TableLexer,
+    filter: KeywordFilter,
+}
+
+impl Recognisers {
+    pub fn from_tables([main, keywords]: [Dfa; 2]) -> Self {
+        let filter = KeywordFilter::new(&keywords);
+        let (main, keywords) = (TableLexer::new(main), TableLexer::new(keywords));
+        Self::Tables(Box::new(TableLexers {
+            main,
+            keywords,
+            filter,
+        }))
+    }
 }
 
 /// Which tokens that consume nothing are acceptable.
@@ -44,6 +64,8 @@ pub(crate) struct Lexer<'a> {
     pub reader: Reader<'a>,
     pub grammar: &'a Grammar,
     recognisers: &'a Recognisers,
+    /// The same, if they are tables.
+    tables: Option<&'a TableLexers>,
     scanner: Option<&'a mut Scanner>,
     pub states: &'a mut ScanStates,
     pub notes: &'a mut Notes,
@@ -64,10 +86,16 @@ impl<'a> Lexer<'a> {
     ) -> Self {
         let word = grammar.vocabulary.word_token.unwrap_or(ERROR);
         let reader = Reader::new(source);
+        let tables = if let Recognisers::Tables(tables) = recognisers {
+            Some(&**tables)
+        } else {
+            None
+        };
         Self {
             reader,
             grammar,
             recognisers,
+            tables,
             scanner,
             states,
             notes,
@@ -76,67 +104,81 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    /// The token at `lead` in `state`, whose mode is `mode` and does not end an extra.
+    /// Replaces `token` by the one that follows it in `state`, whose mode is `mode` and does not end
+    /// an extra. Only its `end` and `after` are read. Returns whether the new one is ordinary: that
+    /// it is recognised and does not stall.
     #[inline(always)]
-    pub fn next(
+    pub fn advance(
         &mut self,
+        token: &mut Token,
         state: StateId,
         mode: Mode,
-        lead: u32,
-        before: ScanState,
         stalls: Stalls,
-    ) -> Token {
+    ) -> bool {
+        let lead = token.end;
+        (token.state, token.lead, token.before) = (state, lead, token.after);
+        let is_found = (mode.external_set != 0 && self.scan(token, mode, lead, stalls))
+            || (stalls != Stalls::Refused && self.run_tables(token, mode.lex_state))
+            || self.read(token, mode.lex_state, lead, stalls);
+        if !is_found {
+            *token = self.next_after_error(*token, stalls);
+        }
+        if self.furthest > token.end + USUAL_LOOKAHEAD {
+            self.note(token.start);
+        }
+        is_found && token.end != lead
+    }
+
+    /// The token at `lead` in `state`, which does not end an extra.
+    #[inline(never)]
+    pub fn next(&mut self, state: StateId, lead: u32, before: ScanState, stalls: Stalls) -> Token {
         let mut token = Token {
-            state,
-            lead,
-            before,
+            end: lead,
             after: before,
             ..Token::default()
         };
-        let found = (mode.external_set != 0 && self.scan(&mut token, mode, lead, stalls))
-            || self.recognise(&mut token, mode.lex_state, stalls);
-        if !found {
-            token = self.next_after_error(token, stalls);
-        }
-        if self.furthest > token.end + USUAL_LOOKAHEAD || self.reader.column_used {
-            self.note(token.start);
-        }
+        self.advance(
+            &mut token,
+            state,
+            self.grammar.automaton.mode(state),
+            stalls,
+        );
         token
     }
 
-    /// [`Self::next`] for all callers but the deterministic loop.
-    #[inline(never)]
-    pub fn next_out_of_line(
-        &mut self,
-        state: StateId,
-        lead: u32,
-        before: ScanState,
-        stalls: Stalls,
-    ) -> Token {
-        self.next(
-            state,
-            self.grammar.automaton.mode(state),
-            lead,
-            before,
-            stalls,
-        )
+    /// Whether a version that is about to lex may take a token that another one lexed instead.
+    #[inline]
+    pub fn can_share(&self, token: &Token, state: StateId, lead: u32, before: ScanState) -> bool {
+        if token.lead != lead || !self.states.are_equal(token.before, before) {
+            return false;
+        }
+        let automaton = &self.grammar.automaton;
+        let (theirs, ours) = (automaton.mode(token.state), automaton.mode(state));
+        let actions = automaton.actions(state, token.symbol);
+        let is_word = token.symbol == self.word;
+        if theirs == ours && !actions.is_empty() && (!is_word || token.state == state) {
+            return true;
+        }
+        (token.end > token.start || token.symbol == END_OF_INPUT)
+            && actions.reusable
+            && ours.external_set == 0
+            && (!is_word || theirs.reserved_set == ours.reserved_set)
     }
 
     #[cold]
     fn note(&mut self, position: u32) {
         let reach = std::mem::take(&mut self.furthest);
-        let column = std::mem::take(&mut self.reader.column_used);
         self.notes.add(
             position,
             Needs {
                 reach,
-                column,
                 ..Needs::NOTHING
             },
         );
     }
 
     /// Tries the external scanner at `at`.
+    #[inline(never)]
     fn scan(&mut self, token: &mut Token, mode: Mode, at: u32, stalls: Stalls) -> bool {
         let Some(scanner) = &mut self.scanner else {
             return false;
@@ -152,6 +194,15 @@ impl<'a> Lexer<'a> {
         let valid = self.grammar.automaton.external_set(mode.external_set);
         let scanned = scanner.scan(&mut self.reader, saved, valid);
         self.furthest = self.furthest.max(self.reader.position);
+        if std::mem::take(&mut self.reader.column_used) {
+            self.notes.add(
+                at,
+                Needs {
+                    column: true,
+                    ..Needs::NOTHING
+                },
+            );
+        }
         let Some(bytes) = scanned else { return false };
         let externals = &self.grammar.vocabulary.external_tokens;
         let Some(&symbol) = externals.get(usize::from(self.reader.result_symbol())) else {
@@ -175,38 +226,47 @@ impl<'a> Lexer<'a> {
         true
     }
 
-    /// Tries the built-in lexer at the token's lead.
+    /// Tries the built-in lexer's tables on the reader's window. A failure proves nothing.
     #[inline(always)]
-    fn recognise(&mut self, token: &mut Token, lex_state: LexStateId, stalls: Stalls) -> bool {
-        if let (Recognisers::Tables(main, keywords), false) =
-            (self.recognisers, stalls == Stalls::Refused)
+    fn run_tables(&mut self, token: &mut Token, lex_state: LexStateId) -> bool {
+        let Some(tables) = self.tables else {
+            return false;
+        };
+        let text = self.reader.window(token.lead);
+        let Outcome::Found(found) = tables.main.run(text, lex_state) else {
+            return false;
+        };
+        (token.symbol, token.source) = (found.symbol, TokenSource::Lexer);
+        token.start = token.lead + found.start as u32;
+        token.end = token.lead + found.end as u32;
+        self.furthest = self.furthest.max(token.lead + found.stop as u32);
+        if found.symbol == self.word && tables.filter.may_be_keyword(&text[found.start..found.end])
         {
-            let text = self.reader.window(token.lead);
-            if let Outcome::Found(found) = main.run(text, lex_state) {
-                token.symbol = found.symbol;
-                token.start = token.lead + found.start as u32;
-                token.end = token.lead + found.end as u32;
-                self.furthest = self.furthest.max(token.lead + found.stop as u32);
-                if found.symbol == self.word && !keywords.is_empty() {
-                    match keywords.run(&text[found.start..], 0) {
-                        Outcome::Found(keyword) if found.start + keyword.end == found.end => {
-                            self.consider_keyword(token, keyword.symbol);
-                        }
-                        Outcome::CutShort => self.read_keyword(token),
-                        _ => {}
-                    }
-                }
-                return true;
-            }
+            self.run_keyword_table(token, &tables.keywords);
         }
-        self.read(token, lex_state, token.lead, stalls)
+        true
+    }
+
+    #[inline(never)]
+    fn run_keyword_table(&mut self, token: &mut Token, keywords: &TableLexer) {
+        if keywords.is_empty() {
+            return;
+        }
+        match keywords.run(self.reader.window(token.start), 0) {
+            Outcome::Found(found) if token.start + found.end as u32 == token.end => {
+                self.consider_keyword(token, found.symbol);
+            }
+            Outcome::CutShort => self.read_keyword(token),
+            _ => {}
+        }
     }
 
     /// Tries the built-in lexer at `at`, through the reader, which is left where a failure stopped.
+    #[inline(never)]
     fn read(&mut self, token: &mut Token, lex_state: LexStateId, at: u32, stalls: Stalls) -> bool {
         self.reader.begin(at);
         let found = match self.recognisers {
-            Recognisers::Tables(main, _) => main.read(&mut self.reader, lex_state),
+            Recognisers::Tables(tables) => tables.main.read(&mut self.reader, lex_state),
             Recognisers::Compiled(main, _) => self.call(*main, lex_state),
         };
         self.furthest = self.furthest.max(self.reader.position);
@@ -216,7 +276,7 @@ impl<'a> Lexer<'a> {
         if stalls == Stalls::Refused && end <= at && symbol != END_OF_INPUT {
             return false;
         }
-        token.symbol = symbol;
+        (token.symbol, token.source) = (symbol, TokenSource::Lexer);
         if symbol == self.word {
             self.read_keyword(token);
         }
@@ -232,8 +292,8 @@ impl<'a> Lexer<'a> {
     fn read_keyword(&mut self, token: &mut Token) {
         self.reader.begin(token.start);
         let found = match self.recognisers {
-            Recognisers::Tables(_, keywords) if keywords.is_empty() => None,
-            Recognisers::Tables(_, keywords) => keywords.read(&mut self.reader, 0),
+            Recognisers::Tables(tables) if tables.keywords.is_empty() => None,
+            Recognisers::Tables(tables) => tables.keywords.read(&mut self.reader, 0),
             Recognisers::Compiled(_, keywords) => keywords.and_then(|lex| self.call(lex, 0)),
         };
         if let Some(keyword) = found.filter(|_| self.reader.finish().1 == token.end) {

@@ -3,22 +3,43 @@
 //! The DFA's edges are sparse. For speed, each one that is taken on an ASCII byte is written into a
 //! dense table, which starts out zeroed, so that only the states in use take any memory.
 
+use std::hint::select_unpredictable;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use treewright_tables::{ClassId, Dfa, LexEdge, LexState, LexStateId, SymbolId};
 
+use super::byte_set::{ByteSet, Vectors};
 use super::encoding::{Encoding, UNDECODABLE, decode_utf8};
 use super::reader::Reader;
 
-/// A cell is the target state's offset in the table, with these flags in its low bits.
+/// A cell is the target state's offset in the table, with the flags below in its low bits.
 const ROW: u32 = 128;
 const MOVES: u32 = 1;
 const SKIPS: u32 = 2;
 const ACCEPTS: u32 = 4;
 /// The target has no edges, so the next byte need not be looked at.
 const ENDS: u32 = 8;
+/// The target has edges like this one that lead back to itself.
+const LOOPS: u32 = 16;
 /// The whole of a cell without an edge. One that has not been worked out is 0.
-const STUCK: u32 = 16;
+const STUCK: u32 = 32;
+
+/// The ASCII bytes of each class.
+pub(super) fn ascii_members(dfa: &Dfa) -> Vec<u128> {
+    let mut members = vec![0; dfa.class_count.into()];
+    for (byte, &class) in dfa.ascii_classes.iter().enumerate() {
+        members[usize::from(class)] |= 1 << byte;
+    }
+    members
+}
+
+struct State {
+    /// The bytes on which it leads back to itself.
+    stays: ByteSet,
+    /// The cell of an edge that leads to it, with `SKIPS` if that is what `stays` does.
+    cell: u32,
+    token: SymbolId,
+}
 
 /// A token found in a slice, with offsets into it.
 pub(crate) struct Match {
@@ -38,66 +59,92 @@ pub(crate) enum Outcome {
 
 pub(crate) struct TableLexer {
     dfa: Dfa,
+    states: Box<[State]>,
     cells: Box<[AtomicU32]>,
+    vectors: Option<Vectors>,
 }
 
 impl TableLexer {
     pub fn new(dfa: Dfa) -> Self {
+        let classes = ascii_members(&dfa);
+        let describe = |(id, state): (LexStateId, &LexState)| {
+            let mut loops = dfa
+                .edges_of(id)
+                .iter()
+                .filter(|edge| edge.target == id)
+                .peekable();
+            let skips = loops.peek().is_some_and(|edge| edge.skip);
+            let stays = (loops.filter(|edge| edge.skip == skips))
+                .flat_map(|edge| &classes[edge.first_class.into()..=edge.last_class.into()])
+                .fold(0, |all, class| all | class);
+            let cell = (u32::from(id) * ROW)
+                | MOVES
+                | (u32::from(skips) * SKIPS)
+                | (u32::from(state.token != LexState::NO_TOKEN) * ACCEPTS)
+                | (u32::from(state.edge_count == 0) * ENDS)
+                | (u32::from(stays != 0) * LOOPS);
+            let stays = if stays == 0 {
+                ByteSet::default()
+            } else {
+                ByteSet::new(stays)
+            };
+            State {
+                stays,
+                cell,
+                token: state.token,
+            }
+        };
+        let states = (0..).zip(&dfa.states).map(describe).collect();
         let cells = Box::new_zeroed_slice(dfa.states.len() * ROW as usize);
         // SAFETY: zero is a valid `AtomicU32`. Left to the allocator, untouched pages cost nothing.
         let cells = unsafe { cells.assume_init() };
-        Self { dfa, cells }
+        Self {
+            dfa,
+            states,
+            cells,
+            vectors: Vectors::detect(),
+        }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.dfa.states.is_empty()
+        self.states.is_empty()
     }
 
     /// Reads one token from the start of UTF-8 `text`.
     #[inline(always)]
     pub fn run(&self, text: &[u8], state: LexStateId) -> Outcome {
-        let mut cell = self.cell_for(state) & !MOVES;
+        let (states, cells) = (&*self.states, &*self.cells);
+        let mut cell = states[usize::from(state)].cell;
         let (mut at, mut start, mut end, mut accepted) = (0, 0, 0, cell);
         loop {
             let Some(&byte) = text.get(at) else {
                 return Outcome::CutShort;
             };
             let row = (cell & !(ROW - 1)) as usize;
-            let mut next = 0;
-            if byte.is_ascii() {
-                next = self.cells[row + usize::from(byte)].load(Relaxed);
-            }
-            if next & MOVES == 0 {
-                if next == STUCK {
-                    break;
-                }
-                let Some((cell, width)) = self.work_out(row, &text[at..]) else {
-                    return Outcome::CutShort;
-                };
+            cell = if byte.is_ascii() {
+                cells[row + usize::from(byte)].load(Relaxed)
+            } else {
+                0
+            };
+            if cell & MOVES == 0 {
                 if cell == STUCK {
                     break;
                 }
-                next = cell;
-                at += width - 1;
-            }
-            at += 1;
-            if next == cell {
-                let row = &self.cells[row..][..ROW as usize];
-                let stays = |byte: u8| {
-                    row.get(usize::from(byte))
-                        .is_some_and(|c| c.load(Relaxed) == cell)
-                };
-                while text.get(at).is_some_and(|&byte| stays(byte)) {
-                    at += 1;
+                match self.work_out(row, &text[at..]) {
+                    None => return Outcome::CutShort,
+                    Some((STUCK, _)) => break,
+                    Some((next, width)) => (cell, at) = (next, at + width - 1),
                 }
             }
-            cell = next;
-            start = if cell & SKIPS != 0 { at } else { start };
-            (end, accepted) = if cell & ACCEPTS != 0 {
-                (at, cell)
-            } else {
-                (end, accepted)
-            };
+            at += 1;
+            if cell & LOOPS != 0
+                && let Some(vectors) = self.vectors
+            {
+                at = states[(cell / ROW) as usize].stays.skip(text, at, vectors);
+            }
+            start = select_unpredictable(cell & SKIPS != 0, at, start);
+            end = select_unpredictable(cell & ACCEPTS != 0, at, end);
+            accepted = select_unpredictable(cell & ACCEPTS != 0, cell, accepted);
             if cell & ENDS != 0 {
                 break;
             }
@@ -105,7 +152,7 @@ impl TableLexer {
         if accepted & ACCEPTS == 0 {
             return Outcome::NotFound;
         }
-        let symbol = self.dfa.states[(accepted / ROW) as usize].token;
+        let symbol = states[(accepted / ROW) as usize].token;
         Outcome::Found(Match {
             symbol,
             start: start.min(end),
@@ -114,15 +161,13 @@ impl TableLexer {
         })
     }
 
-    #[inline]
-    fn cell_for(&self, state: LexStateId) -> u32 {
-        let LexState {
-            token, edge_count, ..
-        } = self.dfa.states[usize::from(state)];
-        (u32::from(state) * ROW)
-            | MOVES
-            | (u32::from(token != LexState::NO_TOKEN) * ACCEPTS)
-            | (u32::from(edge_count == 0) * ENDS)
+    fn cell_for(&self, edge: &LexEdge) -> u32 {
+        let cell = self.states[usize::from(edge.target)].cell;
+        if edge.skip == (cell & SKIPS != 0) {
+            cell
+        } else {
+            (cell ^ SKIPS) & !LOOPS
+        }
     }
 
     /// The cell for the first character of `text` and that character's width, unless it may be cut.
@@ -133,7 +178,7 @@ impl TableLexer {
             return None;
         }
         let cell = match self.edge((row / ROW as usize) as LexStateId, self.class_of(character)) {
-            Some(edge) => self.cell_for(edge.target) | (u32::from(edge.skip) * SKIPS),
+            Some(edge) => self.cell_for(edge),
             None => STUCK,
         };
         if text[0].is_ascii() {

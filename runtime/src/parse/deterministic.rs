@@ -3,10 +3,11 @@
 //! It hands over to the general engine at a cell with several actions or none, and at a reduction
 //! that reaches into a suspended graph.
 
-use super::log::LogType;
+use super::log::{Log, LogType};
 use super::session::{Resume, Run};
+use super::stack::Stack;
 use crate::language::END_OF_INPUT;
-use crate::lex::{ScanState, Stalls, Token, TokenSource};
+use crate::lex::{Lexer, Stalls, Token, TokenSource};
 use crate::tree::record::Facts;
 
 /// The progress callback is called about once in this many bytes.
@@ -20,105 +21,158 @@ pub(super) enum Exit {
     Cancelled(Token),
 }
 
-impl Run<'_, '_> {
-    pub(super) fn run_deterministic<const LOG: bool>(&mut self, from: Resume) -> Exit {
-        let grammar = self.lexer.grammar;
-        let lexed = match from {
-            Resume::Lex(position, scanner) => self.lex::<LOG>(position, scanner),
-            Resume::Token(token) if matches!(token.source, TokenSource::Unrecognised(_)) => {
-                Err(from)
-            }
-            Resume::Token(token) => Ok(token),
-        };
-        let mut token = match lexed {
-            Ok(token) => token,
-            Err(resume) => return Exit::Fork(resume),
-        };
-        let mut state = self.stack.top().state;
-        loop {
-            let step = grammar.step(state, token.symbol);
-            if step.is_reduce() {
-                let base = self.stack.frames.len().saturating_sub(step.child_count());
-                if base <= self.stack.watch && base <= self.stack.floor() {
-                    return Exit::Fork(Resume::Token(token));
-                }
-                if LOG {
-                    self.log.reduce(grammar, step.target(), step.child_count());
-                }
-                state = grammar.goto(self.stack.frames[base - 1].state, step.target());
-                self.stack.reduce(grammar, step, base);
-                self.stack.top_mut().state = state;
-                if self.stack.is_top_due() {
-                    self.stack.pack_top(self.lexer, Some(&token));
-                }
-                continue;
-            }
+/// Why [`take_steps`] stopped.
+#[derive(Clone, Copy)]
+enum Halt {
+    /// The token has been shifted, and the state that it led to ends an extra.
+    Lex,
+    /// The token is unrecognised text, or consumes nothing.
+    OddToken,
+    /// The token is about to be shifted, and lies past the stack's `next_stop`.
+    LookUp,
+    /// There is not just one thing to do with the token.
+    Fork,
+}
 
-            let facts = step
-                .is_visible()
-                .then(|| Facts::token(token.symbol, token.state));
-            if step.is_shift() {
-                if token.start >= self.stack.next_stop {
-                    match self.look_up(&mut token) {
-                        Ok(false) => {}
-                        Ok(true) => {
-                            state = self.stack.top().state;
-                            continue;
-                        }
-                        Err(exit) => return exit,
-                    }
-                }
-                state = step.target();
-                self.stack.shift(&token, state, facts);
-            } else if step.is_shift_extra() {
-                if token.start >= self.next_progress && self.is_cancelled_at(token.start) {
-                    return Exit::Cancelled(token);
-                }
-                self.stack.shift_extra(&token, facts);
-                self.stack.pack_gap(self.lexer);
-            } else if step.is_error() && self.lexer.demote_keyword(&mut token, state) {
-                continue;
-            } else {
-                return Exit::Fork(Resume::Token(token));
+/// Shifts and reduces for as long as nothing unusual comes up. With `is_cleared`, the token has been
+/// looked up, and is shifted wherever it lies.
+#[inline(never)]
+fn take_steps<const LOG: bool>(
+    stack: &mut Stack,
+    lexer: &mut Lexer<'_>,
+    log: &mut Log,
+    token: &mut Token,
+    mut is_cleared: bool,
+) -> Halt {
+    let grammar = lexer.grammar;
+    let mut state = stack.top().state;
+    loop {
+        let mut step = grammar.step(state, token.symbol);
+        while step.is_reduce() {
+            let base = stack.frames.len().saturating_sub(step.child_count());
+            if base <= stack.watch && base <= stack.floor() {
+                return Halt::Fork;
             }
+            let below = stack.frames[base - 1].state;
             if LOG {
-                self.log.shift(grammar, token.symbol, state);
+                log.reduce(grammar, step.target(), step.child_count());
             }
-            match self.lex::<LOG>(token.end, token.after) {
-                Ok(next) => token = next,
-                Err(resume) => return Exit::Fork(resume),
+            state = grammar.goto(below, step.target());
+            if step.is_renaming() {
+                stack.top_mut().rename(step.target(), state);
+            } else if stack.reduce(grammar, step, base, state) {
+                stack.pack_top(lexer, Some(token));
             }
-            state = self.stack.top().state;
+            step = grammar.step(state, token.symbol);
+        }
+
+        if !(step.is_shift() || step.is_shift_extra()) {
+            if step.is_error() && lexer.demote_keyword(token, state) {
+                continue;
+            }
+            return Halt::Fork;
+        }
+        if token.start >= stack.next_stop && !is_cleared {
+            return Halt::LookUp;
+        }
+        is_cleared = false;
+        let facts = Facts::token(token.symbol, token.state);
+        if step.is_shift() {
+            state = step.target();
+            stack.shift(token, state, facts, step.is_visible());
+        } else {
+            stack.shift_extra(token, step.is_visible().then_some(facts));
+            stack.pack_gap(lexer);
+        }
+        if LOG {
+            log.shift(grammar, token.symbol, state);
+        }
+
+        let mode = grammar.automaton.mode(state);
+        if mode.ends_extra() {
+            return Halt::Lex;
+        }
+        let is_ordinary = lexer.advance(token, state, mode, Stalls::Allowed);
+        if LOG {
+            log.token(grammar, token);
+        }
+        if !is_ordinary {
+            return Halt::OddToken;
+        }
+    }
+}
+
+impl Run<'_, '_> {
+    #[inline(never)]
+    pub(super) fn run_deterministic<const LOG: bool>(&mut self, from: Resume) -> Exit {
+        let mut token = match from {
+            Resume::Token(token) if matches!(token.source, TokenSource::Unrecognised(_)) => {
+                return Exit::Fork(from);
+            }
+            Resume::Token(token) => token,
+            Resume::Lex(end, after) => Token {
+                end,
+                after,
+                ..Token::default()
+            },
+        };
+        let mut halt = matches!(from, Resume::Lex(..)).then_some(Halt::Lex);
+        loop {
+            let handled = match halt {
+                None => Ok(false),
+                Some(Halt::Lex) => self.lex(&mut token).map(|()| false),
+                Some(Halt::OddToken) => self.check_odd_token(&mut token).map(|()| false),
+                Some(Halt::LookUp) => self.look_up(&mut token),
+                Some(Halt::Fork) => self.take_fork(&mut token).map(|()| false),
+            };
+            match handled {
+                Ok(is_cleared) => {
+                    halt = Some(take_steps::<LOG>(
+                        self.stack, self.lexer, self.log, &mut token, is_cleared,
+                    ));
+                }
+                Err(exit) => return exit,
+            }
         }
     }
 
-    /// The token at `position`, in the state on top of the stack, unless it is not for this loop.
-    #[inline(always)]
-    fn lex<const LOG: bool>(&mut self, position: u32, scanner: ScanState) -> Result<Token, Resume> {
-        let automaton = &self.lexer.grammar.automaton;
-        let mut state = self.stack.top().state;
-        let mut mode = automaton.mode(state);
-        if mode.ends_extra() {
-            if !self.finish_extra() {
-                return Err(Resume::Lex(position, scanner));
-            }
-            state = self.stack.top().state;
-            mode = automaton.mode(state);
+    /// Gets past a fork if scouting ahead decides it.
+    fn take_fork(&mut self, token: &mut Token) -> Result<(), Exit> {
+        let is_allowed = self.zones.is_empty();
+        match is_allowed
+            .then(|| self.scout.decide(self.stack, self.lexer, self.log, token))
+            .flatten()
+        {
+            Some(next) => *token = next,
+            None => return Err(Exit::Fork(Resume::Token(*token))),
         }
-        let mut token = self
-            .lexer
-            .next(state, mode, position, scanner, Stalls::Allowed);
-        if token.stalls() && self.guard.refuses(&token, self.stack.frames.len() as u32) {
-            token = self
+        self.check_odd_token(token)
+    }
+
+    /// Replaces `token` by the next one, at the start of the text or at the end of an extra.
+    fn lex(&mut self, token: &mut Token) -> Result<(), Exit> {
+        if !self.finish_extra() {
+            return Err(Exit::Fork(Resume::Lex(token.end, token.after)));
+        }
+        *token = self.lexer.next(
+            self.stack.top().state,
+            token.end,
+            token.after,
+            Stalls::Allowed,
+        );
+        self.log.token(self.lexer.grammar, token);
+        self.check_odd_token(token)
+    }
+
+    fn check_odd_token(&mut self, token: &mut Token) -> Result<(), Exit> {
+        if token.stalls() && self.guard.refuses(token, self.stack.frames.len() as u32) {
+            *token = self
                 .lexer
-                .next_out_of_line(state, position, scanner, Stalls::Refused);
-        }
-        if LOG {
-            self.log.token(self.lexer.grammar, &token);
+                .next(token.state, token.lead, token.before, Stalls::Refused);
         }
         match token.source {
-            TokenSource::Unrecognised(_) => Err(Resume::Token(token)),
-            _ => Ok(token),
+            TokenSource::Unrecognised(_) => Err(Exit::Fork(Resume::Token(*token))),
+            _ => Ok(()),
         }
     }
 
@@ -134,9 +188,7 @@ impl Run<'_, '_> {
             }
             let below = self.stack.frames[base - 1].state;
             let state = grammar.goto(below, step.target());
-            self.stack.reduce(grammar, step, base);
-            self.stack.top_mut().state = state;
-            if self.stack.is_top_due() {
+            if self.stack.reduce(grammar, step, base, state) {
                 self.stack.pack_top(self.lexer, None);
             }
             if state == below {
@@ -147,8 +199,8 @@ impl Run<'_, '_> {
         true
     }
 
-    /// Does whatever was waiting for the shift of `token`. If that was to splice in a block, the
-    /// result is true and `token` is the one after it.
+    /// Does whatever was waiting for the shift of `token`, and returns whether that may go ahead. If a
+    /// block was spliced in instead, `token` is the one after it.
     #[cold]
     fn look_up(&mut self, token: &mut Token) -> Result<bool, Exit> {
         if token.start >= self.next_progress && self.is_cancelled_at(token.start) {
@@ -157,6 +209,14 @@ impl Run<'_, '_> {
         let next_zone = self.zones.next_start(token.start);
         if next_zone <= token.start {
             return Err(Exit::Fork(Resume::Token(*token)));
+        }
+        if self
+            .lexer
+            .grammar
+            .step(self.stack.top().state, token.symbol)
+            .is_shift_extra()
+        {
+            return Ok(true);
         }
         self.weed_scan_states(token);
 
@@ -174,7 +234,7 @@ impl Run<'_, '_> {
                     format!("reuse bytes {}..{}", token.start, stack.top().end)
                 });
                 (*token, self.stack.next_stop) = (next, 0);
-                return Ok(true);
+                return Ok(false);
             }
         }
         let is_list = self.lexer.grammar.is_list(self.stack.top().symbol);
@@ -182,7 +242,7 @@ impl Run<'_, '_> {
             self.stack.cut_list(self.lexer, token);
         }
         self.stack.next_stop = next_block.min(next_zone).min(self.next_progress);
-        Ok(false)
+        Ok(true)
     }
 
     fn is_cancelled_at(&mut self, position: u32) -> bool {

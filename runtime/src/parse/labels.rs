@@ -3,8 +3,8 @@
 use treewright_tables::{FieldId, ProductionId, SymbolId};
 
 use super::stack::{Stack, change_top_level, has_error, top_level};
-use crate::language::Grammar;
 use crate::language::origins::Tag;
+use crate::language::{Grammar, Label};
 use crate::tree::record::{Draft, Facts};
 
 impl Stack {
@@ -18,35 +18,39 @@ impl Stack {
     ) {
         for label in grammar.labels(production) {
             let slot = base + usize::from(label.position);
-            let Some(&child) = self.frames.get(slot) else {
+            let Some(child) = self.frames.get(slot) else {
                 continue;
             };
-            let is_node = grammar.kind(child.symbol).visible;
-            if !is_node {
-                if label.alias == 0 {
-                    self.give_field(grammar, slot, label.field);
-                    continue;
-                }
-                self.reveal(grammar, slot, label.alias);
-            }
-            let facts = &mut self.log[self.frames[slot].last as usize - 1].facts;
-            facts.kind = if label.alias == 0 {
-                facts.kind
-            } else {
-                label.alias
-            };
-            if facts.own_field() == 0 {
+            // Nearly always the child is one node that has no field yet.
+            if let Some(Draft { facts, .. }) =
+                self.log.get_mut((child.last as usize).wrapping_sub(1))
+                && facts.size() + 1 == (child.last - child.first) as usize
+                && facts.own_field() == 0
+                && (label.alias == 0 || grammar.kind(child.symbol).visible)
+            {
+                facts.kind = if label.alias == 0 {
+                    facts.kind
+                } else {
+                    label.alias
+                };
                 facts.offer_field(label.field);
-            } else if label.field != 0 {
-                facts.origin = grammar
-                    .origins
-                    .with(facts.origin, Tag::OuterField(label.field));
+            } else {
+                self.label_child(grammar, slot, *label);
             }
         }
     }
 
-    /// Passes a hidden child's field on to the nodes that stand in its place.
-    #[inline]
+    #[inline(never)]
+    fn label_child(&mut self, grammar: &Grammar, slot: usize, label: Label) {
+        if label.alias != 0 {
+            self.reveal(grammar, slot, label.alias);
+        }
+        if label.field != 0 {
+            self.give_field(grammar, slot, label.field);
+        }
+    }
+
+    /// Gives a field to a child, or to the nodes that stand in its place.
     fn give_field(&mut self, grammar: &Grammar, slot: usize, field: FieldId) {
         let child = self.frames[slot];
         let records = &mut self.log[child.first as usize..child.last as usize];

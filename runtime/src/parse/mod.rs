@@ -7,6 +7,7 @@ mod log;
 mod notes;
 mod pack;
 mod reuse;
+mod scout;
 mod seal;
 mod session;
 mod splice;

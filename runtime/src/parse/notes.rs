@@ -52,8 +52,8 @@ impl Notes {
         self.0.len()
     }
 
-    pub fn clear(&mut self) {
-        self.0.clear();
+    pub fn truncate(&mut self, count: usize) {
+        self.0.truncate(count);
     }
 
     /// Replaces all but the first `count` notes by one at `position`, which also has `needs`.

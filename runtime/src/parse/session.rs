@@ -9,6 +9,7 @@ use super::glr::{Glr, Outcome};
 use super::log::{Log, LogType};
 use super::notes::Notes;
 use super::reuse::OldBlocks;
+use super::scout::Scout;
 use super::stack::Stack;
 use super::{ParseState, ProgressCallback};
 use crate::language::Language;
@@ -54,6 +55,10 @@ impl Zones {
         ahead.map(|zone| zone.start).min().unwrap_or(u32::MAX)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     fn add(&mut self, zone: Range<u32>) {
         self.0.push(if self.0.len() < Self::MOST {
             zone
@@ -79,6 +84,7 @@ pub(super) struct Session {
     /// The parse that was cancelled, if the last one was.
     job: Option<Job>,
     stack: Stack,
+    scout: Scout,
     glr: Glr,
     survey: Survey,
     states: ScanStates,
@@ -92,6 +98,7 @@ pub(super) struct Session {
 pub(super) struct Run<'r, 'a> {
     pub stack: &'r mut Stack,
     pub lexer: &'r mut Lexer<'a>,
+    pub scout: &'r mut Scout,
     pub guard: &'r mut StallGuard,
     pub old_blocks: &'r mut OldBlocks,
     pub zones: &'r Zones,
@@ -147,7 +154,7 @@ impl Session {
         self.stack.clear();
         self.survey.clear();
         self.states.clear();
-        self.notes.clear();
+        self.notes.truncate(0);
         self.guard = StallGuard::default();
         self.old_blocks
             .reset(job.old_tree.as_ref(), &job.ranges, &self.zones.0);
@@ -170,8 +177,10 @@ impl Session {
                 .map(|callback| &mut **callback as ProgressCallback<'_>);
             match self.run(&mut job, text.reborrow(), encoding, log, progress)? {
                 Outcome::NeedsShape(zone) => {
-                    log.say(LogType::Parse, || format!("restart, to compare readings of bytes {zone:?}"));
-self.zones.add(zone);
+                    log.say(LogType::Parse, || {
+                        format!("restart, to compare readings of bytes {zone:?}")
+                    });
+                    self.zones.add(zone);
                     self.rewind(&mut job);
                 }
                 Outcome::Finished(root) => {
@@ -208,6 +217,7 @@ self.zones.add(zone);
                 &mut self.states,
                 &mut self.notes,
             ),
+            scout: &mut self.scout,
             guard: &mut self.guard,
             old_blocks: &mut self.old_blocks,
             zones: &self.zones,

@@ -227,7 +227,7 @@ impl Stack {
             ..
         } = splice.opening;
         if !extends_list {
-            self.shift(token, grammar.goto(state, symbol), None);
+            self.shift(token, grammar.goto(state, symbol), Facts::default(), false);
         } else if grammar.is_list(self.top().symbol) {
             self.cut_list(lexer, token);
         }

@@ -7,6 +7,7 @@
 //!
 //! `pack` keeps the log short by moving ranges of it into blocks.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use treewright_tables::{StateId, SymbolId};
@@ -53,6 +54,16 @@ impl Frame {
     pub const OPEN_RUN: u16 = 4;
     /// It starts with a non-terminal that has no children.
     pub const CHILDLESS: u16 = 8;
+
+    #[inline]
+    pub fn rename(&mut self, symbol: SymbolId, state: StateId) {
+        self.flags &= if self.symbol == symbol {
+            !0
+        } else {
+            !(Self::LIST | Self::OPEN_RUN)
+        };
+        (self.symbol, self.state) = (symbol, state);
+    }
 
     /// A frame that stands for no text, at `position`.
     pub fn base(state: StateId, position: u32, log_length: usize) -> Self {
@@ -204,20 +215,20 @@ impl Stack {
         self.watch = self.top_slot();
     }
 
-    /// Pushes a token, with a record if `facts` has one.
+    /// Pushes a token. It gets a record, with `facts`, only if it `has_record`.
     #[inline(always)]
-    pub fn shift(&mut self, token: &Token, state: StateId, facts: Option<Facts>) {
+    pub fn shift(&mut self, token: &Token, state: StateId, facts: Facts, has_record: bool) {
         if self.top().start == token.start {
             self.keep_empty_token(token);
         }
         let first = self.log.len() as u32;
-        if let Some(facts) = facts {
-            self.log.push(Draft {
-                start: token.start,
-                end: token.end,
-                facts,
-            });
-        }
+        let last = first + u32::from(has_record);
+        self.log.push(Draft {
+            start: token.start,
+            end: token.end,
+            facts,
+        });
+        self.log.truncate(last as usize);
         self.frames.push(Frame {
             state,
             symbol: token.symbol,
@@ -226,7 +237,7 @@ impl Stack {
             first_end: token.end,
             scanner: token.after,
             first,
-            last: self.log.len() as u32,
+            last,
             limit: first + self.link_weight + BLOCK_WEIGHT,
             lead: token.lead,
             start: token.start,
@@ -288,43 +299,74 @@ impl Stack {
         self.watch = self.watch.min(self.top_slot());
     }
 
-    /// Replaces the frames from `base` up by one, whose state is left to the caller. `base` must be
-    /// above the floor.
+    /// Replaces the frames from `base` up, which is above the floor, by one in `state`. Returns
+    /// whether that is due for packing.
     #[inline(always)]
-    pub fn reduce(&mut self, grammar: &Grammar, step: Step, base: usize) {
+    pub fn reduce(&mut self, grammar: &Grammar, step: Step, base: usize, state: StateId) -> bool {
         if step.has_labels() {
             self.label_children(grammar, step.production(), base);
         }
         let symbol = step.target();
-        let Frame { mut last, end, .. } = *self.top();
-        let Frame { first, start, .. } = self.frames[base];
-        let mut error = false;
-        if base <= self.watch {
-            self.watch = base;
-            error = step.is_visible() && has_error(&self.log[first as usize..last as usize]);
-        }
-        if step.is_visible() {
-            let facts = Facts::branch(symbol, last - first).with_error(error);
-            if last as usize == self.log.len() {
-                self.log.push(Draft { start, end, facts });
-            } else {
-                self.log.insert(last as usize, Draft { start, end, facts });
-            }
-            last += 1;
-        } else if step.is_supertype() {
-            change_top_level(&mut self.log[first as usize..last as usize], |facts| {
-                if !facts.is_detached() {
-                    facts.origin = grammar.origins.with(facts.origin, Tag::Supertype(symbol));
-                }
-            });
-        }
-        self.frames.truncate(base + 1);
-        let frame = &mut self.frames[base];
-        frame.flags &= if frame.symbol == symbol {
-            !0
-        } else {
-            !(Frame::LIST | Frame::OPEN_RUN)
+        let children = &mut self.frames[base..];
+        let Some(&Frame { mut last, end, .. }) = children.last() else {
+            return false;
         };
-        (frame.symbol, frame.last, frame.end) = (symbol, last, end);
+        let frame = &mut children[0];
+        let (start, size) = (frame.start, last - frame.first);
+        if step.is_supertype() {
+            change_top_level(
+                &mut self.log[frame.first as usize..last as usize],
+                |facts| {
+                    if !facts.is_detached() {
+                        facts.origin = grammar.origins.with(facts.origin, Tag::Supertype(symbol));
+                    }
+                },
+            );
+        } else if base > self.watch && last as usize == self.log.len() {
+            // Cheaper than a branch on whether the node is visible, which is hard to predict.
+            last += u32::from(step.is_visible());
+            self.log.push(Draft {
+                start,
+                end,
+                facts: Facts::branch(symbol, size),
+            });
+            self.log.truncate(last as usize);
+        } else if step.is_visible() {
+            insert_node(
+                &mut self.log,
+                symbol,
+                start..end,
+                frame.first as usize..last as usize,
+                base <= self.watch,
+            );
+            last += 1;
+        }
+        self.watch = self.watch.min(base);
+        (frame.last, frame.end) = (last, end);
+        frame.rename(symbol, state);
+        let is_due = last + self.link_weight >= frame.limit;
+        self.frames.truncate(base + 1);
+        is_due
     }
+}
+
+/// Adds the record of a node whose children have extras after them, or may have an error.
+#[inline(never)]
+fn insert_node(
+    log: &mut Vec<Draft>,
+    symbol: SymbolId,
+    bytes: Range<u32>,
+    children: Range<usize>,
+    may_have_error: bool,
+) {
+    let facts = Facts::branch(symbol, children.len() as u32)
+        .with_error(may_have_error && has_error(&log[children.clone()]));
+    log.insert(
+        children.end,
+        Draft {
+            start: bytes.start,
+            end: bytes.end,
+            facts,
+        },
+    );
 }

@@ -123,21 +123,17 @@ impl Engine<'_, '_, '_> {
             return None;
         }
         let scanner = self.glr.versions[index].scanner;
-        let shared = self.glr.last_token.filter(|token| {
-            token.lead == position
-                && self.run.lexer.states.are_equal(token.before, scanner)
-                && self.would_lex_the_same(token, state)
-        });
+        let shared = self
+            .glr
+            .last_token
+            .filter(|token| self.run.lexer.can_share(token, state, position, scanner));
         let mut token = shared.unwrap_or_else(|| {
             let stalls = if self.has_moved_since_error(index) {
                 Stalls::Allowed
             } else {
                 Stalls::AfterError
             };
-            let token = self
-                .run
-                .lexer
-                .next_out_of_line(state, position, scanner, stalls);
+            let token = self.run.lexer.next(state, position, scanner, stalls);
             self.run.log.token(self.grammar, &token);
             self.glr.last_token = Some(token);
             token
@@ -150,24 +146,9 @@ impl Engine<'_, '_, '_> {
             token = self
                 .run
                 .lexer
-                .next_out_of_line(state, position, scanner, Stalls::Refused);
+                .next(state, position, scanner, Stalls::Refused);
         }
         Some(token)
-    }
-
-    /// Whether `state` may take a token that another version lexed.
-    fn would_lex_the_same(&self, token: &Token, state: StateId) -> bool {
-        let automaton = &self.grammar.automaton;
-        let (theirs, ours) = (automaton.mode(token.state), automaton.mode(state));
-        let actions = automaton.actions(state, token.symbol);
-        let is_word = Some(token.symbol) == self.grammar.vocabulary.word_token;
-        if theirs == ours && !actions.is_empty() && (!is_word || token.state == state) {
-            return true;
-        }
-        (token.end > token.start || token.symbol == END_OF_INPUT)
-            && actions.reusable
-            && ours.external_set == 0
-            && (!is_word || theirs.reserved_set == ours.reserved_set)
     }
 
     fn has_moved_since_error(&self, index: usize) -> bool {

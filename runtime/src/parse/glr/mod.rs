@@ -126,9 +126,10 @@ impl Glr {
         }
         (self.origin, self.notes_before) = (from, run.lexer.notes.count());
         self.needs = Needs::NOTHING;
-let position = self.origin_bounds().1;
-run.log.say(LogType::Parse, || format!("fork at byte {position}"));
-self.start(run, Retry::Possible);
+        let position = self.origin_bounds().1;
+        run.log
+            .say(LogType::Parse, || format!("fork at byte {position}"));
+        self.start(run, Retry::Possible);
     }
 
     fn start(&mut self, run: &Run<'_, '_>, retry: Retry) {
@@ -328,8 +329,10 @@ impl Engine<'_, '_, '_> {
                 .replay
                 .run(&self.glr.graph.raws, slot, stack, self.run.lexer);
         } else {
-            self.run.log.say(LogType::Parse, || format!("postpone a choice at byte {position}"));
-let slot = stack.frames.len();
+            self.run.log.say(LogType::Parse, || {
+                format!("postpone a choice at byte {position}")
+            });
+            let slot = stack.frames.len();
             stack
                 .frames
                 .push(Frame::base(state, position, stack.log.len()));

@@ -78,7 +78,7 @@ impl Replay {
                 Task::Join => {
                     self.move_aside(stack);
                     let step = lexer.grammar.reduction(HIDDEN_ERROR, 0);
-                    stack.reduce(lexer.grammar, step, stack.top_slot() - 1);
+                    stack.reduce(lexer.grammar, step, stack.top_slot() - 1, 0);
                     pack_if_due(stack, lexer);
                 }
             }
@@ -153,7 +153,7 @@ impl Replay {
                 if is_in_gap {
                     stack.shift_extra(token, facts);
                 } else {
-                    stack.shift(token, 0, facts);
+                    stack.shift(token, 0, facts.unwrap_or_default(), facts.is_some());
                     stack.top_mut().flags = Frame::FORKED;
                 }
                 if facts.is_some_and(Facts::has_error) {
@@ -257,7 +257,7 @@ fn close(raw: &Raw, base: usize, in_error: bool, stack: &mut Stack, lexer: &mut 
             ..outline(raw)
         });
     }
-    stack.reduce(grammar, grammar.reduction(raw.symbol, production), base);
+    stack.reduce(grammar, grammar.reduction(raw.symbol, production), base, 0);
     if raw.symbol == ERROR {
         let node = stack.top().last as usize - 1;
         stack.log[node].facts = stack.log[node].facts.with_error(true);
