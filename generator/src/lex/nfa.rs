@@ -183,7 +183,9 @@ impl Builder<'_> {
         let mut children = self.exprs.children(id).iter();
         match self.exprs[id] {
             Expr::String(text) => self.syntax.names[text].is_empty(),
-            Expr::Seq(_) => children.all(|&child| self.can_be_only_empty_strings(child)),
+            Expr::Seq(ref members) if !members.is_empty() => {
+                children.all(|&child| self.can_be_only_empty_strings(child))
+            }
             _ => children.any(|&child| self.can_be_only_empty_strings(child)),
         }
     }

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::GrammarError;
 use crate::grammar::{Alias, Name};
 use crate::prepare::{Production, Step, Sym, Syntax};
-use crate::support::{Id, Interner, define_id};
+use crate::support::{BitSet, Id, Interner, define_id};
 
 define_id!(ChildId);
 
@@ -38,7 +38,8 @@ pub(super) struct RuleContents {
 /// The nodes that can stand in one field or list.
 #[derive(Clone, Default, PartialEq)]
 pub(super) struct Place {
-    pub kinds: BTreeSet<ChildId>,
+    /// Their [`ChildId`]s.
+    kinds: BitSet,
     pub optional: bool,
     pub multiple: bool,
 }
@@ -54,7 +55,7 @@ struct Count {
 impl Place {
     /// Adds one node, which may be invisible.
     fn add_one(&mut self, kind: Option<ChildId>, count: &mut Count) {
-        self.kinds.extend(kind);
+        self.kinds.extend(kind.map(ChildId::index));
         *count = Count {
             some: true,
             required: true,
@@ -64,7 +65,7 @@ impl Place {
 
     /// Adds the nodes of a hidden child's place.
     fn add_all(&mut self, inner: &Self, count: &mut Count) {
-        self.kinds.extend(&inner.kinds);
+        self.kinds.union_with(&inner.kinds);
         count.multiple = count.some || inner.multiple;
         count.required |= !inner.optional;
         count.some = true;
@@ -107,7 +108,7 @@ impl Contents {
 
         for rule in syntax.rules() {
             let found = &mut contents.rules[rule.index()];
-            found.fields.retain(|_, place| !place.kinds.is_empty());
+            found.fields.retain(|_, place| !place.kinds.is_clear());
             if syntax[rule].supertype && found.has_sequence {
                 return Err(GrammarError::SupertypeIsSequence {
                     rule: syntax.origin(rule),
@@ -128,7 +129,10 @@ impl Contents {
     }
 
     pub(super) fn kinds_in(&self, place: &Place) -> impl Iterator<Item = Child> {
-        place.kinds.iter().map(|&kind| self.kinds[kind])
+        place
+            .kinds
+            .ones()
+            .map(|kind| self.kinds[ChildId::new(kind)])
     }
 
     /// Says whether anything new was learnt.
@@ -196,7 +200,7 @@ impl Contents {
                         .or_default()
                         .add_all(place, fields.entry(field).or_default());
                 }
-                if step.field.is_none() && !inner.unlabelled.kinds.is_empty() {
+                if step.field.is_none() && !inner.unlabelled.kinds.is_clear() {
                     found.unlabelled.add_all(&inner.unlabelled, &mut unlabelled);
                 }
             }

@@ -108,7 +108,7 @@ impl<'a> Describer<'a> {
                 continue;
             };
             let entry = entry(&mut entries, kind);
-            entry.root |= symbol == syntax.start_rule;
+            entry.root |= symbol == syntax.start_rule && !info.supertype;
 
             entry.contributors += 1;
             if syntax.is_rule(symbol) && (alias.is_some() || !info.supertype) {

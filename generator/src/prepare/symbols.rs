@@ -130,7 +130,7 @@ impl<'a> Numbering<'a> {
 
         for (position, (&name, &body)) in grammar.rules.iter().enumerate() {
             let info = SymbolInfo::new(name, kind_of(name), name);
-            if position == 0 && info.kind == Kind::Hidden {
+            if position == 0 && grammar.names[name].starts_with('_') {
                 let rule = grammar.names[name].clone();
                 return Err(GrammarError::HiddenStartRule { rule });
             }
