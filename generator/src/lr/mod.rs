@@ -14,6 +14,7 @@ mod automaton;
 mod bypass;
 mod corners;
 mod declared;
+mod frontier;
 mod items;
 mod lookaheads;
 mod merge;

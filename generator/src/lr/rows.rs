@@ -147,9 +147,15 @@ impl<'a> Rows<'a> {
 
         let mut cells = Cells::default();
         let shift = Move::Shift { repetition: false };
-        self.fill(&mut cells, shift, &plan.shifted, &disputed);
+        fill(&mut cells, &mut self.cells, shift, &plan.shifted, &disputed);
         for (finished, follow) in plan.finished.iter().zip(&followers) {
-            self.fill(&mut cells, finished.action, follow, &disputed);
+            fill(
+                &mut cells,
+                &mut self.cells,
+                finished.action,
+                follow,
+                &disputed,
+            );
         }
         let mut conflicts = Vec::new();
         for token in disputed.ones() {
@@ -163,10 +169,10 @@ impl<'a> Rows<'a> {
         }
 
         if !tokens.contains(syntax.end_of_extra().index()) {
-            let (openers, extras) = (self.extra_openers.clone(), self.extra_tokens.clone());
+            let (openers, extras) = (&self.extra_openers, &self.extra_tokens);
             for (action, valid) in [(shift, openers), (Move::ShiftExtra, extras)] {
-                self.fill(&mut cells, action, &valid, &tokens);
-                tokens.union_with(&valid);
+                fill(&mut cells, &mut self.cells, action, valid, &tokens);
+                tokens.union_with(valid);
             }
         } else if tokens.count_ones(..) > 1 {
             return Err(ambiguous_extra(syntax, plan, plans));
@@ -176,19 +182,6 @@ impl<'a> Rows<'a> {
             self.intern(cells, tokens, reserved_set, needs_eof),
             conflicts.into(),
         ))
-    }
-
-    /// Gives `action` alone to the `tokens` that are not in `except`.
-    fn fill(&mut self, cells: &mut Cells, action: Move, tokens: &BitSet, except: &BitSet) {
-        if !tokens.is_subset(except) {
-            let mut own = tokens.clone();
-            own.difference_with(except);
-            let cell = self.cells.intern_ref([action].as_slice());
-            cells
-                .entry(cell)
-                .and_modify(|set| set.union_with(&own))
-                .or_insert(own);
-        }
     }
 
     fn dispute(
@@ -257,6 +250,25 @@ impl<'a> Rows<'a> {
 }
 
 type Cells = IndexMap<CellId, BitSet>;
+
+/// Gives `action` alone to the `tokens` that are not in `except`.
+fn fill(
+    cells: &mut Cells,
+    ids: &mut Interner<CellId, Vec<Move>>,
+    action: Move,
+    tokens: &BitSet,
+    except: &BitSet,
+) {
+    if !tokens.is_subset(except) {
+        let mut own = tokens.clone();
+        own.difference_with(except);
+        let cell = ids.intern_ref([action].as_slice());
+        cells
+            .entry(cell)
+            .and_modify(|set| set.union_with(&own))
+            .or_insert(own);
+    }
+}
 
 fn ambiguous_extra(syntax: &Syntax, plan: &Plan, plans: &Plans) -> GrammarError {
     let items = plan

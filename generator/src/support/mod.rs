@@ -76,8 +76,12 @@ pub(crate) fn meet_outside(a: &BitSet, b: &BitSet, except: &BitSet) -> bool {
 /// The union of the `rows` that `selected` picks out of a square matrix.
 pub(crate) fn union_of_rows(rows: &[BitSet], selected: &BitSet) -> BitSet {
     let mut union = BitSet::with_capacity(rows.len());
+    let words = union.as_mut_slice();
     for row in selected.ones() {
-        union.union_with(&rows[row]);
+        // Plain words, since `union_with` is a call that checks lengths each time.
+        for (word, more) in words.iter_mut().zip(rows[row].as_slice()) {
+            *word |= more;
+        }
     }
     union
 }
