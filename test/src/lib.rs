@@ -1,0 +1,19 @@
+//! Compares Treewright with Tree-sitter, called *stock* here. The `compare` program and this
+//! crate's tests are both built on it. See `docs/testing.md`.
+
+// `ours` and `stock` are one module, compiled twice.
+#![allow(clippy::duplicate_mod)]
+
+pub mod bench;
+pub mod cache;
+pub mod conformance;
+pub mod fetch;
+pub mod grammar;
+pub mod ours;
+pub mod outline;
+pub mod stock;
+pub mod text;
+
+mod pinned;
+mod process;
+mod table;

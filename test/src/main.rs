@@ -1,0 +1,90 @@
+//! Compares Treewright with Tree-sitter on published grammars. See `docs/testing.md`.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::builder::PossibleValuesParser;
+use clap::{Args, Parser, Subcommand};
+use treewright_test::bench::{self, Bench, Holding};
+use treewright_test::cache::Cache;
+use treewright_test::grammar::Grammar;
+use treewright_test::{conformance, fetch};
+
+const DEFAULT_CACHE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../target/compare");
+
+/// Compares Treewright with Tree-sitter on published grammars
+#[derive(Parser)]
+struct Arguments {
+    /// Where downloads and builds are kept [default: target/compare]
+    #[arg(long, global = true, value_name = "DIR", env = "TREEWRIGHT_TEST_CACHE")]
+    cache: Option<PathBuf>,
+    #[command(subcommand)]
+    task: Task,
+}
+
+#[derive(Subcommand)]
+enum Task {
+    /// Download the pinned grammars and samples
+    Fetch(Data),
+    /// Check generated files, corpus tests and the samples' trees
+    Conformance {
+        #[command(flatten)]
+        data: Data,
+        /// The checks to run [default: all]
+        #[arg(value_delimiter = ',', value_parser = PossibleValuesParser::new(conformance::names()))]
+        checks: Vec<String>,
+    },
+    /// Measure speed and memory
+    Bench {
+        #[command(flatten)]
+        data: Data,
+        /// The figures to measure [default: all]
+        #[arg(value_delimiter = ',', value_parser = PossibleValuesParser::new(bench::names()))]
+        figures: Vec<String>,
+    },
+    #[command(hide = true)]
+    Hold {
+        #[command(flatten)]
+        data: Data,
+        holding: Holding,
+    },
+    #[command(hide = true)]
+    Measure {
+        cores: usize,
+        command: Vec<OsString>,
+    },
+}
+
+#[derive(Args)]
+struct Data {
+    /// The folder that holds grammars/ and samples/
+    dir: PathBuf,
+    /// Use only these grammars
+    #[arg(long, value_name = "NAME,NAME", value_delimiter = ',')]
+    only: Vec<String>,
+}
+
+fn main() -> Result<ExitCode> {
+    let Arguments { cache, task } = Arguments::parse();
+    let cache = &Cache::open(&cache.unwrap_or(DEFAULT_CACHE.into()))?;
+    let grammars = |data: &Data| Grammar::list(&data.dir, &data.only, cache);
+    let mut passed = true;
+    match task {
+        Task::Fetch(data) => fetch::fetch(&data.dir, &data.only, cache)?,
+        Task::Conformance { data, checks } => {
+            passed = conformance::run(&grammars(&data)?, &checks, cache)?;
+        }
+        Task::Bench { data, figures } => Bench {
+            data: &data.dir,
+            grammars: &grammars(&data)?,
+            are_named: !data.only.is_empty(),
+            cache,
+        }
+        .run(&figures)?,
+        Task::Hold { data, holding } => println!("{}", bench::hold(&grammars(&data)?[0], holding)?),
+        Task::Measure { cores, command } => bench::measure_command(cores, &command)?,
+    }
+    Ok(ExitCode::from(u8::from(!passed)))
+}

@@ -1,0 +1,44 @@
+//! Positions in a text, and changes to it.
+
+use std::ops;
+
+use treewright::{InputEdit, Point, Range};
+
+/// The point of a byte offset.
+pub fn point_at(text: &[u8], offset: usize) -> Point {
+    point_after(Point::default(), &text[..offset])
+}
+
+/// The point that is reached by going over `text` from `start`.
+pub fn point_after(start: Point, text: &[u8]) -> Point {
+    let rows = text.iter().filter(|&&byte| byte == b'\n').count();
+    match text.iter().rposition(|&byte| byte == b'\n') {
+        Some(last) => Point::new(start.row + rows, text.len() - last - 1),
+        None => Point::new(start.row, start.column + text.len()),
+    }
+}
+
+/// A range of bytes with its points.
+pub fn range_of(text: &[u8], bytes: ops::Range<usize>) -> Range {
+    Range {
+        start_byte: bytes.start,
+        end_byte: bytes.end,
+        start_point: point_at(text, bytes.start),
+        end_point: point_at(text, bytes.end),
+    }
+}
+
+/// Replaces some bytes, and gives the edit that tells a tree so.
+pub fn replace(text: &mut Vec<u8>, bytes: ops::Range<usize>, new: &[u8]) -> InputEdit {
+    let start = point_at(text, bytes.start);
+    let edit = InputEdit {
+        start_byte: bytes.start,
+        old_end_byte: bytes.end,
+        new_end_byte: bytes.start + new.len(),
+        start_position: start,
+        old_end_position: point_after(start, &text[bytes.clone()]),
+        new_end_position: point_after(start, new),
+    };
+    text.splice(bytes, new.iter().copied());
+    edit
+}
