@@ -28,8 +28,10 @@ mod lex;
 mod lines;
 mod parse;
 mod position;
+mod query;
 mod tree;
 
+pub use streaming_iterator::{StreamingIterator, StreamingIteratorMut};
 pub use treewright_tables::{Tables, TablesError};
 
 pub use self::language::{
@@ -39,4 +41,9 @@ pub use self::language::{
 pub use self::lex::{Decode, Encoding};
 pub use self::parse::{IncludedRangesError, LogType, Logger, ParseOptions, ParseState, Parser};
 pub use self::position::{InputEdit, Point, Range};
+pub use self::query::{
+    CaptureQuantifier, Query, QueryCapture, QueryCaptures, QueryCursor, QueryCursorOptions,
+    QueryCursorState, QueryError, QueryErrorKind, QueryMatch, QueryMatches, QueryPredicate,
+    QueryPredicateArg, QueryPredicateStep, QueryProperty, QueryRun, TextProvider,
+};
 pub use self::tree::{Node, Tree, TreeCursor, format_sexp};

@@ -320,6 +320,31 @@ impl Compiled {
         }
     }
 
+    /// See `Automaton::each_group`.
+    #[inline]
+    pub fn each_group(self, state: StateId, mut visit: impl FnMut(u16, &[SymbolId])) {
+        match self.dense_row(state) {
+            Some(row) => (0..)
+                .zip(row)
+                .filter(|cell| *cell.1 != 0)
+                .for_each(|(symbol, &cell)| visit(cell, &[symbol])),
+            None => self
+                .groups(state)
+                .filter(|group| !group.1.is_empty())
+                .for_each(|(cell, symbols)| visit(cell, symbols)),
+        }
+    }
+
+    /// ABI 13 does not say which states have the same items, so there each stands for itself.
+    pub fn primary_states(self) -> Vec<StateId> {
+        let count = member!(self, state_count) as usize;
+        if self.abi_version() >= 14 && !member!(self, primary_states).is_null() {
+            items(member!(self, primary_states), 0, count).to_vec()
+        } else {
+            (0..=StateId::MAX).take(count).collect()
+        }
+    }
+
     fn dense_row<'a>(self, state: StateId) -> Option<&'a [u16]> {
         let width = member!(self, symbol_count) as usize;
         (u32::from(state) < member!(self, large_state_count))

@@ -114,6 +114,28 @@ impl Automaton {
         }
     }
 
+    /// Calls `visit` with each cell of `state` and some symbols that have it, all of them tokens or
+    /// all non-terminals. It is the fastest way through a whole table.
+    #[inline]
+    pub fn each_group(&self, state: StateId, mut visit: impl FnMut(u16, &[SymbolId])) {
+        match &self.table {
+            Table::Compiled(compiled) => compiled.each_group(state, visit),
+            Table::Own(table) => {
+                for entry in table.row(state) {
+                    visit(entry.value, &[entry.symbol]);
+                }
+            }
+        }
+    }
+
+    /// For each state, the first with the same items.
+    pub fn primary_states(&self) -> Vec<StateId> {
+        match &self.table {
+            Table::Compiled(compiled) => compiled.primary_states(),
+            Table::Own(table) => table.states.iter().map(|state| state.primary).collect(),
+        }
+    }
+
     /// The actions that a token's cell refers to.
     #[inline]
     pub fn list(&self, list: u16) -> Actions<'_> {

@@ -12,6 +12,7 @@ use super::origins::Origins;
 use super::{ERROR, HIDDEN_ERROR};
 use crate::lex::Recognisers;
 use crate::parse::RecoveryOptions;
+use crate::query::ChildRelations;
 
 /// What kind of node a symbol makes.
 #[derive(Clone, Copy, Debug, Default)]
@@ -40,6 +41,7 @@ pub(crate) struct Grammar {
     pub steps: Memo<{ 1 << 16 }>,
     pub origins: Origins,
     pub recovery: RecoveryOptions,
+    pub child_relations: ChildRelations,
     pub scanner: Option<ExternalScanner>,
     /// Indexed by symbol + 2, which wraps the two error symbols round to the front.
     kinds: Vec<Kind>,
@@ -89,6 +91,7 @@ impl Grammar {
             steps: Memo::new(symbol_count),
             origins: Origins::new(vocabulary.symbols.len() as u16, vocabulary.fields.len()),
             recovery: RecoveryOptions::default(),
+            child_relations: ChildRelations::default(),
             scanner: None,
             kinds: errors.into_iter().chain(kinds).collect(),
             labels,

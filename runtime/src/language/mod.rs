@@ -22,7 +22,7 @@ use treewright_tables::{ParseTable, StateId, SymbolId, Tables, TablesError, Voca
 use self::abi::Compiled;
 pub use self::abi::ExternalScanner;
 use self::automaton::Table;
-pub(crate) use self::grammar::{Grammar, Label};
+pub(crate) use self::grammar::{Grammar, Kind, Label};
 pub use self::lookahead::LookaheadIterator;
 use crate::tree::record::MAX_FIELDS;
 

@@ -1,0 +1,156 @@
+//! Takes a query's text through all the passes, and answers the matcher's questions about the result.
+
+use std::sync::{Arc, OnceLock};
+
+use super::analysis::analyse;
+use super::automaton::{Automaton, COMPLETE, Gap, MAX_EDGES};
+use super::plan::Plan;
+use super::predicates::Predicates;
+use super::syntax::{Element, ElementId, Kinds, count_captures, parse};
+use super::{CaptureQuantifier, Query, QueryError, QueryErrorKind};
+use crate::language::{Language, LanguageError};
+
+impl Query {
+    pub(super) fn compile(
+        language: &Language,
+        source: &str,
+        reads_predicates: bool,
+    ) -> Result<Self, QueryError> {
+        if let Err(error @ LanguageError::Version(_)) = language.check() {
+            return Err(QueryError::new(
+                QueryErrorKind::Language,
+                source,
+                0,
+                error.to_string(),
+            ));
+        }
+        let mut syntax = parse(language, source)?;
+        let automaton = Automaton::new(&mut syntax).map_err(|pattern| {
+            let message = format!("a query may have at most {MAX_EDGES} ways from one node to the next; use fewer `?` and `*` in a row");
+            QueryError::new(QueryErrorKind::Syntax, source, syntax.patterns[pattern].bytes.start, message)
+        })?;
+        let outlooks = analyse(language, &syntax, &automaton).map_err(|element| {
+            QueryError::with_caret(
+                QueryErrorKind::Structure,
+                source,
+                syntax.elements[element as usize].offset,
+            )
+        })?;
+        let predicates = (syntax.patterns.iter())
+            .map(|pattern| {
+                let steps = if reads_predicates {
+                    &pattern.steps[..]
+                } else {
+                    &[]
+                };
+                Predicates::new(steps, &syntax.strings.list).map_err(|message| {
+                    QueryError::in_predicate(source, pattern.bytes.start, message)
+                })
+            })
+            .collect::<Result<_, _>>()?;
+
+        let width = syntax.captures.list.len();
+        let mut quantifiers = vec![CaptureQuantifier::Zero; width * syntax.roots.len()];
+        for (root, row) in syntax
+            .roots
+            .iter()
+            .zip(quantifiers.chunks_mut(width.max(1)))
+        {
+            count_captures(root, row);
+        }
+        let mut query = Self {
+            language: language.clone(),
+            is_disabled: vec![false; syntax.patterns.len()],
+            patterns: syntax.patterns,
+            automaton,
+            capture_names: CaptureNames::new(syntax.captures.list),
+            strings: syntax.strings.list,
+            quantifiers,
+            predicates,
+            elements: syntax.elements,
+            outlooks,
+            tries_every_fit: Vec::new(),
+            plan: OnceLock::new(),
+        };
+        query.tries_every_fit = (0..query.elements.len() as ElementId)
+            .map(|id| query.can_fits_differ(id))
+            .collect();
+        query.plan();
+        Ok(query)
+    }
+
+    pub(super) fn plan(&self) -> &Plan {
+        self.plan.get_or_init(|| Plan::new(self))
+    }
+
+    #[inline]
+    pub(super) fn element(&self, id: ElementId) -> &Element {
+        &self.elements[id as usize]
+    }
+
+    /// Whether it matters which of the siblings that fit an element is taken: it captures something,
+    /// its children may be absent, or what comes after it must be near it.
+    fn can_fits_differ(&self, id: ElementId) -> bool {
+        let element = self.element(id);
+        (id..element.end).any(|inner| {
+            let own = self.element(inner);
+            let is_doubtful = !(self.outlooks[inner as usize].will_be_found && own.test.is_plain());
+            !own.captures.is_empty()
+                || (inner != id && is_doubtful)
+                || (self.automaton.follow(inner).iter())
+                    .any(|edge| (edge.gap, edge.last_at) != (Gap::Any, 0))
+        })
+    }
+
+    /// The elements that a pattern can begin with.
+    pub(super) fn roots(&self, pattern: usize) -> impl Iterator<Item = ElementId> {
+        (self.automaton.entries(pattern).iter())
+            .map(|edge| edge.to)
+            .filter(|&to| to != COMPLETE)
+    }
+
+    /// Whether a match can go on from `root` to one of its siblings.
+    pub(super) fn leads_to_sibling(&self, root: ElementId) -> bool {
+        (root..self.element(root).end)
+            .flat_map(|id| self.automaton.follow(id))
+            .any(|edge| edge.to != COMPLETE && self.element(edge.to).depth == 0)
+    }
+
+    /// Whether `root` is a wildcard or supertype whose first child has a kind. Tree-sitter starts such
+    /// a pattern from that child, and asks of the root only that it is not an ERROR. Queries rely on it.
+    pub(super) fn starts_at_child(&self, root: ElementId) -> bool {
+        let (element, inside) = (self.element(root), self.automaton.follow(root));
+        !matches!(element.test.kinds, Kinds::One(_))
+            && element.test.field == 0
+            && inside
+                .iter()
+                .all(|edge| edge.to > root && edge.to < element.end)
+            && inside.first().is_some_and(|edge| {
+                edge.gap == Gap::Any && matches!(self.element(edge.to).test.kinds, Kinds::One(_))
+            })
+    }
+}
+
+/// Names that can be lent out as a slice of `&str`, as the API asks.
+#[derive(Clone)]
+pub(super) struct CaptureNames {
+    borrowed: Vec<&'static str>,
+    _owner: Arc<[Box<str>]>,
+}
+
+impl CaptureNames {
+    fn new(names: Vec<Box<str>>) -> Self {
+        let owner: Arc<[Box<str>]> = names.into();
+        // SAFETY: the boxes are neither moved nor changed while the `Arc` lives, which every copy of
+        // `borrowed` holds, and `as_slice` lends the names out for no longer than that.
+        let extend = |name: &str| unsafe { &*std::ptr::from_ref(name) };
+        Self {
+            borrowed: owner.iter().map(|name| extend(name)).collect(),
+            _owner: owner,
+        }
+    }
+
+    pub fn as_slice(&self) -> &[&str] {
+        &self.borrowed
+    }
+}

@@ -1,0 +1,287 @@
+//! The pass over the records.
+
+use super::attempts::Step;
+use super::bounds::Standing;
+use super::trail::Level;
+use super::{Found, Matcher, Source, push_path_captures};
+use crate::language::ERROR;
+use crate::query::plan::{KindPlan, Rule, context};
+use crate::query::predicates::Judge;
+use crate::tree::place::Place;
+
+/// How many nodes are scanned between two calls of the progress callback.
+const REPORT_INTERVAL: u32 = 128;
+
+impl<'t> Matcher<'_, 't> {
+    /// Scans until there are results that cannot wait, or until a report is due, and says which.
+    pub(super) fn scan<const RESTRICTED: bool>(&mut self, judge: &mut impl Judge) -> bool {
+        let plan = self.plan;
+        let mut is_alert = self.is_alert();
+        loop {
+            let number = self.trail.blocks.len() - 1;
+            let entered = self.trail.blocks[number];
+            let records = &*entered.origin.block.records;
+            let (mut index, mut end) = (self.trail.index, self.trail.end);
+            let stop = loop {
+                let depth = self.trail.levels.len();
+                let parent = &self.trail.levels[depth - 1];
+                if index >= end {
+                    if depth == entered.depth {
+                        break Stop::EndOfBlock;
+                    }
+                    let is_watched = parent.is_watched;
+                    end = parent.run_end.into();
+                    self.trail.levels.pop();
+                    if is_watched {
+                        self.leave(depth - 1, judge);
+                        if self.has_news {
+                            break Stop::News;
+                        }
+                        is_alert = self.is_alert();
+                    }
+                    continue;
+                }
+
+                let (facts, place) = (records[index].facts, entered.origin.at(index));
+                let inherited = if depth == entered.depth {
+                    entered.field
+                } else {
+                    0
+                };
+                index += 1;
+                if RESTRICTED && !self.must_visit(place, depth) {
+                    index += facts.size();
+                    continue;
+                }
+                if facts.is_special() {
+                    break Stop::Link(place, inherited);
+                }
+
+                let kind = plan.of(facts.kind);
+                let level = Level {
+                    block: number as u32,
+                    order: self.trail.order,
+                    index: place.index,
+                    run_end: end as u16,
+                    kind: kind.public,
+                    field: if depth == 1 {
+                        0
+                    } else {
+                        facts.field(inherited)
+                    },
+                    standing: match RESTRICTED {
+                        true => self.bounds.assess(parent.standing, place, kind, depth),
+                        false => Standing::FREE,
+                    },
+                    is_watched: false,
+                };
+                self.trail.order = level.order.wrapping_add(1);
+                let concerns_attempts = parent.is_watched || !kind.starts.is_empty();
+                let (context, mark) = (context(parent.kind, level.field), self.ready.len());
+                let mut has_matched = false;
+                for rule in &plan.rules[kind.rules.start as usize..kind.rules.end as usize] {
+                    if context & rule.context_mask == rule.context
+                        && ((rule.is_plain && !RESTRICTED) || self.is_on_path(rule, &level))
+                    {
+                        has_matched = true;
+                        self.judge_path(rule, place, judge);
+                    }
+                }
+
+                let is_eventful = concerns_attempts || is_alert;
+                if is_eventful || facts.size() > 0 {
+                    self.trail.levels.push(level);
+                    end = index + facts.size();
+                }
+                if is_eventful {
+                    self.visit(kind, concerns_attempts, has_matched, mark, judge);
+                    is_alert = self.is_alert();
+                } else if !self.by_capture && self.ready.len() > mark + 1 {
+                    self.order_matches(mark);
+                }
+                if self.trail.order.is_multiple_of(REPORT_INTERVAL) {
+                    break Stop::Report;
+                }
+                // Under a range nothing is found ahead of time, because the range may yet be widened.
+                if (is_eventful && self.has_news) || (RESTRICTED && !self.ready.is_empty()) {
+                    break Stop::News;
+                }
+            };
+            (self.trail.index, self.trail.end) = (index, end);
+            match stop {
+                Stop::Link(link, inherited) => self.trail.enter(link, inherited),
+                Stop::EndOfBlock if self.trail.leave_block() => {}
+                Stop::EndOfBlock => {
+                    self.leave(0, judge);
+                    (self.has_ended, self.has_news) = (true, true);
+                    return false;
+                }
+                Stop::News => return false,
+                Stop::Report => return true,
+            }
+        }
+    }
+
+    /// Whether every node needs a closer look: its captures must queue, or a match is due for release.
+    #[inline]
+    fn is_alert(&self) -> bool {
+        self.attempts.is_unsettled || self.must_queue()
+    }
+
+    #[inline]
+    fn must_queue(&self) -> bool {
+        self.by_capture && (self.attempts.earliest_capture().is_some() || self.queue.len() > 0)
+    }
+
+    /// Whether a node or link can matter, given the bounds.
+    #[inline]
+    fn must_visit(&self, place: Place<'t>, depth: usize) -> bool {
+        let (parent, bounds) = (&self.trail.levels[depth - 1], &self.bounds);
+        let (standing, is_unrooted) = (parent.standing, self.plan.has_unrooted_starts);
+        let is_deep_enough = bounds.allows_start_at(depth) || standing.reach > 0;
+        let is_wanted = if standing.is_in_range && bounds.range.intersects(place) {
+            parent.is_watched || is_deep_enough
+        } else if !self.by_capture {
+            parent.is_watched
+                || standing.reach > 0
+                || (is_unrooted && standing.is_in_range && is_deep_enough)
+        } else if parent.is_watched {
+            // Past the range, only a match that already holds a capture can still show one.
+            is_unrooted
+                || bounds.range.ends_after(place)
+                || self.attempts.earliest_capture().is_some()
+        } else {
+            is_unrooted && standing.is_in_range && is_deep_enough
+        };
+        is_wanted && bounds.containing.intersects(place)
+    }
+
+    /// Whether the node of `level`, which is not on the trail yet, ends the path of `rule`.
+    fn is_on_path(&self, rule: &Rule, level: &Level) -> bool {
+        let (mut id, mut level, mut depth) = (rule.element, level, self.trail.levels.len());
+        if depth <= rule.depth.into() || !level.standing.is_contained {
+            return false;
+        }
+        loop {
+            let element = self.query.element(id);
+            let fits = match element.parent.is_none() && self.query.starts_at_child(id) {
+                true => level.kind != ERROR,
+                false => self.trail.fits(&element.test, level, depth),
+            };
+            match element.parent {
+                Some(parent) if fits => (id, depth) = (parent, depth - 1),
+                _ => return fits && level.standing.may_start,
+            }
+            level = &self.trail.levels[depth];
+        }
+    }
+
+    #[inline(always)]
+    fn judge_path(&mut self, rule: &Rule, place: Place<'t>, judge: &mut impl Judge) {
+        let node = self.trail.node(place);
+        let mut predicates = rule
+            .predicates
+            .clone()
+            .map(|at| &self.plan.predicates[at as usize]);
+        if predicates.all(|predicate| judge.passes(predicate, node)) {
+            self.ready.push(Found {
+                node,
+                source: Source::Path(rule.element),
+                pattern: rule.pattern,
+                height: rule.depth.into(),
+            });
+        }
+    }
+
+    /// Puts the matches that one node completed, which are those from `mark` on, in order.
+    fn order_matches(&mut self, mark: usize) {
+        self.ready[mark..].sort_by_key(|found| (-found.height, found.pattern));
+    }
+
+    /// Offers the innermost node to the attempts. `ready` has its path matches from `mark` on.
+    #[inline(never)]
+    fn visit(
+        &mut self,
+        kind: &KindPlan,
+        concerns_attempts: bool,
+        has_matched: bool,
+        mark: usize,
+        judge: &mut dyn Judge,
+    ) {
+        let mut has_news = has_matched;
+        if concerns_attempts || self.attempts.is_unsettled {
+            let step = Step {
+                query: self.query,
+                bounds: &self.bounds,
+                trail: &self.trail,
+                skips_passed: self.by_capture,
+            };
+            let starts = &self.plan.starts[kind.starts.start as usize..kind.starts.end as usize];
+            has_news |= self.attempts.offer(&step, starts, self.plan.depth);
+            self.attempts
+                .mark_watched(&mut self.trail.levels, self.plan.depth);
+            self.exceeded_limit |= self.attempts.has_overflowed;
+        }
+        if self.by_capture && (self.must_queue() || !self.attempts.completed.is_empty()) {
+            for found in self.ready.drain(mark..) {
+                if let Source::Path(element) = found.source {
+                    let slot = self.queue.store(found.pattern, super::NO_ID, 0);
+                    push_path_captures(self.query, element, found.node, self.queue.captures(slot));
+                    self.queue.enqueue(slot);
+                }
+            }
+            self.has_news |= has_news;
+        }
+        self.collect_completed(self.trail.depth(), judge);
+        if !self.by_capture {
+            self.order_matches(mark);
+        }
+        if self.bounds.match_limit != u32::MAX {
+            while self.attempts.holding() + self.queue.len() > self.bounds.match_limit as usize
+                && self.attempts.abandon_earliest()
+            {
+                (self.exceeded_limit, self.has_news) = (true, true);
+            }
+        }
+    }
+
+    /// Tells the attempts that the node at `depth` has no more children.
+    #[inline(never)]
+    fn leave(&mut self, depth: usize, judge: &mut dyn Judge) {
+        self.attempts.leave(depth, self.plan.depth);
+        self.collect_completed(depth, judge);
+    }
+
+    /// Passes on the matches that the attempts have released, if they meet their predicates.
+    fn collect_completed(&mut self, depth: usize, judge: &mut dyn Judge) {
+        for completed in &self.attempts.completed {
+            let (pattern, partial) = (completed.pattern, completed.partial);
+            let slot = self.queue.store(pattern, partial.id, partial.delivered);
+            let captures = self.queue.captures(slot);
+            self.attempts.lists.read(partial.list, captures);
+            self.has_news = true;
+            if !judge.accepts(&self.query.predicates[pattern as usize].text, captures) {
+                self.queue.release(slot);
+            } else if self.by_capture {
+                self.queue.enqueue(slot);
+            } else {
+                self.ready.push(Found {
+                    node: self.trail.node(self.trail.blocks[0].origin),
+                    source: Source::Stored(slot),
+                    pattern,
+                    height: (depth as isize - completed.depth as isize) as i16,
+                });
+            }
+        }
+        self.attempts.clear_completed();
+    }
+}
+
+/// Why the loop over one block ends.
+enum Stop<'t> {
+    /// A link or a ghost, with the field that it inherits.
+    Link(Place<'t>, u16),
+    EndOfBlock,
+    News,
+    Report,
+}

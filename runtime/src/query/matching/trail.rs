@@ -1,0 +1,266 @@
+//! Where the scan is: the nodes and blocks above it, and what patterns ask about them.
+
+use treewright_tables::{FieldId, SymbolId};
+
+use super::bounds::{Bounds, Standing};
+use crate::language::origins::Tag;
+use crate::language::{ERROR, Grammar};
+use crate::query::plan::Plan;
+use crate::query::syntax::Test;
+use crate::tree::Node;
+use crate::tree::block::Block;
+use crate::tree::place::Place;
+
+/// A node that the scan is in.
+#[derive(Clone, Copy)]
+pub(super) struct Level {
+    /// An index into [`Trail::blocks`].
+    pub block: u32,
+    /// How many nodes the scan had seen before it.
+    pub order: u32,
+    pub index: u16,
+    /// The index at which its run of siblings ends.
+    pub run_end: u16,
+    /// Public.
+    pub kind: SymbolId,
+    pub field: FieldId,
+    pub standing: Standing,
+    /// Whether a partial match has business among its children.
+    pub is_watched: bool,
+}
+
+/// A block that the scan is in.
+#[derive(Clone, Copy)]
+pub(super) struct Entered<'t> {
+    pub origin: Place<'t>,
+    /// The depth of its top-level nodes.
+    pub depth: usize,
+    /// The field that the links above pass down to them.
+    pub field: FieldId,
+    /// The index of the link to it, and where that link's run ends.
+    pub link: u16,
+    pub link_run_end: u16,
+}
+
+pub(super) struct Trail<'t> {
+    root: Node<'t>,
+    pub blocks: Vec<Entered<'t>>,
+    /// By depth. The node that the run is on has depth 1, under a level that stands for no node.
+    pub levels: Vec<Level>,
+    /// The next record of the last block, and where its run ends.
+    pub index: usize,
+    pub end: usize,
+    pub order: u32,
+}
+
+impl<'t> Trail<'t> {
+    pub fn new(root: Node<'t>) -> Self {
+        let (mut blocks, mut levels) = (Vec::with_capacity(8), Vec::with_capacity(32));
+        blocks.push(Entered {
+            origin: root.place,
+            depth: 1,
+            field: 0,
+            link: 0,
+            link_run_end: 0,
+        });
+        levels.push(Level {
+            block: 0,
+            order: 0,
+            index: 0,
+            run_end: 0,
+            kind: 0,
+            field: 0,
+            standing: Standing::FREE,
+            is_watched: false,
+        });
+        Self {
+            root,
+            blocks,
+            levels,
+            index: root.place.index(),
+            end: root.place.block.after(root.place.index()),
+            order: 0,
+        }
+    }
+
+    fn grammar(&self) -> &'t Grammar {
+        self.root.grammar()
+    }
+
+    #[inline]
+    pub fn node(&self, place: Place<'t>) -> Node<'t> {
+        self.root.at(place)
+    }
+
+    #[inline]
+    pub fn place(&self, level: &Level) -> Place<'t> {
+        self.blocks[level.block as usize]
+            .origin
+            .at(level.index.into())
+    }
+
+    /// The depth of the innermost node.
+    #[inline]
+    pub fn depth(&self) -> usize {
+        self.levels.len() - 1
+    }
+
+    /// The offset that the scan has come to.
+    pub fn position(&self) -> u32 {
+        let origin = self.blocks[self.blocks.len() - 1].origin;
+        match self.index < origin.block.records.len() {
+            true => origin.at(self.index).start_byte(),
+            false => origin.at(self.index - 1).start_byte(),
+        }
+    }
+
+    /// Goes into the block that the record at `link` leads to, if it is not a ghost.
+    pub fn enter(&mut self, link: Place<'t>, inherited: FieldId) {
+        if link.linked().is_some() {
+            let run = link.inside(inherited);
+            self.blocks.push(Entered {
+                origin: run.first,
+                depth: self.levels.len(),
+                field: run.field,
+                link: link.index,
+                link_run_end: self.end as u16,
+            });
+            (self.index, self.end) = (0, run.end);
+        }
+    }
+
+    /// Goes back to the record after the link to the last block. False if there is no such link.
+    pub fn leave_block(&mut self) -> bool {
+        let left = if self.blocks.len() > 1 {
+            self.blocks.pop()
+        } else {
+            None
+        };
+        left.map(|left| {
+            (self.index, self.end) = (usize::from(left.link) + 1, left.link_run_end.into())
+        })
+        .is_some()
+    }
+
+    pub fn reassess(&mut self, bounds: &Bounds, plan: &Plan) {
+        for depth in 1..self.levels.len() {
+            let (parent, place) = (
+                self.levels[depth - 1].standing,
+                self.place(&self.levels[depth]),
+            );
+            self.levels[depth].standing =
+                bounds.assess(parent, place, plan.of(place.facts().kind), depth);
+        }
+    }
+
+    /// Whether the node of `level`, which is at `depth`, passes a test.
+    #[inline]
+    pub fn fits(&self, test: &Test, level: &Level, depth: usize) -> bool {
+        test.kinds.admit(self.grammar().kind(level.kind))
+            && (test.field == 0 || test.field == level.field)
+            && (test.is_plain() || self.fits_details(test, level, depth))
+    }
+
+    fn fits_details(&self, test: &Test, level: &Level, depth: usize) -> bool {
+        let node = self.node(self.place(level));
+        (test.supertype == 0 || self.is_under(test.supertype, level, depth))
+            && (!test.is_missing || node.is_missing())
+            && !(test.is_last && self.has_later_named(level, depth))
+            && test
+                .absent_fields
+                .iter()
+                .all(|&field| node.child_by_field_id(field).is_none())
+    }
+
+    pub fn is_named(&self, level: &Level) -> bool {
+        self.grammar().kind(level.kind).named
+    }
+
+    /// The blocks that hold a node among their top-level ones, from the innermost, each with the
+    /// place of the link to it.
+    fn links_above(
+        &self,
+        level: &Level,
+        depth: usize,
+    ) -> impl Iterator<Item = (&Entered<'t>, Place<'t>)> {
+        (self.blocks[..=level.block as usize].windows(2).rev())
+            .take_while(move |pair| pair[1].depth == depth)
+            .map(|pair| (&pair[1], pair[0].origin.at(pair[1].link.into())))
+    }
+
+    fn is_under(&self, supertype: SymbolId, level: &Level, depth: usize) -> bool {
+        if depth == 1 || level.kind == ERROR {
+            return false;
+        }
+        let links = self.links_above(level, depth).map(|(_, link)| link);
+        for facts in std::iter::once(self.place(level))
+            .chain(links)
+            .map(Place::facts)
+        {
+            if self
+                .grammar()
+                .origins
+                .tags(facts.origin)
+                .contains(&Tag::Supertype(supertype))
+            {
+                return true;
+            }
+            if facts.is_detached() {
+                break;
+            }
+        }
+        false
+    }
+
+    /// Whether some later record among a node's siblings is wanted. `is_wanted` also gets the field
+    /// that links pass down to the record.
+    #[inline]
+    fn has_later(
+        &self,
+        level: &Level,
+        depth: usize,
+        is_wanted: impl Fn(&Block, usize, FieldId) -> bool,
+    ) -> bool {
+        let (mut number, mut index, mut end) = (level.block as usize, level.index, level.run_end);
+        loop {
+            let entered = &self.blocks[number];
+            let (block, is_top_level) = (entered.origin.block, entered.depth == depth);
+            let inherited = if is_top_level { entered.field } else { 0 };
+            let mut later = block.siblings(block.after(index.into()), end.into());
+            if later.any(|sibling| is_wanted(block, sibling, inherited)) {
+                return true;
+            }
+            if !is_top_level || number == 0 {
+                return false;
+            }
+            (number, index, end) = (number - 1, entered.link, entered.link_run_end);
+        }
+    }
+
+    pub fn has_later_sibling(&self, level: &Level, depth: usize) -> bool {
+        self.has_later(level, depth, |block, index, _| {
+            let facts = block.facts(index);
+            !facts.is_special()
+                || block
+                    .linked(facts)
+                    .is_some_and(|inner| inner.counts.children > 0)
+        })
+    }
+
+    pub fn has_later_named(&self, level: &Level, depth: usize) -> bool {
+        self.has_later(level, depth, |block, index, _| {
+            block.count_one(self.grammar(), index).named > 0
+        })
+    }
+
+    /// Whether a later sibling may have the same field. It errs towards yes.
+    pub fn has_later_in_field(&self, level: &Level, depth: usize) -> bool {
+        self.has_later(level, depth, |block, index, inherited| {
+            let facts = block.facts(index);
+            facts.field(inherited) == level.field
+                || block
+                    .linked(facts)
+                    .is_some_and(|inner| inner.fields & 1 << (level.field % 64) != 0)
+        })
+    }
+}

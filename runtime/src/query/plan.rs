@@ -1,0 +1,326 @@
+//! What to do at a node of each kind, for all of a query's patterns at once.
+//!
+//! Most patterns are *paths*: a node, perhaps under a given parent and grandparent, with captures on
+//! the innermost only. Such a pattern needs no partial matches. It is a [`Rule`] filed under the kind
+//! of its innermost node, and is decided there by looking up at the ancestors. Any other pattern has
+//! a [`Start`] under the kind of each node that it can begin with.
+
+use std::ops::Range;
+
+use treewright_tables::{FieldId, SymbolId};
+
+use super::Query;
+use super::automaton::{COMPLETE, Gap};
+use super::predicates::{Against, TextPredicate};
+use super::syntax::{Element, ElementId, Kinds};
+use crate::language::{ERROR, Kind};
+
+/// The innermost element of a path.
+#[derive(Clone, Debug)]
+pub(super) struct Rule {
+    /// The [`context`] that the node must have, in the bits of `context_mask`.
+    pub context: u32,
+    pub context_mask: u32,
+    pub element: ElementId,
+    pub pattern: u32,
+    /// A range of [`Plan::predicates`].
+    pub predicates: Range<u32>,
+    /// Whether the kind and the context settle it.
+    pub is_plain: bool,
+    pub depth: u8,
+}
+
+/// A node's field and its parent's kind, in one word.
+#[inline]
+pub(super) fn context(parent: SymbolId, field: FieldId) -> u32 {
+    u32::from(parent) << 16 | u32::from(field)
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Start {
+    /// [`COMPLETE`] for a pattern that can match nothing at all.
+    pub element: ElementId,
+    pub pattern: u32,
+    pub is_rooted: bool,
+    /// The wildcard around `element`, if matching starts from a child. See [`Query::starts_at_child`].
+    pub root: Option<ElementId>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct KindPlan {
+    /// In order of pattern, and within one from the deepest.
+    pub rules: Range<u32>,
+    pub starts: Range<u32>,
+    pub public: SymbolId,
+    /// How far below such a node a path from it can end.
+    pub reach: u8,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Plan {
+    /// Indexed by symbol + 2, which wraps the two error symbols round to the front.
+    kinds: Vec<KindPlan>,
+    pub rules: Vec<Rule>,
+    pub starts: Vec<Start>,
+    pub predicates: Vec<TextPredicate>,
+    /// The depth of the deepest element that a partial match can wait for.
+    pub depth: usize,
+    pub has_unrooted_starts: bool,
+}
+
+impl Plan {
+    pub fn new(query: &Query) -> Self {
+        let mut plan = Self::default();
+        let (mut rules, mut starts, mut roots) = (Vec::new(), Vec::new(), Vec::new());
+        let mut leaves = Vec::new();
+        for pattern in (0..query.pattern_count()).filter(|&pattern| !query.is_disabled[pattern]) {
+            leaves.clear();
+            if find_leaves(query, pattern, &mut leaves) {
+                for &leaf in &leaves {
+                    let element = query.element(leaf);
+                    rules.push((element.test.kinds, plan.rule(query, pattern, leaf)));
+                    let root = ancestry(query, element)
+                        .last()
+                        .filter(|_| element.depth > 0);
+                    roots.extend(root.map(|root| (root.test.kinds, element.depth)));
+                }
+            } else {
+                plan.push_starts(query, pattern, &mut starts);
+            }
+        }
+        roots.extend((starts.iter()).filter_map(|(_, start)| start.root.map(|_| (Kinds::Any, 1))));
+        rules.sort_by_key(|(_, rule)| (rule.pattern, !rule.depth));
+
+        let (mut rules, mut starts) = (Filing::new(rules), Filing::new(starts));
+        let mut roots = Filing::new(roots);
+        let grammar = &query.language.0;
+        plan.kinds = (0..grammar.vocabulary.symbols.len() + 2)
+            .map(|index| {
+                let kind = grammar.kind((index as SymbolId).wrapping_sub(2));
+                if !kind.visible {
+                    return KindPlan::default();
+                }
+                let depths = roots.file(kind);
+                KindPlan {
+                    rules: rules.file(kind),
+                    starts: starts.file(kind),
+                    public: kind.public,
+                    reach: depths.map(|at| roots.filed[at as usize]).max().unwrap_or(0),
+                }
+            })
+            .collect();
+        (plan.rules, plan.starts) = (rules.filed, starts.filed);
+        plan
+    }
+
+    /// `symbol` may be of another language than the query's.
+    #[inline]
+    pub fn of(&self, symbol: SymbolId) -> &KindPlan {
+        let index = usize::from(symbol.wrapping_add(2));
+        self.kinds.get(index).unwrap_or(&self.kinds[0])
+    }
+
+    fn rule(&mut self, query: &Query, pattern: usize, leaf: ElementId) -> Rule {
+        let element = query.element(leaf);
+        let parent = element.parent.map(|parent| &query.element(parent).test);
+        let parent_kind = match parent.map(|test| test.kinds) {
+            Some(Kinds::One(kind)) => kind,
+            _ => 0,
+        };
+        let mask = |part: u16| if part == 0 { 0 } else { u16::MAX };
+        let first = self.predicates.len() as u32;
+        let own = (query.predicates[pattern].text.iter())
+            .filter(|p| element.captures.contains(&p.capture));
+        self.predicates.extend(own.cloned());
+        Rule {
+            context: context(parent_kind, element.test.field),
+            context_mask: context(mask(parent_kind), mask(element.test.field)),
+            element: leaf,
+            pattern: pattern as u32,
+            predicates: first..self.predicates.len() as u32,
+            is_plain: element.depth <= 1
+                && element.test.is_plain()
+                && parent.is_none_or(|test| parent_kind != 0 && test.field == 0 && test.is_plain()),
+            depth: element.depth,
+        }
+    }
+
+    fn push_starts(&mut self, query: &Query, pattern: usize, starts: &mut Vec<(Kinds, Start)>) {
+        let mut push = |element, is_rooted: bool, root| {
+            let kinds = if element == COMPLETE {
+                Kinds::Any
+            } else {
+                query.element(element).test.kinds
+            };
+            let pattern = pattern as u32;
+            starts.push((
+                kinds,
+                Start {
+                    element,
+                    pattern,
+                    is_rooted,
+                    root,
+                },
+            ));
+            self.has_unrooted_starts |= !is_rooted;
+        };
+        for entry in query.automaton.entries(pattern) {
+            if entry.to == COMPLETE {
+                push(COMPLETE, true, None);
+            } else if query.starts_at_child(entry.to) {
+                for child in query.automaton.follow(entry.to) {
+                    push(child.to, false, Some(entry.to));
+                }
+            } else {
+                push(entry.to, !query.leads_to_sibling(entry.to), None);
+            }
+        }
+        let depths =
+            (query.patterns[pattern].elements.clone()).map(|id| query.element(id).depth.into());
+        self.depth = depths.fold(self.depth, usize::max);
+    }
+}
+
+fn ancestry<'a>(query: &'a Query, element: &'a Element) -> impl Iterator<Item = &'a Element> {
+    std::iter::successors(Some(element), |inner| {
+        inner.parent.map(|id| query.element(id))
+    })
+}
+
+/// Whether a pattern is a choice of paths of which no two can match the same nodes. If so, `leaves`
+/// has the innermost element of each.
+fn find_leaves(query: &Query, pattern: usize, leaves: &mut Vec<ElementId>) -> bool {
+    let compares_captures =
+        |predicate: &TextPredicate| matches!(predicate.against, Against::Capture(_));
+    if query.predicates[pattern].text.iter().any(compares_captures)
+        || query
+            .automaton
+            .entries(pattern)
+            .iter()
+            .any(|entry| entry.to == COMPLETE)
+    {
+        return false;
+    }
+    for id in query.patterns[pattern].elements.clone() {
+        let (element, edges) = (query.element(id), query.automaton.follow(id));
+        let is_leaf = element.end == id + 1;
+        let is_on_path = edges.iter().all(|edge| {
+            let leads_on = if is_leaf {
+                edge.to == COMPLETE
+            } else {
+                (id + 1..element.end).contains(&edge.to)
+            };
+            leads_on && (edge.gap, edge.last_at) == (Gap::Any, 0)
+        });
+        // Without a capture on it, several children would make one match.
+        let needs_captures = is_leaf && element.depth > 0;
+        if !is_on_path
+            || (element.end, element.depth) != (id + 1, 0)
+                && element.captures.is_empty() == needs_captures
+        {
+            return false;
+        }
+        if !is_leaf {
+            continue;
+        }
+        match leaves
+            .iter()
+            .map(|&leaf| query.element(leaf))
+            .find(|other| can_coincide(query, element, other))
+        {
+            None => leaves.push(id),
+            Some(twin)
+                if element.depth == 0
+                    && (&twin.test, &twin.captures) == (&element.test, &element.captures) => {}
+            Some(_) => return false,
+        }
+    }
+    true
+}
+
+#[inline]
+fn can_coincide(query: &Query, left: &Element, right: &Element) -> bool {
+    let overlap = |(left, right): (&Element, &Element)| {
+        let (left, right) = (&left.test, &right.test);
+        !matches!((left.kinds, right.kinds), (Kinds::One(a), Kinds::One(b)) if a != b)
+            && (left.field == right.field || left.field == 0 || right.field == 0)
+    };
+    overlap((left, right))
+        && left.depth == right.depth
+        && ancestry(query, left)
+            .zip(ancestry(query, right))
+            .all(overlap)
+}
+
+/// Files items under the kinds that they admit, keeping their order.
+struct Filing<T> {
+    items: Vec<(Kinds, T)>,
+    /// By kind, counted from 1: its first item. `next` chains on the rest.
+    first: Vec<u32>,
+    next: Vec<u32>,
+    wildcards: Vec<u32>,
+    /// What anonymous and named kinds without items of their own share.
+    shared: [Option<Range<u32>>; 2],
+    filed: Vec<T>,
+    chosen: Vec<u32>,
+}
+
+impl<T: Clone> Filing<T> {
+    fn new(items: Vec<(Kinds, T)>) -> Self {
+        let (mut first, mut next, mut wildcards) = (Vec::new(), vec![0; items.len()], Vec::new());
+        for (index, (kinds, _)) in items.iter().enumerate().rev() {
+            if let Kinds::One(kind) = *kinds {
+                let slot = usize::from(kind.wrapping_add(2));
+                first.resize(first.len().max(slot + 1), 0);
+                next[index] = std::mem::replace(&mut first[slot], index as u32 + 1);
+            } else {
+                wildcards.push(index as u32);
+            }
+        }
+        Self {
+            filed: Vec::with_capacity(items.len()),
+            items,
+            first,
+            next,
+            wildcards,
+            shared: [None, None],
+            chosen: Vec::new(),
+        }
+    }
+
+    /// The range of `filed` that holds the items for `kind`.
+    #[inline]
+    fn file(&mut self, kind: Kind) -> Range<u32> {
+        let own = self
+            .first
+            .get(usize::from(kind.public.wrapping_add(2)))
+            .copied()
+            .unwrap_or(0);
+        if own != 0 || kind.public == ERROR {
+            return self.gather(kind, own);
+        }
+        let shared = self.shared[usize::from(kind.named)].clone();
+        shared.unwrap_or_else(|| {
+            let range = self.gather(kind, 0);
+            self.shared[usize::from(kind.named)].insert(range).clone()
+        })
+    }
+
+    fn gather(&mut self, kind: Kind, mut own: u32) -> Range<u32> {
+        self.chosen.clear();
+        while own != 0 {
+            self.chosen.push(own - 1);
+            own = self.next[own as usize - 1];
+        }
+        let admits = |&&index: &&u32| self.items[index as usize].0.admit(kind);
+        self.chosen.extend(self.wildcards.iter().filter(admits));
+        self.chosen.sort_unstable();
+        let start = self.filed.len() as u32;
+        (self.filed).extend(
+            self.chosen
+                .iter()
+                .map(|&index| self.items[index as usize].1.clone()),
+        );
+        start..self.filed.len() as u32
+    }
+}

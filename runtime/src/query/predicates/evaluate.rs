@@ -1,0 +1,147 @@
+//! Evaluates text predicates.
+
+use super::{Against, TextPredicate};
+use crate::query::QueryCapture;
+use crate::tree::Node;
+
+/// Gives the text of nodes to predicates such as `#eq?`, in pieces.
+///
+/// A byte slice is one, and so is a function from a node to an iterator over the pieces of its text.
+pub trait TextProvider<I: AsRef<[u8]>> {
+    /// The pieces of one node's text, in order.
+    type I: Iterator<Item = I>;
+
+    /// The text of `node`.
+    fn text(&mut self, node: Node<'_>) -> Self::I;
+}
+
+impl<F, R, I> TextProvider<I> for F
+where
+    F: FnMut(Node<'_>) -> R,
+    R: Iterator<Item = I>,
+    I: AsRef<[u8]>,
+{
+    type I = R;
+
+    fn text(&mut self, node: Node<'_>) -> R {
+        self(node)
+    }
+}
+
+/// A node that the slice is too short for has no text.
+impl<'a> TextProvider<&'a [u8]> for &'a [u8] {
+    type I = std::iter::Once<&'a [u8]>;
+
+    #[inline]
+    fn text(&mut self, node: Node<'_>) -> Self::I {
+        std::iter::once(self.get(node.byte_range()).unwrap_or_default())
+    }
+}
+
+/// Decides whether matches meet their predicates.
+pub(crate) trait Judge {
+    /// Whether `node` meets a predicate that compares with a string or regex.
+    fn passes(&mut self, predicate: &TextPredicate, node: Node<'_>) -> bool;
+
+    fn accepts(&mut self, predicates: &[TextPredicate], captures: &[QueryCapture<'_>]) -> bool;
+}
+
+/// Leaves predicates to the caller.
+pub(crate) struct Unjudged;
+
+impl Judge for Unjudged {
+    fn passes(&mut self, _: &TextPredicate, _: Node<'_>) -> bool {
+        true
+    }
+
+    fn accepts(&mut self, _: &[TextPredicate], _: &[QueryCapture<'_>]) -> bool {
+        true
+    }
+}
+
+/// A text provider, with room to join the pieces of two nodes.
+pub(crate) struct Texts<'a, T, I> {
+    provider: &'a mut T,
+    buffers: [&'a mut Vec<u8>; 2],
+    piece: std::marker::PhantomData<I>,
+}
+
+impl<'a, T: TextProvider<I>, I: AsRef<[u8]>> Texts<'a, T, I> {
+    pub fn new(provider: &'a mut T, buffers: [&'a mut Vec<u8>; 2]) -> Self {
+        Self {
+            provider,
+            buffers,
+            piece: std::marker::PhantomData,
+        }
+    }
+
+    fn are_equal(&mut self, left: Node<'_>, right: Node<'_>) -> bool {
+        let [first, second] = &mut self.buffers;
+        with_text(self.provider.text(left), first, |left| {
+            with_text(self.provider.text(right), second, |right| left == right)
+        })
+    }
+
+    fn holds(&mut self, predicate: &TextPredicate, captures: &[QueryCapture<'_>]) -> bool {
+        let nodes = |id| {
+            captures
+                .iter()
+                .filter(move |c| c.index == id)
+                .map(|c| c.node)
+        };
+        let mut own = nodes(predicate.capture);
+        match (&predicate.against, predicate.is_any) {
+            (Against::Test(_), false) => own.all(|node| self.passes(predicate, node)),
+            (Against::Test(_), true) => {
+                own.clone().next().is_none() || own.any(|node| self.passes(predicate, node))
+            }
+            (&Against::Capture(other), is_any) => {
+                let (count, other_count) = (own.clone().count(), nodes(other).count());
+                let mut pairs = own.zip(nodes(other));
+                let pair_holds = |(left, right)| self.are_equal(left, right) == predicate.wanted;
+                if is_any {
+                    count + other_count == 0 || pairs.any(pair_holds)
+                } else {
+                    count == other_count && pairs.all(pair_holds)
+                }
+            }
+        }
+    }
+}
+
+impl<T: TextProvider<I>, I: AsRef<[u8]>> Judge for Texts<'_, T, I> {
+    #[inline]
+    fn passes(&mut self, predicate: &TextPredicate, node: Node<'_>) -> bool {
+        let Against::Test(test) = &predicate.against else {
+            return true;
+        };
+        let pieces = self.provider.text(node);
+        with_text(pieces, self.buffers[0], |text| test.matches(text)) == predicate.wanted
+    }
+
+    fn accepts(&mut self, predicates: &[TextPredicate], captures: &[QueryCapture<'_>]) -> bool {
+        predicates
+            .iter()
+            .all(|predicate| self.holds(predicate, captures))
+    }
+}
+
+/// Calls `test` on the joined pieces. A single piece is not copied.
+#[inline]
+fn with_text<I: AsRef<[u8]>>(
+    mut pieces: impl Iterator<Item = I>,
+    buffer: &mut Vec<u8>,
+    test: impl FnOnce(&[u8]) -> bool,
+) -> bool {
+    let Some(first) = pieces.next() else {
+        return test(&[]);
+    };
+    let Some(second) = pieces.next() else {
+        return test(first.as_ref());
+    };
+    buffer.clear();
+    for piece in [first, second].into_iter().chain(pieces) {
+        buffer.extend_from_slice(piece.as_ref());
+    }
+    test(buffer)
+}

@@ -1,0 +1,71 @@
+//! From names to numbers.
+
+use std::collections::HashMap;
+
+use treewright_tables::{Symbol, SymbolId};
+
+use crate::language::ERROR;
+
+/// Strings, numbered in order of first appearance.
+#[derive(Default)]
+pub(crate) struct Names {
+    pub list: Vec<Box<str>>,
+    ids: HashMap<Box<str>, u32>,
+}
+
+impl Names {
+    pub fn find(&self, name: &str) -> Option<u32> {
+        self.ids.get(name).copied()
+    }
+
+    pub fn add(&mut self, name: &str) -> u32 {
+        self.find(name).unwrap_or_else(|| {
+            let id = self.list.len() as u32;
+            self.list.push(name.into());
+            self.ids.insert(name.into(), id);
+            id
+        })
+    }
+}
+
+/// A language's symbols, chained by a hash of their names that is cheap enough to work out for
+/// every query. Symbol 0 has no name that a query can use, so it ends a chain.
+pub(crate) struct KindIndex<'a> {
+    symbols: &'a [Symbol],
+    first: [SymbolId; 256],
+    next: Vec<SymbolId>,
+}
+
+impl<'a> KindIndex<'a> {
+    pub fn new(symbols: &'a [Symbol]) -> Self {
+        let (mut first, mut next) = ([0; 256], vec![0; symbols.len()]);
+        for (id, symbol) in symbols.iter().enumerate().skip(1).rev() {
+            if symbol.visible || symbol.supertype {
+                next[id] = std::mem::replace(&mut first[hash(&symbol.name)], id as SymbolId);
+            }
+        }
+        Self {
+            symbols,
+            first,
+            next,
+        }
+    }
+
+    pub fn find(&self, name: &str, named: bool) -> Option<SymbolId> {
+        if named && name == "ERROR" {
+            return Some(ERROR);
+        }
+        let chain = std::iter::successors(Some(self.first[hash(name)]), |&id| {
+            self.next.get(usize::from(id)).copied()
+        });
+        (chain.take_while(|&id| id != 0))
+            .map(|id| &self.symbols[usize::from(id)])
+            .find(|symbol| symbol.named == named && symbol.name == name)
+            .map(|symbol| symbol.public)
+    }
+}
+
+fn hash(name: &str) -> usize {
+    let byte = |at: usize| usize::from(name.as_bytes().get(at).copied().unwrap_or(0));
+    (name.len() * 67 + byte(0) * 13 + byte(name.len() / 2)) % 256
+}

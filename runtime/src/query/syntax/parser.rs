@@ -1,0 +1,306 @@
+//! Reads a query by recursive descent.
+
+use treewright_tables::{FieldId, SymbolId};
+
+use super::reader::Reader;
+use super::{
+    Element, ElementId, Item, KindIndex, Kinds, MAX_NESTING, Pattern, Shape, Syntax, Test,
+};
+use crate::language::Language;
+use crate::query::{QueryError, QueryErrorKind, QueryPredicateStep};
+
+type Parsed<T> = Result<T, QueryError>;
+
+pub(in crate::query) fn parse(language: &Language, source: &str) -> Parsed<Syntax> {
+    let mut parser = Parser {
+        language,
+        kinds: KindIndex::new(&language.0.vocabulary.symbols),
+        reader: Reader::new(source),
+        syntax: Syntax::default(),
+        steps: Vec::new(),
+        parent: None,
+        nesting: 0,
+    };
+    while parser.reader.peek().is_some() {
+        let (start, first) = (parser.reader.offset, parser.next_element());
+        let root = parser.item()?;
+        parser.syntax.roots.push(root);
+        parser.syntax.patterns.push(Pattern {
+            bytes: start..parser.reader.offset,
+            elements: first..parser.next_element(),
+            steps: std::mem::take(&mut parser.steps),
+        });
+    }
+    Ok(parser.syntax)
+}
+
+struct Parser<'a> {
+    language: &'a Language,
+    kinds: KindIndex<'a>,
+    reader: Reader<'a>,
+    syntax: Syntax,
+    /// The predicates of the current pattern.
+    steps: Vec<QueryPredicateStep>,
+    parent: Option<ElementId>,
+    nesting: usize,
+}
+
+impl Parser<'_> {
+    fn next_element(&self) -> ElementId {
+        self.syntax.elements.len() as ElementId
+    }
+
+    fn element(&mut self, id: ElementId) -> &mut Element {
+        &mut self.syntax.elements[id as usize]
+    }
+
+    fn item(&mut self) -> Parsed<Item> {
+        let start = self.reader.offset;
+        if self.nesting == MAX_NESTING {
+            let message = format!("patterns may nest at most {MAX_NESTING} deep; flatten this one");
+            return Err(QueryError::new(
+                QueryErrorKind::Syntax,
+                self.reader.source,
+                start,
+                message,
+            ));
+        }
+        self.nesting += 1;
+        let mut item = if self.reader.take(b'[') {
+            self.alternation()?
+        } else if self.reader.take(b'(') {
+            match self.reader.peek() {
+                Some(b'(' | b'[' | b'"') => self.group()?,
+                Some(b'#' | b'.') => self.predicate()?,
+                _ => self.node(start)?,
+            }
+        } else if self.reader.take(b'_') {
+            self.leaf(Test::of(Kinds::Any), start)
+        } else if self.reader.peek() == Some(b'"') {
+            let kind = self.anonymous_kind()?;
+            self.leaf(Test::of(Kinds::One(kind)), start)
+        } else {
+            self.field()?
+        };
+        self.nesting -= 1;
+        self.suffixes(&mut item)?;
+        Ok(item)
+    }
+
+    fn suffixes(&mut self, item: &mut Item) -> Parsed<()> {
+        loop {
+            if self.reader.take_bare(b'@') {
+                let capture = self.syntax.captures.add(self.reader.name()?);
+                item.captures.push(capture);
+                item.each_first(&mut |id| self.element(id).captures.push(capture));
+            } else if let Some(quantifier @ (b'?' | b'*' | b'+')) = self.reader.peek() {
+                self.reader.take(quantifier);
+                item.repeats |= quantifier != b'?';
+                item.is_optional |= quantifier != b'+';
+                item.can_be_empty |= item.is_optional;
+            } else {
+                return Ok(());
+            }
+        }
+    }
+
+    fn alternation(&mut self) -> Parsed<Item> {
+        let mut branches = vec![self.item()?];
+        while !self.reader.take(b']') {
+            branches.push(self.item()?);
+        }
+        branches.retain(|branch| !branch.is_blank());
+        let shape = if branches.is_empty() {
+            Shape::Group
+        } else {
+            Shape::Alternation
+        };
+        Ok(Item::new(shape, branches))
+    }
+
+    fn group(&mut self) -> Parsed<Item> {
+        let mut members = Vec::new();
+        while !self.reader.take(b')') {
+            let is_anchored = self.reader.take(b'.');
+            self.member(is_anchored, &mut members)?;
+        }
+        Ok(Item::new(Shape::Group, members))
+    }
+
+    fn member(&mut self, is_anchored: bool, members: &mut Vec<Item>) -> Parsed<()> {
+        let item = self.item()?;
+        if !item.is_blank() {
+            members.push(Item {
+                is_anchored,
+                ..item
+            });
+        }
+        Ok(())
+    }
+
+    fn field(&mut self) -> Parsed<Item> {
+        let start = self.reader.offset;
+        let name = self.reader.name()?;
+        if !self.reader.take(b':') {
+            return Err(self.reader.error_at(QueryErrorKind::Syntax, start));
+        }
+        let first = self.next_element();
+        let item = self.item()?;
+        let field = self.field_id(name, start)?;
+        item.each_first(&mut |id| self.element(id).test.field = field);
+        if let Some(element) = self.syntax.elements.get_mut(first as usize) {
+            element.offset = start;
+        }
+        Ok(item)
+    }
+
+    fn field_id(&self, name: &str, offset: usize) -> Parsed<FieldId> {
+        let id = self.language.field_id_for_name(name);
+        id.map(FieldId::from)
+            .ok_or_else(|| self.reader.unknown(QueryErrorKind::Field, offset, name))
+    }
+
+    fn add_element(&mut self, test: Test, offset: usize) -> ElementId {
+        let id = self.next_element();
+        let depth = self
+            .parent
+            .map_or(0, |parent| self.element(parent).depth + 1);
+        self.syntax.elements.push(Element {
+            test,
+            captures: Vec::new(),
+            parent: self.parent,
+            depth,
+            end: id + 1,
+            offset,
+        });
+        id
+    }
+
+    fn leaf(&mut self, test: Test, offset: usize) -> Item {
+        let shape = Shape::Node {
+            element: self.add_element(test, offset),
+            ends_with_anchor: false,
+        };
+        Item::new(shape, Vec::new())
+    }
+
+    /// A node with its children, after the parenthesis at `start`.
+    fn node(&mut self, start: usize) -> Parsed<Item> {
+        let test = self.node_test(start)?;
+        let element = self.add_element(test, start);
+        let outer = self.parent.replace(element);
+        let (mut children, mut is_anchored) = (Vec::new(), false);
+        loop {
+            if self.reader.take(b'!') {
+                let (offset, name) = (self.reader.offset, self.reader.name()?);
+                let field = self.field_id(name, offset)?;
+                self.element(element).test.absent_fields.push(field);
+                continue;
+            }
+            is_anchored |= self.reader.take(b'.');
+            if !(is_anchored && children.is_empty()) && self.reader.take(b')') {
+                break;
+            }
+            self.member(std::mem::take(&mut is_anchored), &mut children)?;
+        }
+        self.parent = outer;
+        self.element(element).end = self.next_element();
+        let shape = Shape::Node {
+            element,
+            ends_with_anchor: is_anchored,
+        };
+        Ok(Item::new(shape, children))
+    }
+
+    fn node_test(&mut self, start: usize) -> Parsed<Test> {
+        let (offset, name) = (self.reader.offset, self.reader.bare_name()?);
+        let mut test = Test::of(Kinds::Named);
+        if name == "MISSING" {
+            self.reader.skip_space();
+            test.is_missing = true;
+            test.kinds = match self.reader.peek() {
+                Some(b')') => Kinds::Any,
+                _ => Kinds::One(self.any_kind()?),
+            };
+        } else if name != "_" {
+            match self.named_kind(name, offset)? {
+                kind if self.language.node_kind_is_supertype(kind) => {
+                    (test.kinds, test.supertype) = (Kinds::Any, kind);
+                }
+                kind => test.kinds = Kinds::One(kind),
+            }
+        }
+        if self.reader.take_bare(b'/') {
+            let impossible =
+                |reader: &Reader<'_>| reader.error_at(QueryErrorKind::Structure, start);
+            if test.supertype == 0 {
+                return Err(impossible(&self.reader));
+            }
+            let kind = self.any_kind()?;
+            if !crate::query::analysis::may_be_subtype(self.language, test.supertype, kind) {
+                return Err(impossible(&self.reader));
+            }
+            test.kinds = Kinds::One(kind);
+        }
+        self.reader.skip_space();
+        Ok(test)
+    }
+
+    fn named_kind(&self, name: &str, offset: usize) -> Parsed<SymbolId> {
+        (self.kinds.find(name, true))
+            .ok_or_else(|| self.reader.unknown(QueryErrorKind::NodeType, offset, name))
+    }
+
+    fn anonymous_kind(&mut self) -> Parsed<SymbolId> {
+        let offset = self.reader.offset + 1;
+        let (written, text) = self.reader.string()?;
+        (self.kinds.find(&text, false)).ok_or_else(|| {
+            self.reader
+                .unknown(QueryErrorKind::NodeType, offset, written)
+        })
+    }
+
+    fn any_kind(&mut self) -> Parsed<SymbolId> {
+        if self.reader.peek() == Some(b'"') {
+            return self.anonymous_kind();
+        }
+        let (offset, name) = (self.reader.offset, self.reader.name()?);
+        self.named_kind(name, offset)
+    }
+
+    /// A predicate, from its `#`. It goes to the pattern, and leaves a blank item.
+    fn predicate(&mut self) -> Parsed<Item> {
+        self.reader.offset += 1;
+        let start = self.reader.offset;
+        self.reader.bare_name()?;
+        if !(self.reader.take_bare(b'?') || self.reader.take_bare(b'!')) {
+            return Err(self.reader.unexpected());
+        }
+        let name = self
+            .syntax
+            .strings
+            .add(&self.reader.source[start..self.reader.offset]);
+        self.steps.push(QueryPredicateStep::String(name));
+        self.reader.skip_space();
+        while !self.reader.take(b')') {
+            let argument = self.argument()?;
+            self.steps.push(argument);
+        }
+        self.steps.push(QueryPredicateStep::Done);
+        Ok(Item::new(Shape::Group, Vec::new()))
+    }
+
+    fn argument(&mut self) -> Parsed<QueryPredicateStep> {
+        if self.reader.take_bare(b'@') {
+            let (offset, name) = (self.reader.offset, self.reader.name()?);
+            return (self.syntax.captures.find(name))
+                .map(QueryPredicateStep::Capture)
+                .ok_or_else(|| self.reader.unknown(QueryErrorKind::Capture, offset, name));
+        }
+        let text = match self.reader.peek() {
+            Some(b'"') => self.reader.string()?.1,
+            _ => self.reader.name()?.into(),
+        };
+        Ok(QueryPredicateStep::String(self.syntax.strings.add(&text)))
+    }
+}
