@@ -1,10 +1,12 @@
 //! Turns a grammar into tables, and tables into parsers.
 
 pub mod backend;
+pub mod build;
 pub mod files;
 pub mod inputs;
 pub mod limits;
 pub mod project;
+pub mod scanner;
 pub mod source;
 
 mod assemble;

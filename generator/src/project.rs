@@ -6,16 +6,30 @@ use std::process::{Command, Stdio};
 use serde::Deserialize;
 
 use crate::CompileOptions;
-use crate::backend::{Abi, EmitError, HEADERS, parser_c};
+use crate::backend::{Abi, EmitError, HEADERS, ScannerKind, parser_c, parser_rs};
 use crate::files::{FileError, read_text, replace_files};
+use crate::inputs::Inputs;
+use crate::scanner;
 use crate::source::{GrammarSource, JsRuntime, Notice, SourceError, SourceOptions, is_json};
+
+/// The language that a parser is written in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Target {
+    /// `parser.c`, with the headers that it includes.
+    #[default]
+    C,
+    /// `parser.rs`. Its scanner is the grammar's `scanner.c` if there is one, and else Rust.
+    Rust,
+}
 
 /// What [`generate`] does.
 #[derive(Clone, Debug)]
 pub struct GenerateOptions {
     /// Where the files go. By default, `src` in the grammar's folder.
     pub output_dir: Option<PathBuf>,
-    /// The ABI of `parser.c`.
+    /// The language of the parser.
+    pub target: Target,
+    /// The ABI of the parser.
     pub abi: Abi,
     /// Whether to write only `grammar.json` and `node-types.json`.
     pub no_parser: bool,
@@ -30,6 +44,7 @@ impl Default for GenerateOptions {
     fn default() -> Self {
         Self {
             output_dir: None,
+            target: Target::default(),
             abi: Abi::default(),
             no_parser: false,
             js_runtime: None,
@@ -76,12 +91,13 @@ pub fn generate(
     options: &GenerateOptions,
     notify: &mut dyn FnMut(Notice),
 ) -> Result<Vec<PathBuf>, ProjectError> {
-    let path = if grammar.is_dir() {
-        find_grammar(grammar).ok_or_else(|| ProjectError::NoGrammar(grammar.to_owned()))?
-    } else {
-        grammar.to_owned()
-    };
-    let source = load(&path, options.js_runtime.as_ref(), notify)?;
+    let path = grammar_file(grammar)?;
+    let source = load(
+        &path,
+        options.js_runtime.as_ref(),
+        &mut Inputs::default(),
+        notify,
+    )?;
     let root = root_of(&path)?;
 
     let mut files = Vec::new();
@@ -97,13 +113,23 @@ pub fn generate(
             merge_states: options.merge_states,
         };
         let compiled = source.compile(&compile_options, notify)?;
-        let parser = parser_c(&compiled.tables, options.abi)
-            .map_err(|cause| ProjectError::Emit { path, cause })?;
-        files.extend([
-            ("node-types.json", compiled.node_types),
-            ("parser.c", parser),
-        ]);
-        files.extend(HEADERS.map(|(name, text)| (name, text.to_owned())));
+        let (tables, abi) = (&compiled.tables, options.abi);
+        let (name, parser, has_c) = match options.target {
+            Target::C => ("parser.c", parser_c(tables, abi), true),
+            Target::Rust => {
+                let kind = match scanner::find_for(&folder_of(&path)?) {
+                    Some(_) => ScannerKind::C,
+                    None => scanner::in_rust(&source),
+                };
+                let parser = parser_rs(tables, abi, &kind);
+                ("parser.rs", parser, kind == ScannerKind::C)
+            }
+        };
+        let parser = parser.map_err(|cause| ProjectError::Emit { path, cause })?;
+        files.extend([("node-types.json", compiled.node_types), (name, parser)]);
+        if has_c {
+            files.extend(HEADERS.map(|(name, text)| (name, text.to_owned())));
+        }
     }
 
     let dir = options
@@ -116,6 +142,14 @@ pub fn generate(
         .collect();
     replace_files(&files)?;
     Ok(files.into_iter().map(|(path, _)| path).collect())
+}
+
+/// `grammar` itself, or the grammar in it if it is a folder.
+pub(crate) fn grammar_file(grammar: &Path) -> Result<PathBuf, ProjectError> {
+    if !grammar.is_dir() {
+        return Ok(grammar.to_owned());
+    }
+    find_grammar(grammar).ok_or_else(|| ProjectError::NoGrammar(grammar.to_owned()))
 }
 
 /// A folder's `grammar.js`, or else its `src/grammar.json`.
@@ -144,8 +178,7 @@ pub fn grammar_version(dir: &Path) -> Result<[u8; 3], ProjectError> {
         version: Option<String>,
     }
 
-    let mut candidates = dir.ancestors().map(|dir| dir.join("tree-sitter.json"));
-    let Some(path) = candidates.find(|path| path.is_file()) else {
+    let Some(path) = find_manifest(dir) else {
         return Ok([0; 3]);
     };
     let faulty = |cause| ProjectError::Manifest {
@@ -164,27 +197,35 @@ pub fn grammar_version(dir: &Path) -> Result<[u8; 3], ProjectError> {
     })
 }
 
+/// The nearest `tree-sitter.json` in or above an absolute path.
+pub(crate) fn find_manifest(dir: &Path) -> Option<PathBuf> {
+    let mut candidates = dir.ancestors().map(|dir| dir.join("tree-sitter.json"));
+    candidates.find(|path| path.is_file())
+}
+
 fn parse_version(version: &str) -> Option<[u8; 3]> {
     let numbers = version.split(['-', '+']).next()?.split('.');
     let bytes = numbers.map(|number| Some(number.parse::<u64>().ok()? as u8));
     bytes.collect::<Option<Vec<_>>>()?.try_into().ok()
 }
 
-fn load(
+pub(crate) fn load(
     path: &Path,
     runtime: Option<&JsRuntime>,
+    inputs: &mut Inputs,
     notify: &mut dyn FnMut(Notice),
 ) -> Result<GrammarSource, SourceError> {
     let with = |runtime| SourceOptions {
         runtime,
         ..SourceOptions::default()
     };
-    match GrammarSource::load(path, &with(runtime.cloned().unwrap_or_default()), notify) {
+    let first = with(runtime.cloned().unwrap_or_default());
+    match GrammarSource::load_recording(path, &first, inputs, notify) {
         Err(SourceError::NeedsNode(needed)) if runtime.is_none() && node_is_installed() => {
             notify(Notice::UsingNode {
                 built_in: needed.cause,
             });
-            GrammarSource::load(path, &with(JsRuntime::named("node")), notify)
+            GrammarSource::load_recording(path, &with(JsRuntime::named("node")), inputs, notify)
         }
         result => result,
     }
@@ -200,13 +241,18 @@ fn node_is_installed() -> bool {
 
 /// The folder of `grammar.js`, or the parent of the folder of `grammar.json`.
 fn root_of(path: &Path) -> Result<PathBuf, FileError> {
-    let dir = path
-        .parent()
-        .filter(|dir| *dir != Path::new(""))
-        .unwrap_or(Path::new("."));
-    let mut root = dir.canonicalize().map_err(FileError::reading(dir))?;
+    let mut root = folder_of(path)?;
     if is_json(path) {
         root.pop();
     }
     Ok(root)
+}
+
+/// The absolute path of the folder that holds a file.
+pub(crate) fn folder_of(path: &Path) -> Result<PathBuf, FileError> {
+    let dir = path
+        .parent()
+        .filter(|dir| *dir != Path::new(""))
+        .unwrap_or(Path::new("."));
+    dir.canonicalize().map_err(FileError::reading(dir))
 }

@@ -1,13 +1,14 @@
-//! Runs the system's C or C++ compiler on a scanner.
+//! Runs the system's C or C++ compiler on a scanner or a parser.
 
+use std::env;
 use std::env::consts::DLL_EXTENSION;
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, mem};
 
 use treewright_generator::backend::HEADERS;
 use treewright_generator::files::replace_files;
+use treewright_generator::scanner::{LIST_HEADERS, is_cpp, prerequisites};
 
 use crate::LoadError;
 
@@ -47,7 +48,7 @@ pub(crate) struct Compiler<'a> {
 impl<'a> Compiler<'a> {
     pub fn new(source: &'a Path, workspace: &'a Path) -> Result<Self, LoadError> {
         replace_files(&HEADERS.map(|(name, text)| (workspace.join(name), text)))?;
-        let is_cpp = source.extension().is_some_and(|extension| extension != "c");
+        let is_cpp = is_cpp(source);
         let tool = cc::Build::new()
             .cpp(is_cpp)
             .std(if is_cpp { "c++14" } else { "c11" })
@@ -77,7 +78,7 @@ impl<'a> Compiler<'a> {
     /// The source and the files that it includes, apart from the system's and our own.
     pub fn included_files(&self) -> Result<Vec<PathBuf>, LoadError> {
         let mut command = self.tool.to_command();
-        let rule = self.run(command.args(["-MM", "-MT", "scanner"]).arg(self.source))?;
+        let rule = self.run(command.args(LIST_HEADERS).arg(self.source))?;
         let mut files = prerequisites(&rule);
         files.retain(|path| !path.starts_with(self.workspace));
         Ok(files)
@@ -107,12 +108,27 @@ impl<'a> Compiler<'a> {
         Ok(library)
     }
 
+    /// Compiles the source as it stands, with any headers beside it, and gives the object file.
+    pub fn object(&self, flags: &[&str]) -> Result<PathBuf, LoadError> {
+        let name = self.source.file_name().unwrap_or_default();
+        let object = self.workspace.join(name).with_extension("o");
+        let mut command = self.tool.to_command();
+        command.args(flags).arg("-c").arg(self.source);
+        self.run(command.arg("-o").arg(&object))?;
+        Ok(object)
+    }
+
+    /// Links objects into a shared library.
+    pub fn link(&self, objects: &[PathBuf], flags: &[&str], to: &Path) -> Result<(), LoadError> {
+        let mut command = self.tool.to_command();
+        command.args(flags).args(objects);
+        self.run(command.args(["-shared", "-o"]).arg(to)).map(drop)
+    }
+
     fn run(&self, command: &mut Command) -> Result<String, LoadError> {
         let output = command.output().map_err(|error| {
             let program = self.tool.path().display();
-            let cause = format!(
-                "an external scanner needs a compiler, but `{program}` cannot be run: {error}"
-            );
+            let cause = format!("it needs a compiler, but `{program}` cannot be run: {error}");
             failure(self.source, cause)
         })?;
         let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
@@ -138,25 +154,4 @@ fn failure(source: &Path, cause: String) -> LoadError {
         path: source.to_owned(),
         cause,
     }
-}
-
-/// The files in the Makefile rule that `-MM` prints.
-fn prerequisites(rule: &str) -> Vec<PathBuf> {
-    let mut files = Vec::new();
-    let mut name = String::new();
-    let mut chars = rule
-        .trim_start_matches("scanner:")
-        .chars()
-        .chain(['\n'])
-        .peekable();
-    while let Some(c) = chars.next() {
-        match (c, chars.peek()) {
-            ('\\', Some(' ' | '\t' | '#')) | ('$', Some('$')) => name.extend(chars.next()),
-            ('\\', Some('\r' | '\n')) => {}
-            (' ' | '\t' | '\r' | '\n', _) if name.is_empty() => {}
-            (' ' | '\t' | '\r' | '\n', _) => files.push(mem::take(&mut name).into()),
-            _ => name.push(c),
-        }
-    }
-    files
 }

@@ -19,6 +19,7 @@
 //! # }
 //! ```
 
+mod build;
 mod cache;
 mod choice;
 mod compiler;
@@ -31,6 +32,7 @@ mod manifest;
 mod scanner;
 mod tables;
 
+pub use build::{LibraryOptions, build_library, is_outdated};
 pub use config::Config;
 pub use error::{LoadError, Notice};
 pub use grammar::{BuiltIn, Grammar, Origin, QueryKind};

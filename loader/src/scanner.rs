@@ -29,13 +29,9 @@ pub(crate) struct Scanner {
     _workspace: Option<TempDir>,
 }
 
-/// The scanner's source in a grammar's folder. Older grammars have one in C++.
+/// The scanner's source in a grammar's folder.
 pub(crate) fn find(dir: &Path) -> Option<PathBuf> {
-    let names = ["src/scanner.c", "src/scanner.cc", "src/scanner.cpp"];
-    names
-        .into_iter()
-        .map(|name| dir.join(name))
-        .find(|path| path.is_file())
+    treewright_generator::scanner::find_in(&dir.join("src"))
 }
 
 pub(crate) fn build(

@@ -23,6 +23,7 @@
 //! # Ok::<(), treewright::LanguageError>(())
 //! ```
 
+mod include;
 mod language;
 mod lex;
 mod lines;
@@ -32,6 +33,9 @@ mod query;
 mod tree;
 
 pub use streaming_iterator::{StreamingIterator, StreamingIteratorMut};
+/// For [`include_parser!`], so that its users need not depend on this crate themselves.
+#[doc(hidden)]
+pub use tree_sitter_language;
 pub use treewright_tables::{Tables, TablesError};
 
 pub use self::language::{

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use treewright_generator::backend::{Abi, EmitError};
-use treewright_generator::project::{GenerateOptions, generate};
+use treewright_generator::project::{GenerateOptions, Target, generate};
 use treewright_generator::source::Notice;
 
 use super::Verdict;
@@ -17,6 +17,9 @@ pub struct Generate {
     /// A grammar.js, a grammar.json, or a grammar's directory
     #[arg(default_value = ".")]
     grammar: PathBuf,
+    /// The language that the parser is written in
+    #[arg(long, value_enum, value_name = "LANGUAGE", default_value = "c")]
+    target: TargetFlag,
     /// The parser's ABI version: 14, 15 or latest
     #[arg(long, value_name = "VERSION", env = "TREE_SITTER_ABI_VERSION", default_value = "latest", value_parser = abi)]
     abi: Abi,
@@ -42,10 +45,22 @@ pub struct Generate {
     no_bindings: bool,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum TargetFlag {
+    /// parser.c
+    C,
+    /// parser.rs
+    Rust,
+}
+
 impl Generate {
     pub fn run(&self) -> Result<Verdict> {
         let options = GenerateOptions {
             output_dir: self.output.clone(),
+            target: match self.target {
+                TargetFlag::C => Target::C,
+                TargetFlag::Rust => Target::Rust,
+            },
             abi: self.abi,
             no_parser: self.no_parser,
             js_runtime: self.js_runtime.named(),
@@ -77,7 +92,7 @@ impl Generate {
 }
 
 /// Build scripts set the variable even when they have no value for it.
-fn abi(version: &str) -> Result<Abi, EmitError> {
+pub(super) fn abi(version: &str) -> Result<Abi, EmitError> {
     if version.is_empty() {
         Ok(Abi::default())
     } else {

@@ -14,7 +14,7 @@ const PUNCTUATION_NAMES: [&str; 33] = [
     "BOM",
 ];
 
-pub(super) fn c_name(prefix: &str, name: &str) -> String {
+pub(crate) fn c_name(prefix: &str, name: &str) -> String {
     let mut spelled = prefix.to_owned();
     for c in name.chars() {
         let punctuation = PUNCTUATION

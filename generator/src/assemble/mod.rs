@@ -1,6 +1,6 @@
 //! Turns the passes' results into the types, ids and widths of `treewright_tables`.
 
-mod c_name;
+pub(crate) mod c_name;
 mod ids;
 mod parse_table;
 mod vocabulary;

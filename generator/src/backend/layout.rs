@@ -3,9 +3,11 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 
-use treewright_tables::{Action, Entry, FieldEntry, StateId, SymbolId, Tables, Vocabulary};
+use treewright_tables::{
+    Action, Entry, FieldEntry, ParseState, StateId, SymbolId, Tables, Vocabulary,
+};
 
-use super::EmitError;
+use super::{Abi, EmitError};
 
 /// A sparse row is searched from its start, so a longer one than this is stored densely.
 const MAX_SPARSE_ENTRIES: usize = 64;
@@ -99,6 +101,16 @@ impl Layout {
             supertype_map_entries,
         })
     }
+}
+
+/// Each state's `TSLexerMode`, or before ABI 15 its shorter `TSLexMode`.
+pub(super) fn lex_modes(states: &[ParseState], abi: Abi) -> Vec<u16> {
+    let len = if abi >= Abi::V15 { 3 } else { 2 };
+    let mode = |state: &ParseState| [state.lex_state, state.external_set, state.reserved_set];
+    (states
+        .iter()
+        .flat_map(|state| mode(state).into_iter().take(len)))
+    .collect()
 }
 
 /// All action lists end to end, and where each starts.

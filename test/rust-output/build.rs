@@ -1,0 +1,10 @@
+//! Generates the parsers under test.
+
+use treewright_generator::backend::Abi;
+use treewright_generator::build::{self, Build, BuildError};
+
+fn main() -> Result<(), BuildError> {
+    build::parser("features")?;
+    build::parser("runs/grammar.json")?;
+    Build::new("wdl/grammar.js").abi(Abi::V14).run()
+}
