@@ -11,7 +11,7 @@ use treewright_loader::{
 
 use crate::console;
 
-const BUILT_IN: &[BuiltIn] = &include!(concat!(env!("OUT_DIR"), "/built_in.rs"));
+pub const BUILT_IN: &[BuiltIn] = &include!(concat!(env!("OUT_DIR"), "/built_in.rs"));
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Choosing the grammar")]

@@ -7,14 +7,17 @@ mod console;
 mod corpus;
 mod edit_flag;
 mod fuzz;
+mod identity;
 mod inputs;
 mod languages;
 mod ordered;
 mod progress;
 mod render;
+mod scaffold;
 mod source;
 mod stats;
 mod summary;
+mod version_fields;
 mod walk;
 
 use std::io;
@@ -26,7 +29,7 @@ use crate::commands::{Command, Verdict};
 
 /// Generates, tests and runs parsers for Tree-sitter grammars
 #[derive(Parser)]
-#[command(name = "treewright", version)]
+#[command(name = identity::name(), version = identity::version())]
 struct Arguments {
     #[command(subcommand)]
     command: Command,

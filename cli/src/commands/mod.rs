@@ -1,9 +1,15 @@
 //! The commands, each with its flags.
 
+mod build;
+mod complete;
+mod dump_languages;
 mod fuzz;
 mod generate;
+mod init;
+mod init_config;
 mod parse;
 mod test;
+mod version;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -19,6 +25,23 @@ pub enum Command {
     /// Edit texts at random, and check that reparsing gives the same tree as parsing afresh
     #[command(visible_alias = "f")]
     Fuzz(fuzz::Fuzz),
+    /// Compile a grammar's parser into a shared library
+    #[command(visible_alias = "b")]
+    Build(build::Build),
+    /// Start a grammar project, or add the files that one lacks
+    #[command(visible_alias = "i")]
+    Init(init::Init),
+    /// Print or set a grammar project's version
+    #[command(visible_alias = "publish")]
+    Version(version::Version),
+    /// Write a config.json for the user
+    InitConfig(init_config::InitConfig),
+    /// List the known grammars
+    #[command(visible_alias = "langs")]
+    DumpLanguages(dump_languages::DumpLanguages),
+    /// Print a shell's completion script
+    #[command(visible_alias = "comp")]
+    Complete(complete::Complete),
 }
 
 impl Command {
@@ -28,6 +51,12 @@ impl Command {
             Self::Parse(command) => command.run(),
             Self::Test(command) => command.run(),
             Self::Fuzz(command) => command.run(),
+            Self::Build(command) => command.run(),
+            Self::Init(command) => command.run(),
+            Self::Version(command) => command.run(),
+            Self::InitConfig(command) => command.run(),
+            Self::DumpLanguages(command) => command.run(),
+            Self::Complete(command) => command.run(),
         }
     }
 }

@@ -1,8 +1,10 @@
 //! The `treewright` binary, run as a user would run it.
 
+mod build;
 mod corpus;
 mod fuzz;
 mod generate;
+mod init;
 mod inputs;
 mod parse;
 mod project;

@@ -1,0 +1,92 @@
+//! `treewright build`
+
+use std::env::consts::DLL_EXTENSION;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use treewright_generator::backend::Abi;
+use treewright_generator::files::FileError;
+use treewright_generator::project::{GenerateOptions, generate};
+use treewright_loader::{LibraryOptions, build_library, is_outdated};
+
+use super::Verdict;
+use super::generate::abi;
+use crate::console;
+use crate::languages::JsRuntimeFlag;
+
+#[derive(clap::Args)]
+pub struct Build {
+    /// The grammar's directory
+    #[arg(default_value = ".")]
+    directory: PathBuf,
+    /// The library to write [default: X.so for a directory tree-sitter-X, else parser.so]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Generate src/parser.c first, even if there is one
+    #[arg(long)]
+    regenerate: bool,
+    /// The ABI version of a parser that is generated: 14, 15 or latest
+    #[arg(long, value_name = "VERSION", env = "TREE_SITTER_ABI_VERSION", default_value = "latest", value_parser = abi)]
+    abi: Abi,
+    #[command(flatten)]
+    js_runtime: JsRuntimeFlag,
+    /// Make the scanner allocate through the runtime that loads it
+    #[arg(long)]
+    reuse_allocator: bool,
+    /// Compile without optimisation, and with debug information
+    #[arg(short = '0', long)]
+    debug: bool,
+    /// Say what is written
+    #[arg(short, long)]
+    verbose: bool,
+    /// Not supported
+    #[arg(short, long)]
+    wasm: bool,
+}
+
+impl Build {
+    pub fn run(&self) -> Result<Verdict> {
+        ensure!(
+            !self.wasm,
+            "Wasm is not supported; leave out --wasm to build a native library"
+        );
+        let dir = &self.directory;
+        let output = match &self.output {
+            Some(output) => output.clone(),
+            None => default_output(dir)?,
+        };
+        let parser = dir.join("src/parser.c");
+        let mut written = Vec::new();
+        if self.regenerate || !parser.is_file() {
+            ensure!(dir.is_dir(), "{} is not a directory", dir.display());
+            let options = GenerateOptions {
+                abi: self.abi,
+                js_runtime: self.js_runtime.named(),
+                ..GenerateOptions::default()
+            };
+            written = generate(dir, &options, &mut |n| console::grammar_notice(&n))?;
+        } else if is_outdated(dir) {
+            console::warning(format_args!(
+                "{} is older than its grammar, and is compiled as it stands; \
+                 --regenerate brings it up to date",
+                parser.display()
+            ));
+        }
+        let options = LibraryOptions {
+            debug: self.debug,
+            reuse_allocator: self.reuse_allocator,
+        };
+        build_library(dir, &output, options)?;
+        for path in written.iter().chain([&output]).filter(|_| self.verbose) {
+            console::notice(format_args!("Wrote {}", path.display()));
+        }
+        Ok(Verdict::Passed)
+    }
+}
+
+fn default_output(dir: &Path) -> Result<PathBuf> {
+    let dir = dir.canonicalize().map_err(FileError::reading(dir))?;
+    let folder = dir.file_name().unwrap_or_default().to_string_lossy();
+    let stem = folder.strip_prefix("tree-sitter-").unwrap_or("parser");
+    Ok(format!("{stem}.{DLL_EXTENSION}").into())
+}

@@ -1,0 +1,182 @@
+//! `treewright init`
+
+use std::io::{self, IsTerminal, Write};
+use std::path::{self, Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::ValueEnum;
+use treewright_generator::project::{GenerateOptions, find_grammar, generate};
+use treewright_generator::source::{GrammarSource, SourceOptions};
+
+use super::Verdict;
+use crate::console;
+use crate::scaffold::{self, Author, Binding, Description, Links, Manifest, Metadata};
+
+#[derive(clap::Args)]
+pub struct Init {
+    /// The project's directory, which is made if need be
+    #[arg(short = 'p', long, value_name = "DIR", default_value = ".")]
+    grammar_path: PathBuf,
+    /// Also refresh the bindings that an earlier `init` wrote, unless they have been edited
+    #[arg(short, long)]
+    update: bool,
+    /// Ask nothing, even on a terminal
+    #[arg(short, long)]
+    yes: bool,
+    #[command(flatten)]
+    answers: Answers,
+}
+
+#[derive(clap::Args, Default, PartialEq)]
+#[command(next_help_heading = "For a new tree-sitter.json")]
+struct Answers {
+    /// The grammar's name [default: that of grammar.js, or else the directory's]
+    #[arg(long, value_parser = scaffold::grammar_name)]
+    name: Option<String>,
+    /// One line about the grammar
+    #[arg(long, value_name = "TEXT")]
+    description: Option<String>,
+    /// The grammar's scope [default: source.NAME]
+    #[arg(long)]
+    scope: Option<String>,
+    /// The extensions of its files, with commas between [default: NAME]
+    #[arg(long, value_name = "LIST")]
+    file_types: Option<String>,
+    /// An SPDX licence, such as MIT
+    #[arg(long)]
+    license: Option<String>,
+    /// The author's name
+    #[arg(long, value_name = "NAME")]
+    author: Option<String>,
+    /// The author's address
+    #[arg(long, value_name = "ADDRESS", requires = "author")]
+    email: Option<String>,
+    /// The project's repository
+    #[arg(long, value_name = "URL")]
+    repository: Option<String>,
+    /// The bindings to write, with commas between; none if the list is left out [default: all]
+    #[arg(long, value_enum, value_name = "LIST", value_delimiter = ',', num_args = 0..)]
+    bindings: Option<Vec<Binding>>,
+}
+
+impl Init {
+    pub fn run(&self) -> Result<Verdict> {
+        let root = &self.grammar_path;
+        let manifest = match Manifest::read(root)? {
+            Some(manifest) => {
+                ensure!(
+                    self.answers == Answers::default(),
+                    "tree-sitter.json describes this project already; edit it instead"
+                );
+                manifest
+            }
+            None => self.new_manifest()?,
+        };
+        let is_new = find_grammar(root).is_none();
+        let mut written = scaffold::write_project(root, &manifest, self.update)?;
+        // The bindings compile src/parser.c.
+        if is_new && !root.join("src").exists() {
+            let notify = &mut |notice| console::grammar_notice(&notice);
+            written.extend(generate(root, &GenerateOptions::default(), notify)?);
+        }
+        let absolute = root.canonicalize()?;
+        for path in &written {
+            let name = path.strip_prefix(&absolute).or(path.strip_prefix(root));
+            console::notice(format_args!("Wrote {}", name.unwrap_or(path).display()));
+        }
+        if written.is_empty() {
+            console::notice("The project has all its files.");
+        }
+        Ok(Verdict::Passed)
+    }
+
+    fn new_manifest(&self) -> Result<Manifest> {
+        let answers = &self.answers;
+        let name = self.name()?;
+        let default = format!("A Tree-sitter grammar for {name}");
+        let description = self.ask(&answers.description, "Description", &default)?;
+        let file_types = self.ask(&answers.file_types, "File extensions", &name)?;
+        let license = self.ask(&answers.license, "Licence, such as MIT", "")?;
+        let author = self.ask(&answers.author, "Author", "")?;
+        let repository = self.ask(&answers.repository, "Repository URL", "")?;
+
+        let file_types = file_types.iter().flat_map(|list| list.split([',', ' ']));
+        let bindings = answers.bindings.as_deref();
+        Ok(Manifest {
+            grammars: vec![Description {
+                scope: Some((answers.scope.clone()).unwrap_or_else(|| format!("source.{name}"))),
+                path: None,
+                file_types: Some(Vec::from_iter(
+                    file_types
+                        .map(|extension| extension.trim_start_matches('.').to_owned())
+                        .filter(|extension| !extension.is_empty()),
+                )),
+                injection_regex: Some(format!("^{name}$")),
+                name,
+            }],
+            metadata: Metadata {
+                version: "0.1.0".to_owned(),
+                license,
+                description,
+                authors: Vec::from_iter(author.map(|name| Author {
+                    name,
+                    email: answers.email.clone(),
+                })),
+                links: repository.map(|url| Links {
+                    repository: Some(url),
+                }),
+            },
+            bindings: Binding::switches(bindings.unwrap_or(Binding::value_variants())),
+        })
+    }
+
+    fn name(&self) -> Result<String> {
+        let given = &self.answers.name;
+        if let Some(grammar) = find_grammar(&self.grammar_path) {
+            let name = name_in(&grammar)?;
+            ensure!(
+                given.as_ref().is_none_or(|given| *given == name),
+                "{} names the grammar `{name}`; leave out --name",
+                grammar.display()
+            );
+            return Ok(name);
+        }
+        let dir = (self.grammar_path.canonicalize()).or(path::absolute(&self.grammar_path))?;
+        let folder = dir.file_name().unwrap_or_default().to_string_lossy();
+        let default = scaffold::grammar_name(&folder.to_lowercase()).unwrap_or_default();
+        loop {
+            let answer = self.ask(given, "Grammar name", &default)?;
+            let answer = answer.with_context(|| {
+                format!("`{folder}` will not do as a grammar's name; give one with --name")
+            })?;
+            match scaffold::grammar_name(&answer) {
+                Ok(name) => return Ok(name),
+                Err(error) => console::error(&error),
+            }
+        }
+    }
+
+    /// The flag's value, or else the user's answer, or else the default. An empty one is `None`.
+    fn ask(&self, flag: &Option<String>, question: &str, default: &str) -> Result<Option<String>> {
+        let mut answer = flag.clone().unwrap_or_default();
+        if flag.is_none() && !self.yes && io::stdin().is_terminal() && io::stderr().is_terminal() {
+            let shown = if default.is_empty() { "none" } else { default };
+            write!(io::stderr(), "{question} [{shown}]: ")?;
+            let length = io::stdin().read_line(&mut answer)?;
+            ensure!(length > 0, "the input ended, and nothing was written");
+        }
+        let mut choices = [answer.trim(), default].into_iter();
+        Ok(choices.find(|text| !text.is_empty()).map(str::to_owned))
+    }
+}
+
+fn name_in(grammar: &Path) -> Result<String> {
+    #[derive(serde::Deserialize)]
+    struct Named {
+        name: String,
+    }
+    let source = GrammarSource::load(grammar, &SourceOptions::default(), &mut drop)?;
+    let named: Named = serde_json::from_str(source.json())
+        .with_context(|| format!("cannot read the name in {}", grammar.display()))?;
+    Ok(named.name)
+}
