@@ -23,13 +23,17 @@
 //! # Ok::<(), treewright::LanguageError>(())
 //! ```
 
+mod dot;
 mod include;
 mod language;
 mod lex;
 mod lines;
+mod lossy;
 mod parse;
 mod position;
 mod query;
+#[doc(hidden)]
+pub mod raw;
 mod tree;
 
 pub use streaming_iterator::{StreamingIterator, StreamingIteratorMut};
@@ -43,6 +47,7 @@ pub use self::language::{
     LookaheadIterator, MIN_COMPATIBLE_LANGUAGE_VERSION,
 };
 pub use self::lex::{Decode, Encoding};
+pub use self::lossy::LossyUtf8;
 pub use self::parse::{IncludedRangesError, LogType, Logger, ParseOptions, ParseState, Parser};
 pub use self::position::{InputEdit, Point, Range};
 pub use self::query::{
@@ -51,3 +56,6 @@ pub use self::query::{
     QueryPredicateArg, QueryPredicateStep, QueryProperty, QueryRun, TextProvider,
 };
 pub use self::tree::{Node, Tree, TreeCursor, format_sexp};
+
+/// The text of `tree_sitter/parser.h`, which a `parser.c` and its scanner include.
+pub const PARSER_HEADER: &str = include_str!("parser.h");

@@ -150,6 +150,9 @@ macro_rules! member {
     };
 }
 
+#[doc(hidden)]
+pub(crate) mod view;
+
 /// `length` items from `offset` of a table, which may be null if the grammar has no use for it.
 fn items<'a, T>(table: *const T, offset: usize, length: usize) -> &'a [T] {
     if table.is_null() {

@@ -22,6 +22,7 @@ pub use self::log::{LogType, Logger};
 pub(crate) use self::notes::{Needs, Notes};
 use self::session::Session;
 pub(crate) use self::splice::Splice;
+use crate::dot::LogGraph;
 use crate::language::{Language, LanguageError, LanguageRef};
 use crate::lex::{Decode, Encoding, MAX_LENGTH, Text};
 use crate::position::{Point, Range, Span};
@@ -128,6 +129,8 @@ pub struct Parser {
     language: Option<Language>,
     ranges: Arc<[Span]>,
     log: Log,
+    /// Where the log also goes, as graphs.
+    pub(crate) graphs: Option<std::fs::File>,
 }
 
 impl Default for Parser {
@@ -146,6 +149,7 @@ impl Parser {
             language: None,
             ranges,
             log: Log::default(),
+            graphs: None,
         }
     }
 
@@ -373,10 +377,14 @@ impl Parser {
             self.session.begin(language, &self.ranges, old_tree);
         }
         let progress = options.and_then(|options| options.progress_callback);
+        let graph = (self.graphs.as_ref()).and_then(|file| LogGraph::start(file, &mut self.log.0));
         let tree = self
             .session
-            .proceed(text, encoding, &mut self.log, progress)?;
-        (tree.root_node().end_byte() != MAX_LENGTH as usize).then_some(tree)
+            .proceed(text, encoding, &mut self.log, progress);
+        if let Some(graph) = graph {
+            graph.finish(&mut self.log.0);
+        }
+        tree.filter(|tree| tree.root_node().end_byte() != MAX_LENGTH as usize)
     }
 }
 

@@ -1,0 +1,331 @@
+//! Nodes. Asking the null node anything gives null, false or 0.
+
+use std::ffi::c_char;
+
+use treewright::Node;
+use treewright::raw::NodeHandle;
+
+use crate::allocator::hand_over_text;
+use crate::language::LanguagePointer;
+use crate::position::{TSInputEdit, TSPoint};
+use crate::tree::TSTree;
+use crate::{borrow, guard};
+
+/// The null node, or a node of a tree that is alive for as long as the node is used.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct TSNode {
+    handle: NodeHandle,
+    tree: *const TSTree,
+}
+
+const _: () = assert!(size_of::<TSNode>() == 32);
+
+impl TSNode {
+    #[inline]
+    pub fn new(handle: NodeHandle, tree: *const TSTree) -> Self {
+        Self { handle, tree }
+    }
+
+    #[inline]
+    fn tree(&self) -> Option<&TSTree> {
+        // SAFETY: this type's promise.
+        (self.handle.id() != 0).then(|| unsafe { &*self.tree })
+    }
+
+    #[inline]
+    fn node(&self) -> Option<Node<'_>> {
+        // SAFETY: the handle was made by this tree.
+        Some(unsafe { self.tree()?.held.node(self.handle) })
+    }
+
+    /// The node, for a cursor to keep.
+    ///
+    /// # Safety
+    /// It must not be used once the [`Source`] that comes with it is dropped.
+    pub unsafe fn pin(&self) -> Option<(Node<'static>, Source)> {
+        let source = Source {
+            tree: self.tree,
+            version: self.tree()?.clone(),
+        };
+        // SAFETY: what a node borrows is on the heap, and the clone shares it.
+        let node = unsafe { std::mem::transmute::<Node<'_>, Node<'static>>(self.node()?) };
+        Some((node, source))
+    }
+
+    #[inline(always)]
+    fn ask<T: Default>(&self, question: impl FnOnce(Node<'_>) -> T) -> T {
+        guard(|| self.node().map(question).unwrap_or_default())
+    }
+
+    #[inline(always)]
+    fn find<'t>(&'t self, search: impl FnOnce(Node<'t>) -> Option<Node<'t>>) -> Self {
+        let found = || {
+            let handle = self.tree()?.held.handle(search(self.node()?)?);
+            Some(Self::new(handle, self.tree))
+        };
+        guard(|| found().unwrap_or_default())
+    }
+
+    #[inline]
+    fn language(&self) -> LanguagePointer {
+        self.tree().map(|tree| tree.language).unwrap_or_default()
+    }
+
+    #[inline(always)]
+    fn symbol_name(&self, symbol: impl FnOnce(&Node<'_>) -> u16) -> *const c_char {
+        (self.language()).ask(|language| language.symbol_name(self.ask(|node| symbol(&node))))
+    }
+
+    fn field_name<'t>(&'t self, field: impl FnOnce(Node<'t>) -> Option<&'t str>) -> *const c_char {
+        self.language().ask(|language| {
+            let name = self.node().and_then(field);
+            language.field_name(name.map_or(0, |name| language.field_for_name(name.as_bytes())))
+        })
+    }
+}
+
+/// Where a cursor's nodes come from. It keeps them alive even if the tree is edited meanwhile.
+#[derive(Clone)]
+pub struct Source {
+    pub tree: *const TSTree,
+    pub version: TSTree,
+}
+
+impl Source {
+    #[inline]
+    pub fn export(&self, node: Node<'_>) -> TSNode {
+        TSNode::new(self.version.held.handle(node), self.tree)
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ts_node_is_null(node: TSNode) -> bool {
+    node.handle.id() == 0
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn ts_node_eq(node: TSNode, other: TSNode) -> bool {
+    node.tree == other.tree && node.handle.id() == other.handle.id()
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ts_node_language(node: TSNode) -> LanguagePointer {
+    node.language()
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ts_node_type(node: TSNode) -> *const c_char {
+    node.symbol_name(|node| node.kind_id())
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ts_node_grammar_type(node: TSNode) -> *const c_char {
+    node.symbol_name(|node| node.grammar_id())
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ts_node_symbol(node: TSNode) -> u16 {
+    node.ask(|node| node.kind_id())
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ts_node_grammar_symbol(node: TSNode) -> u16 {
+    node.ask(|node| node.grammar_id())
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn ts_node_start_byte(node: TSNode) -> u32 {
+    node.ask(|node| node.start_byte() as u32)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn ts_node_end_byte(node: TSNode) -> u32 {
+    node.ask(|node| node.end_byte() as u32)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn ts_node_start_point(node: TSNode) -> TSPoint {
+    node.ask(|node| node.start_position().into())
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ts_node_end_point(node: TSNode) -> TSPoint {
+    node.ask(|node| node.end_position().into())
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ts_node_is_named(node: TSNode) -> bool {
+    node.ask(|node| node.is_named())
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ts_node_is_missing(node: TSNode) -> bool {
+    node.ask(|node| node.is_missing())
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ts_node_is_extra(node: TSNode) -> bool {
+    node.ask(|node| node.is_extra())
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ts_node_is_error(node: TSNode) -> bool {
+    node.ask(|node| node.is_error())
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn ts_node_has_changes(node: TSNode) -> bool {
+    node.ask(|node| node.has_changes())
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ts_node_has_error(node: TSNode) -> bool {
+    node.ask(|node| node.has_error())
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ts_node_parse_state(node: TSNode) -> u16 {
+    node.ask(|node| node.parse_state())
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ts_node_next_parse_state(node: TSNode) -> u16 {
+    node.ask(|node| node.next_parse_state())
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ts_node_child_count(node: TSNode) -> u32 {
+    node.ask(|node| node.child_count())
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ts_node_named_child_count(node: TSNode) -> u32 {
+    node.ask(|node| node.named_child_count() as u32)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ts_node_descendant_count(node: TSNode) -> u32 {
+    node.ask(|node| node.descendant_count() as u32)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ts_node_string(node: TSNode) -> *mut c_char {
+    node.ask(|node| hand_over_text(node.to_sexp()))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn ts_node_parent(node: TSNode) -> TSNode {
+    node.find(|node| node.parent())
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ts_node_next_sibling(node: TSNode) -> TSNode {
+    node.find(|node| node.next_sibling())
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ts_node_prev_sibling(node: TSNode) -> TSNode {
+    node.find(|node| node.prev_sibling())
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ts_node_next_named_sibling(node: TSNode) -> TSNode {
+    node.find(|node| node.next_named_sibling())
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ts_node_prev_named_sibling(node: TSNode) -> TSNode {
+    node.find(|node| node.prev_named_sibling())
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ts_node_child(node: TSNode, index: u32) -> TSNode {
+    node.find(|node| node.child(index))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ts_node_field_name_for_child(node: TSNode, index: u32) -> *const c_char {
+    node.field_name(|node| node.field_name_for_child(index))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ts_node_named_child(node: TSNode, index: u32) -> TSNode {
+    node.find(|node| node.named_child(index))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ts_node_field_name_for_named_child(node: TSNode, index: u32) -> *const c_char {
+    node.field_name(|node| node.field_name_for_named_child(index))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ts_node_child_with_descendant(node: TSNode, descendant: TSNode) -> TSNode {
+    node.find(|node| node.child_with_descendant(descendant.node()?))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ts_node_child_by_field_id(node: TSNode, field: u16) -> TSNode {
+    node.find(|node| node.child_by_field_id(field))
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn ts_node_child_by_field_name(
+    node: TSNode,
+    name: *const u8,
+    length: u32,
+) -> TSNode {
+    // SAFETY: the caller passes a string with its length.
+    let name = unsafe { borrow(name, length) };
+    node.find(|node| node.child_by_field_name(name))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ts_node_first_child_for_byte(node: TSNode, byte: u32) -> TSNode {
+    node.find(|node| node.first_child_for_byte(byte as usize))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ts_node_first_named_child_for_byte(node: TSNode, byte: u32) -> TSNode {
+    node.find(|node| node.first_named_child_for_byte(byte as usize))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ts_node_descendant_for_byte_range(node: TSNode, start: u32, end: u32) -> TSNode {
+    node.find(|node| node.descendant_for_byte_range(start as usize, end as usize))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ts_node_descendant_for_point_range(
+    node: TSNode,
+    start: TSPoint,
+    end: TSPoint,
+) -> TSNode {
+    node.find(|node| node.descendant_for_point_range(start.into(), end.into()))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ts_node_named_descendant_for_byte_range(
+    node: TSNode,
+    start: u32,
+    end: u32,
+) -> TSNode {
+    node.find(|node| node.named_descendant_for_byte_range(start as usize, end as usize))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ts_node_named_descendant_for_point_range(
+    node: TSNode,
+    start: TSPoint,
+    end: TSPoint,
+) -> TSNode {
+    node.find(|node| node.named_descendant_for_point_range(start.into(), end.into()))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn ts_node_edit(node: &mut TSNode, edit: &TSInputEdit) {
+    *node = node.find(|mut node| {
+        node.edit(&edit.into());
+        Some(node)
+    });
+}

@@ -1,0 +1,1 @@
+../../generator/src/backend/tree_sitter/parser.h
