@@ -154,7 +154,7 @@ impl Grammar {
                     | (u64::from(dynamic_precedence != 0) * Step::PRECEDENCE)
                     | u64::from(count) << 24
             }
-            _ => Step::GENERAL,
+            _ => Step::GENERAL | visible,
         })
     }
 }

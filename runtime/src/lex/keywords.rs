@@ -1,8 +1,8 @@
-//! Rules out most words as keywords without running the keyword lexer.
+//! Two ways to tell whether a word is a keyword without running the keyword lexer.
 
 use std::collections::BTreeMap;
 
-use treewright_tables::{Dfa, LexState};
+use treewright_tables::{Dfa, LexEdge, LexState, SymbolId};
 
 use super::table::ascii_members;
 
@@ -50,7 +50,7 @@ impl KeywordFilter {
             }
         }
         // Lengths count characters, so they say nothing about a keyword that is not ASCII.
-        let is_beyond_ascii = |edge: &treewright_tables::LexEdge| {
+        let is_beyond_ascii = |edge: &LexEdge| {
             !edge.skip
                 && dfa
                     .range_classes
@@ -72,5 +72,64 @@ impl KeywordFilter {
         let by_first = self.by_first[usize::from(first & 0x7F)];
         let lengths = by_first & self.by_last[usize::from(last & 0x7F)];
         word.len() >= u32::BITS as usize || (lengths >> word.len() | by_first) & 1 != 0
+    }
+}
+
+/// What the keyword lexer made of the short words that it was last asked about.
+pub(crate) struct KeywordCache {
+    /// A word's bytes, padded with zeros, then its length, then its keyword or 0.
+    entries: Box<[u128; Self::ENTRIES]>,
+}
+
+/// A word as the cache looks it up.
+#[derive(Clone, Copy)]
+pub(super) struct WordKey(u128);
+
+impl WordKey {
+    const LONGEST: usize = 13;
+
+    /// The key for the word that takes up the first `length` bytes of `text`.
+    #[inline]
+    pub fn new(text: &[u8], length: usize) -> Option<Self> {
+        let bytes = u128::from_le_bytes(
+            *text
+                .first_chunk()
+                .filter(|_| (1..=Self::LONGEST).contains(&length))?,
+        );
+        Some(Self(
+            bytes & ((1 << (8 * length)) - 1) | (length as u128) << (8 * Self::LONGEST),
+        ))
+    }
+
+    #[inline]
+    fn slot(self) -> usize {
+        let mixed = (self.0 as u64 ^ (self.0 >> 64) as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        (mixed >> (u64::BITS - KeywordCache::ENTRIES.ilog2())) as usize
+    }
+}
+
+impl Default for KeywordCache {
+    fn default() -> Self {
+        Self {
+            entries: Box::new([0; Self::ENTRIES]),
+        }
+    }
+}
+
+impl KeywordCache {
+    const ENTRIES: usize = 512;
+    const KEY_BITS: u32 = 112;
+
+    /// `Some(None)` for a word that is known to be no keyword.
+    #[inline]
+    pub(super) fn get(&self, word: WordKey) -> Option<Option<SymbolId>> {
+        let entry = self.entries[word.slot()];
+        let keyword = (entry >> Self::KEY_BITS) as SymbolId;
+        (entry << (u128::BITS - Self::KEY_BITS) == word.0 << (u128::BITS - Self::KEY_BITS))
+            .then_some(Some(keyword).filter(|&keyword| keyword != 0))
+    }
+
+    pub(super) fn set(&mut self, word: WordKey, keyword: Option<SymbolId>) {
+        self.entries[word.slot()] = word.0 | u128::from(keyword.unwrap_or(0)) << Self::KEY_BITS;
     }
 }

@@ -12,12 +12,13 @@ mod token;
 use treewright_tables::{Dfa, LexStateId, StateId, SymbolId};
 
 pub use self::encoding::{Decode, Encoding};
-use self::keywords::KeywordFilter;
+pub(crate) use self::keywords::KeywordCache;
+use self::keywords::{KeywordFilter, WordKey};
 pub(crate) use self::reader::Reader;
 pub(crate) use self::scanner::{ScanState, ScanStates, Scanner};
 pub(crate) use self::source::{MAX_LENGTH, Source, Survey, Text};
-use self::table::Outcome;
 use self::table::TableLexer;
+use self::table::{Match, Outcome};
 pub(crate) use self::token::{StallGuard, Token, TokenSource};
 use crate::language::abi::LexFn;
 use crate::language::automaton::Mode;
@@ -60,6 +61,15 @@ pub(crate) enum Stalls {
     Refused,
 }
 
+/// What lexing keeps from one call to the next.
+#[derive(Default)]
+pub(crate) struct LexMemory {
+    pub states: ScanStates,
+    pub notes: Notes,
+    /// Lasts for as long as the language stays the same.
+    pub keywords: KeywordCache,
+}
+
 pub(crate) struct Lexer<'a> {
     pub reader: Reader<'a>,
     pub grammar: &'a Grammar,
@@ -69,6 +79,7 @@ pub(crate) struct Lexer<'a> {
     scanner: Option<&'a mut Scanner>,
     pub states: &'a mut ScanStates,
     pub notes: &'a mut Notes,
+    keywords: &'a mut KeywordCache,
     /// The word token, or a number that is no token.
     word: SymbolId,
     /// The furthest that any attempt has looked since the last note.
@@ -76,32 +87,34 @@ pub(crate) struct Lexer<'a> {
 }
 
 impl<'a> Lexer<'a> {
+    /// `None` if the grammar has no lexer.
     pub fn new(
         source: Source<'a>,
         grammar: &'a Grammar,
-        recognisers: &'a Recognisers,
         scanner: Option<&'a mut Scanner>,
-        states: &'a mut ScanStates,
-        notes: &'a mut Notes,
-    ) -> Self {
-        let word = grammar.vocabulary.word_token.unwrap_or(ERROR);
-        let reader = Reader::new(source);
-        let tables = if let Recognisers::Tables(tables) = recognisers {
-            Some(&**tables)
-        } else {
-            None
-        };
-        Self {
-            reader,
+        LexMemory {
+            states,
+            notes,
+            keywords,
+        }: &'a mut LexMemory,
+    ) -> Option<Self> {
+        let recognisers = grammar.recognisers()?;
+        Some(Self {
+            reader: Reader::new(source),
             grammar,
             recognisers,
-            tables,
+            tables: if let Recognisers::Tables(tables) = recognisers {
+                Some(tables)
+            } else {
+                None
+            },
             scanner,
             states,
             notes,
-            word,
+            keywords,
+            word: grammar.vocabulary.word_token.unwrap_or(ERROR),
             furthest: 0,
-        }
+        })
     }
 
     /// Replaces `token` by the one that follows it in `state`, whose mode is `mode` and does not end
@@ -118,8 +131,7 @@ impl<'a> Lexer<'a> {
         let lead = token.end;
         (token.state, token.lead, token.before) = (state, lead, token.after);
         let is_found = (mode.external_set != 0 && self.scan(token, mode, lead, stalls))
-            || (stalls != Stalls::Refused && self.run_tables(token, mode.lex_state))
-            || self.read(token, mode.lex_state, lead, stalls);
+            || self.recognise(token, mode.lex_state, stalls);
         if !is_found {
             *token = self.next_after_error(*token, stalls);
         }
@@ -129,20 +141,21 @@ impl<'a> Lexer<'a> {
         is_found && token.end != lead
     }
 
-    /// The token at `lead` in `state`, which does not end an extra.
+    /// [`Self::advance`] for all callers but the deterministic loop.
     #[inline(never)]
+    pub fn advance_out_of_line(&mut self, token: &mut Token, state: StateId, stalls: Stalls) {
+        self.advance(token, state, self.grammar.automaton.mode(state), stalls);
+    }
+
+    /// The token at `lead` in `state`, which does not end an extra.
+    #[inline]
     pub fn next(&mut self, state: StateId, lead: u32, before: ScanState, stalls: Stalls) -> Token {
         let mut token = Token {
             end: lead,
             after: before,
             ..Token::default()
         };
-        self.advance(
-            &mut token,
-            state,
-            self.grammar.automaton.mode(state),
-            stalls,
-        );
+        self.advance_out_of_line(&mut token, state, stalls);
         token
     }
 
@@ -226,39 +239,34 @@ impl<'a> Lexer<'a> {
         true
     }
 
-    /// Tries the built-in lexer's tables on the reader's window. A failure proves nothing.
+    /// Tries the built-in lexer at the token's lead.
     #[inline(always)]
-    fn run_tables(&mut self, token: &mut Token, lex_state: LexStateId) -> bool {
-        let Some(tables) = self.tables else {
-            return false;
-        };
-        let text = self.reader.window(token.lead);
-        let Outcome::Found(found) = tables.main.run(text, lex_state) else {
-            return false;
-        };
-        (token.symbol, token.source) = (found.symbol, TokenSource::Lexer);
-        token.start = token.lead + found.start as u32;
-        token.end = token.lead + found.end as u32;
-        self.furthest = self.furthest.max(token.lead + found.stop as u32);
-        if found.symbol == self.word && tables.filter.may_be_keyword(&text[found.start..found.end])
-        {
-            self.run_keyword_table(token, &tables.keywords);
-        }
-        true
-    }
-
-    #[inline(never)]
-    fn run_keyword_table(&mut self, token: &mut Token, keywords: &TableLexer) {
-        if keywords.is_empty() {
-            return;
-        }
-        match keywords.run(self.reader.window(token.start), 0) {
-            Outcome::Found(found) if token.start + found.end as u32 == token.end => {
-                self.consider_keyword(token, found.symbol);
+    fn recognise(&mut self, token: &mut Token, lex_state: LexStateId, stalls: Stalls) -> bool {
+        if let Some(tables) = self.tables.filter(|_| stalls != Stalls::Refused) {
+            let text = self.reader.window(token.lead);
+            match tables.main.run(text, lex_state) {
+                Outcome::Found(Match {
+                    symbol,
+                    start,
+                    end,
+                    stop,
+                }) => {
+                    (token.symbol, token.source) = (symbol, TokenSource::Lexer);
+                    (token.start, token.end) = (token.lead + start as u32, token.lead + end as u32);
+                    self.furthest = self.furthest.max(token.lead + stop as u32);
+                    if symbol == self.word && tables.filter.may_be_keyword(&text[start..end]) {
+                        self.check_word(token);
+                    }
+                    return true;
+                }
+                Outcome::NotFound { stop } => {
+                    self.furthest = self.furthest.max(token.lead + stop as u32);
+                    return false;
+                }
+                Outcome::CutShort => {}
             }
-            Outcome::CutShort => self.read_keyword(token),
-            _ => {}
         }
+        self.read(token, lex_state, token.lead, stalls)
     }
 
     /// Tries the built-in lexer at `at`, through the reader, which is left where a failure stopped.
@@ -278,7 +286,7 @@ impl<'a> Lexer<'a> {
         }
         (token.symbol, token.source) = (symbol, TokenSource::Lexer);
         if symbol == self.word {
-            self.read_keyword(token);
+            self.check_word(token);
         }
         true
     }
@@ -289,26 +297,38 @@ impl<'a> Lexer<'a> {
         unsafe { lex(self.reader.as_raw(), lex_state) }.then(|| self.reader.result_symbol())
     }
 
-    fn read_keyword(&mut self, token: &mut Token) {
-        self.reader.begin(token.start);
+    /// Makes a word the keyword that it spells, if its state has any use for that.
+    #[inline(never)]
+    fn check_word(&mut self, token: &mut Token) {
+        let key = WordKey::new(
+            self.reader.window(token.start),
+            (token.end - token.start) as usize,
+        );
+        let keyword = key
+            .and_then(|key| self.keywords.get(key))
+            .unwrap_or_else(|| {
+                let keyword = self.read_keyword(token.start, token.end);
+                key.into_iter()
+                    .for_each(|key| self.keywords.set(key, keyword));
+                keyword
+            });
+        if let Some(keyword) = keyword
+            && (!self.grammar.step(token.state, keyword).is_error()
+                || self.grammar.automaton.reserves(token.state, keyword))
+        {
+            (token.symbol, token.source) = (keyword, TokenSource::Keyword);
+        }
+    }
+
+    #[cold]
+    fn read_keyword(&mut self, start: u32, end: u32) -> Option<SymbolId> {
+        self.reader.begin(start);
         let found = match self.recognisers {
             Recognisers::Tables(tables) if tables.keywords.is_empty() => None,
             Recognisers::Tables(tables) => tables.keywords.read(&mut self.reader, 0),
             Recognisers::Compiled(_, keywords) => keywords.and_then(|lex| self.call(lex, 0)),
         };
-        if let Some(keyword) = found.filter(|_| self.reader.finish().1 == token.end) {
-            self.consider_keyword(token, keyword);
-        }
-    }
-
-    /// Makes a word the keyword that it spells, if its state has any use for that.
-    #[inline]
-    fn consider_keyword(&self, token: &mut Token, keyword: SymbolId) {
-        if !self.grammar.step(token.state, keyword).is_error()
-            || self.grammar.automaton.reserves(token.state, keyword)
-        {
-            (token.symbol, token.source) = (keyword, TokenSource::Keyword);
-        }
+        found.filter(|_| self.reader.finish().1 == end)
     }
 
     /// Turns a keyword that `state` has no action for back into a word, if that helps.
@@ -336,7 +356,11 @@ impl<'a> Lexer<'a> {
                 || lexer.read(token, mode.lex_state, at, stalls)
         };
         let lead = token.lead;
-        if attempt(self, &mut token, lead) {
+        if (mode.external_set != 0 && self.scan(&mut token, mode, lead, stalls))
+   || self.recognise(&mut token, mode.lex_state, stalls)
+   // Only the reader tells where a failure started and stopped.
+   || self.read(&mut token, mode.lex_state, lead, stalls)
+        {
             return token;
         }
         let source = TokenSource::Unrecognised(self.reader.character());

@@ -38,13 +38,16 @@ pub(crate) struct Survey {
     pub table: LineTable,
     /// The table has every line start up to here.
     done: u32,
+    /// How far to go next.
+    step: u32,
     /// The pieces read since the last jump, and the offset of the first.
     buffer: Vec<u8>,
     base: u32,
 }
 
 impl Survey {
-    pub fn clear(&mut self) {
+    pub fn clear(&mut self, will_skip: bool) {
+        self.step = if will_skip { FIRST_STEP } else { LAST_STEP };
         self.table.clear();
         self.done = 0;
         self.buffer.clear();
@@ -57,7 +60,6 @@ pub(crate) struct Source<'a> {
     pub encoding: Encoding<'a>,
     pub ranges: &'a [Span],
     pub survey: &'a mut Survey,
-    step: u32,
     /// No text lies at or past this offset.
     end: u32,
     /// The part of a line that is being read again. It may lie in text that was never surveyed.
@@ -81,7 +83,6 @@ impl<'a> Source<'a> {
             encoding,
             ranges,
             survey,
-            step: FIRST_STEP,
             end,
             revisited: Default::default(),
         }
@@ -97,7 +98,7 @@ impl<'a> Source<'a> {
         if position.byte > self.survey.done {
             self.survey.table.anchor(position);
             self.survey.done = position.byte;
-            self.step = FIRST_STEP;
+            self.survey.step = FIRST_STEP;
         }
     }
 
@@ -134,6 +135,7 @@ impl<'a> Source<'a> {
             table,
             buffer,
             base,
+            step,
             ..
         } = &mut *self.survey;
         if at < *base || (at - *base) as usize > buffer.len() {
@@ -145,7 +147,7 @@ impl<'a> Source<'a> {
             return false;
         }
         // Growing with the buffer keeps a callback that copies all the rest each time near linear.
-        let most = (self.step as usize)
+        let most = (*step as usize)
             .max(buffer.len())
             .min((self.end - from) as usize);
         let before = buffer.len();
@@ -191,7 +193,7 @@ impl<'a> Source<'a> {
             self.survey.done = range.end.byte;
             self.settle(range.end);
         }
-        self.step = (self.step * 2).min(LAST_STEP);
+        self.survey.step = (self.survey.step * 2).min(LAST_STEP);
         true
     }
 
@@ -209,11 +211,12 @@ impl<'a> Source<'a> {
             done,
             buffer,
             base,
+            step,
         } = &mut *self.survey;
         let bytes = held(&self.text, buffer, *base, from);
         // All that has been read must be surveyed, for the next read's point to be right.
         let step = if matches!(self.text, Text::Whole(_)) {
-            self.step
+            *step
         } else {
             u32::MAX
         };
@@ -221,8 +224,7 @@ impl<'a> Source<'a> {
             .len()
             .min(most.min(step).min(self.end.saturating_sub(from)) as usize);
         if matches!(self.encoding, Encoding::Utf8) {
-            let feeds = memchr::memchr_iter(b'\n', &bytes[..length]);
-            table.starts.extend(feeds.map(|at| from + at as u32 + 1));
+            push_line_starts(&bytes[..length], from, &mut table.starts);
             *done = from + length as u32;
             return;
         }
@@ -250,4 +252,29 @@ fn held<'b>(text: &'b Text<'_>, buffer: &'b [u8], base: u32, at: u32) -> &'b [u8
             .and_then(|at| buffer.get(at as usize..)),
     };
     bytes.unwrap_or_default()
+}
+
+/// Notes the start of each line that begins after a byte of `bytes`, which lie at `offset`.
+///
+/// Lines are short, so `memchr` spends most of its time starting up. Here the compiler turns each
+/// 64 bytes into a bit mask with a few vector instructions.
+fn push_line_starts(bytes: &[u8], offset: u32, starts: &mut Vec<u32>) {
+    let (chunks, rest) = bytes.as_chunks::<64>();
+    let mut last = [0; 64];
+    last[..rest.len()].copy_from_slice(rest);
+    for (index, chunk) in chunks.iter().chain([&last]).enumerate() {
+        let are_feeds = chunk.map(|byte| u8::from(byte == b'\n'));
+        // The multiplication gathers the low bits of eight bytes into the top one.
+        let gather =
+            |bytes: &[u8; 8]| u64::from_le_bytes(*bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+        let mut feeds = are_feeds
+            .as_chunks()
+            .0
+            .iter()
+            .rfold(0, |mask, bytes| mask << 8 | gather(bytes));
+        while feeds != 0 {
+            starts.push(offset + index as u32 * 64 + feeds.trailing_zeros() + 1);
+            feeds &= feeds - 1;
+        }
+    }
 }

@@ -52,7 +52,9 @@ pub(crate) struct Match {
 
 pub(crate) enum Outcome {
     Found(Match),
-    NotFound,
+    NotFound {
+        stop: usize,
+    },
     /// The slice ended before the answer was known.
     CutShort,
 }
@@ -150,7 +152,7 @@ impl TableLexer {
             }
         }
         if accepted & ACCEPTS == 0 {
-            return Outcome::NotFound;
+            return Outcome::NotFound { stop: at };
         }
         let symbol = states[(accepted / ROW) as usize].token;
         Outcome::Found(Match {

@@ -12,7 +12,7 @@ use crate::language::origins::Tag;
 use crate::lex::{Lexer, Source, USUAL_LOOKAHEAD};
 use crate::lines::LineTable;
 use crate::position::{Extent, Position};
-use crate::tree::block::{Block, Link};
+use crate::tree::block::{Block, Counts, Link};
 use crate::tree::record::{Draft, Record};
 
 /// Covers the width of the last character that a lexer looked at.
@@ -28,6 +28,14 @@ pub(super) struct Portion {
     pub list: Option<usize>,
     /// Whether the parser has only just finished it, so that all recent notes concern it.
     pub is_latest: bool,
+}
+
+/// Buffers that sealing uses again and again.
+#[derive(Default)]
+pub(super) struct Scratch {
+    beginning: Vec<u16>,
+    specials: Vec<(usize, Draft)>,
+    lines: LineTable,
 }
 
 impl Stack {
@@ -85,9 +93,14 @@ impl Stack {
         let drafts = &self.log[records];
         let mut block = Block::default();
         block.length = end.saturating_sub(start.byte);
-        let specials = arrange(drafts, start.byte, &mut block);
+        let Scratch {
+            beginning,
+            specials,
+            lines,
+        } = &mut self.scratch;
+        arrange(drafts, start.byte, &mut block, beginning, specials);
 
-        let mut lines = BlockLines::new(lexer.reader.source(), start);
+        let mut lines = BlockLines::new(lexer.reader.source(), start, lines);
         let mut surplus = 0_u32;
         let links = specials
             .iter()
@@ -116,58 +129,74 @@ impl Stack {
             });
         block.links = links.collect();
         let lines = lines.finish(end);
-        (block.line_starts, block.anchors) = (lines.starts.into(), lines.anchors.into());
+        (block.line_starts, block.anchors) = (lines.starts[..].into(), lines.anchors[..].into());
         summarise(&mut block, lexer.grammar);
         block
     }
 }
 
-/// Writes post-order drafts into `block` in pre-order. Returns the special ones, from last to first,
-/// with their new indexes.
+/// Writes post-order drafts into `block` in pre-order, and lists the special ones from last to first.
 ///
 /// In pre-order a node comes after its ancestors and after all that ended before it began. Going
 /// backwards, both numbers are at hand without a stack, and so without a branch to mispredict.
-fn arrange(drafts: &[Draft], origin: u32, block: &mut Block) -> Vec<(usize, Draft)> {
-    let is_long = block.length > u16::MAX.into();
+fn arrange(
+    drafts: &[Draft],
+    origin: u32,
+    block: &mut Block,
+    beginning: &mut Vec<u16>,
+    specials: &mut Vec<(usize, Draft)>,
+) {
     let mut records = vec![Record::default(); drafts.len()];
-    let mut high_offsets = vec![[0; 2]; if is_long { drafts.len() } else { 0 }];
-    let mut specials = Vec::new();
-    // How many of the nodes seen so far begin with each record.
-    let mut beginning = vec![0_u16; drafts.len()];
-    let mut depth = 0;
-    for (index, draft) in drafts.iter().enumerate().rev() {
-        let first = index - draft.facts.size();
-        let target = first + depth;
-        beginning[first] += 1;
-        depth = depth + 1 - usize::from(beginning[index]);
-
+    specials.clear();
+    in_pre_order(drafts, beginning, |index, draft| {
         let (start, end) = (
             draft.start.wrapping_sub(origin),
             draft.end.wrapping_sub(origin),
         );
-        records[target] = Record {
+        records[index] = Record {
             start: start as u16,
             end: end as u16,
             facts: draft.facts,
         };
-        if is_long {
-            high_offsets[target] = [(start >> 16) as u16, (end >> 16) as u16];
-        }
         if draft.facts.is_special() {
-            specials.push((target, *draft));
+            specials.push((index, *draft));
         }
+    });
+    block.records = records.into();
+    if block.length > u16::MAX.into() {
+        let mut high_offsets = vec![[0; 2]; drafts.len()];
+        in_pre_order(drafts, beginning, |index, draft| {
+            high_offsets[index] =
+                [draft.start, draft.end].map(|at| (at.wrapping_sub(origin) >> 16) as u16);
+        });
+        block.high_offsets = high_offsets.into();
     }
-    (block.records, block.high_offsets) = (records.into(), high_offsets.into());
-    specials
+}
+
+/// Visits each draft with its index in pre-order. `beginning` counts, for each record, the nodes
+/// seen so far that begin with it.
+#[inline]
+fn in_pre_order(drafts: &[Draft], beginning: &mut Vec<u16>, mut visit: impl FnMut(usize, &Draft)) {
+    beginning.clear();
+    beginning.resize(drafts.len(), 0);
+    let beginning = &mut beginning[..drafts.len()];
+    let mut depth = 0;
+    for (index, draft) in drafts.iter().enumerate().rev() {
+        let first = index - draft.facts.size();
+        visit(first + depth, draft);
+        beginning[first] += 1;
+        depth = depth + 1 - usize::from(beginning[index]);
+    }
 }
 
 /// Works out what a block says of its top-level nodes.
 fn summarise(block: &mut Block, grammar: &Grammar) {
     let bit = |field: u16| 1_u64 << (field % 64);
-    let (mut fields, mut level, mut has_error) = (0, 0, false);
+    let (mut fields, mut level, mut has_error, mut counts) = (0, 0, false, Counts::default());
     for index in block.siblings(0, block.records.len()) {
         let facts = block.facts(index);
         has_error |= facts.has_error();
+        counts += block.count_one(grammar, index);
         fields |= bit(facts.own_field());
         if facts.own_field() != 0 {
             for tag in grammar.origins.tags(facts.origin) {
@@ -183,7 +212,7 @@ fn summarise(block: &mut Block, grammar: &Grammar) {
             level = level.max(inner.level.saturating_add(1));
         }
     }
-    block.counts = block.count(grammar, 0, block.records.len());
+    block.counts = counts;
     (block.fields, block.level, block.has_error) = (fields, level, has_error);
 }
 
@@ -191,16 +220,17 @@ fn summarise(block: &mut Block, grammar: &Grammar) {
 struct BlockLines<'a, 'b> {
     source: &'a Source<'b>,
     origin: Position,
-    table: LineTable,
+    table: &'a mut LineTable,
     done: u32,
 }
 
 impl<'a, 'b> BlockLines<'a, 'b> {
-    fn new(source: &'a Source<'b>, origin: Position) -> Self {
+    fn new(source: &'a Source<'b>, origin: Position, table: &'a mut LineTable) -> Self {
+        table.clear();
         Self {
             source,
             origin,
-            table: LineTable::default(),
+            table,
             done: origin.byte,
         }
     }
@@ -224,7 +254,7 @@ impl<'a, 'b> BlockLines<'a, 'b> {
         });
     }
 
-    fn finish(mut self, end: u32) -> LineTable {
+    fn finish(mut self, end: u32) -> &'a LineTable {
         self.copy_to(end);
         self.table
     }

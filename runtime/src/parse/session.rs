@@ -7,14 +7,15 @@ use std::sync::Arc;
 use super::deterministic::Exit;
 use super::glr::{Glr, Outcome};
 use super::log::{Log, LogType};
-use super::notes::Notes;
+
 use super::reuse::OldBlocks;
 use super::scout::Scout;
 use super::stack::Stack;
 use super::{ParseState, ProgressCallback};
 use crate::language::Language;
 use crate::lex::{
-    Encoding, Lexer, ScanState, ScanStates, Scanner, Source, StallGuard, Survey, Text, Token,
+    Encoding, KeywordCache, LexMemory, Lexer, ScanState, Scanner, Source, StallGuard, Survey, Text,
+    Token,
 };
 use crate::position::Span;
 use crate::tree::Tree;
@@ -87,8 +88,7 @@ pub(super) struct Session {
     scout: Scout,
     glr: Glr,
     survey: Survey,
-    states: ScanStates,
-    notes: Notes,
+    lexing: LexMemory,
     guard: StallGuard,
     old_blocks: OldBlocks,
     zones: Zones,
@@ -132,6 +132,11 @@ impl Session {
         self.old_blocks.reset(None, &[], &[]);
     }
 
+    /// Forgets what was learnt about the last language.
+    pub fn change_language(&mut self) {
+        self.lexing.keywords = KeywordCache::default();
+    }
+
     pub fn begin(&mut self, language: &Language, ranges: &Arc<[Span]>, old_tree: Option<&Tree>) {
         // SAFETY: the job holds the language, which keeps the scanner's code loaded.
         let scanner = language
@@ -152,9 +157,9 @@ impl Session {
 
     fn rewind(&mut self, job: &mut Job) {
         self.stack.clear();
-        self.survey.clear();
-        self.states.clear();
-        self.notes.truncate(0);
+        self.survey.clear(job.old_tree.is_some());
+        self.lexing.states.clear();
+        self.lexing.notes.truncate(0);
         self.guard = StallGuard::default();
         self.old_blocks
             .reset(job.old_tree.as_ref(), &job.ranges, &self.zones.0);
@@ -206,17 +211,10 @@ impl Session {
         let grammar = &*job.language.0;
         let mut text = text;
         let source = Source::new(text.reborrow(), encoding, &job.ranges, &mut self.survey);
-        let (recognisers, scanner) = (grammar.recognisers()?, job.scanner.as_mut());
+
         let mut run = Run {
             stack: &mut self.stack,
-            lexer: &mut Lexer::new(
-                source,
-                grammar,
-                recognisers,
-                scanner,
-                &mut self.states,
-                &mut self.notes,
-            ),
+            lexer: &mut Lexer::new(source, grammar, job.scanner.as_mut(), &mut self.lexing)?,
             scout: &mut self.scout,
             guard: &mut self.guard,
             old_blocks: &mut self.old_blocks,

@@ -14,6 +14,7 @@ use treewright_tables::{StateId, SymbolId};
 
 use super::notes::Needs;
 use super::pack::{BLOCK_WEIGHT, LINK_WEIGHT, OpenRun};
+use super::seal::Scratch;
 use crate::language::origins::Tag;
 use crate::language::steps::Step;
 use crate::language::{Grammar, START_STATE};
@@ -112,6 +113,7 @@ pub(crate) struct Stack {
     pub leading_extra: Option<u32>,
     /// The deterministic loop looks up from its work before it shifts a token at or past this.
     pub next_stop: u32,
+    pub(super) scratch: Scratch,
 }
 
 /// The indexes of the top-level records of a post-order log, from last to first.

@@ -57,6 +57,15 @@ pub(crate) struct Counts {
     pub named_within: u32,
 }
 
+impl std::ops::AddAssign for Counts {
+    #[inline]
+    fn add_assign(&mut self, more: Self) {
+        self.children += more.children;
+        self.named += more.named;
+        self.named_within += more.named_within;
+    }
+}
+
 impl Block {
     #[inline]
     pub fn facts(&self, index: usize) -> Facts {
@@ -140,10 +149,7 @@ impl Block {
     pub fn count(&self, grammar: &Grammar, first: usize, end: usize) -> Counts {
         let mut counts = Counts::default();
         for index in self.siblings(first, end) {
-            let more = self.count_one(grammar, index);
-            counts.children += more.children;
-            counts.named += more.named;
-            counts.named_within += more.named_within;
+            counts += self.count_one(grammar, index);
         }
         counts
     }

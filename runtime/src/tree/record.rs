@@ -101,11 +101,7 @@ impl Facts {
     /// How many records lie below this one in its block.
     #[inline]
     pub fn size(self) -> usize {
-        if self.is_branch() {
-            self.detail.into()
-        } else {
-            0
-        }
+        std::hint::select_unpredictable(self.is_branch(), self.detail.into(), 0)
     }
 
     #[inline]
