@@ -246,12 +246,12 @@ fn a_timeout_fails_that_file_alone() {
         "--no-ranges",
         "-t",
         "--threads=1",
-        "--timeout=100",
+        "--timeout=2000",
         "a.json",
         "b.json",
     ]);
     assert_eq!(without_times(output.exits(1))[0], "a.json\t(timed out)");
-    assert_contains(&output.stdout, "b.json\tParse:");
+    assert_contains(&output.stdout, "(document\n  (number))\nb.json\tParse:");
 }
 
 #[test]
