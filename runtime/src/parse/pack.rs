@@ -1,6 +1,6 @@
 //! Decides which parts of the log become blocks.
 //!
-//! A frame is packed once it weighs [`BLOCK_WEIGHT`]. That keeps the log in the cache, bounds every
+//! A frame is packed once it weighs as much as a block should. That keeps the log in the cache, bounds every
 //! scan over a frame's records, and bounds what a reparse must redo in a block that was edited.
 //!
 //! - A node has its children sealed. Its own record stays, since its parent has yet to label it.
@@ -23,17 +23,17 @@ use crate::position::Position;
 use crate::tree::block::Block;
 use crate::tree::record::{Draft, Facts};
 
-/// A record weighs 1.
-pub(super) const BLOCK_WEIGHT: u32 = if cfg!(feature = "tiny-blocks") {
-    8
-} else {
-    160
-};
+/// What a block weighs when it is sealed, where a record weighs 1. Heavier blocks take less memory
+/// and time to make, and lighter ones less time to make again. So a reparse makes lighter ones,
+/// since the next edit is likely to be near the last.
+pub(super) const FRESH_BLOCK_WEIGHT: u32 = if IS_TINY { 8 } else { 128 };
+pub(super) const EDITED_BLOCK_WEIGHT: u32 = if IS_TINY { 6 } else { 48 };
 /// What a link weighs on top of its record: about what splicing its block costs a reparse.
-pub(super) const LINK_WEIGHT: u32 = BLOCK_WEIGHT / 8;
+pub(super) const LINK_WEIGHT: u32 = if IS_TINY { 1 } else { 12 };
 /// A run that is cut short stays in the log unless it weighs this much.
-const LIGHTEST_RUN: u32 = BLOCK_WEIGHT / 4;
-const FAN_OUT: usize = if cfg!(feature = "tiny-blocks") { 2 } else { 8 };
+const LIGHTEST_RUN: u32 = if IS_TINY { 2 } else { 16 };
+const IS_TINY: bool = cfg!(feature = "tiny-blocks");
+const FAN_OUT: usize = if IS_TINY { 2 } else { 8 };
 /// Edits leave blocks of mixed levels side by side. This many are grouped regardless.
 const WIDEST_GROUP: usize = 48;
 /// A hidden frame that links to a block of this level is not sealed whole.
@@ -81,7 +81,7 @@ impl Stack {
         };
         if !is_node && nests_deeply(self) {
             self.group(lexer, contents(self), None);
-            self.top_mut().limit = self.weight() + BLOCK_WEIGHT / 2;
+            self.top_mut().limit = self.weight() + self.block_weight / 2;
             return;
         }
         if top.last - top.first > LARGEST_BLOCK {
@@ -94,7 +94,7 @@ impl Stack {
                 node.detail = 1;
             }
         }
-        self.top_mut().limit = self.weight() + BLOCK_WEIGHT - LINK_WEIGHT;
+        self.top_mut().limit = self.weight() + self.block_weight - LINK_WEIGHT;
     }
 
     fn seal_top(
@@ -132,7 +132,7 @@ impl Stack {
     fn postpone_cut(&mut self, lexer: &mut Lexer<'_>) {
         self.next_stop = 0;
         let top = *self.top();
-        if top.limit != 0 && self.weight() < top.limit + 2 * BLOCK_WEIGHT {
+        if top.limit != 0 && self.weight() < top.limit + 2 * FRESH_BLOCK_WEIGHT {
             return;
         }
         if top.limit != 0 {
@@ -146,7 +146,7 @@ impl Stack {
     /// deterministic loop is about to shift.
     pub(super) fn cut_list(&mut self, lexer: &mut Lexer<'_>, next: &Token) {
         let (top, slot) = (*self.top(), self.top_slot());
-        let is_worthwhile = self.weight() + BLOCK_WEIGHT >= top.limit + LIGHTEST_RUN;
+        let is_worthwhile = self.weight() + self.block_weight >= top.limit + LIGHTEST_RUN;
         self.runs
             .truncate(self.runs.partition_point(|run| run.slot <= slot));
         let run = self.runs.pop_if(|run| run.slot == slot);
@@ -177,7 +177,7 @@ impl Stack {
             first_end: next.end,
             scanner: next.after,
         });
-        let limit = self.log.len() as u32 + self.link_weight + BLOCK_WEIGHT;
+        let limit = self.log.len() as u32 + self.link_weight + self.block_weight;
         let top = self.top_mut();
         (top.flags, top.limit) = (top.flags | Frame::LIST | Frame::OPEN_RUN, limit);
     }
@@ -215,7 +215,7 @@ impl Stack {
     #[inline]
     pub fn pack_gap(&mut self, lexer: &mut Lexer<'_>) {
         let first = self.top().last as usize;
-        if self.log.len() - first >= 2 * BLOCK_WEIGHT as usize {
+        if self.log.len() - first >= 2 * FRESH_BLOCK_WEIGHT as usize {
             let last = self.log.len() - 1;
             self.top_mut().flags &= !Frame::OPEN_RUN;
             self.group(lexer, first..last - self.log[last].facts.size(), None);
@@ -307,7 +307,7 @@ fn loose_stretch(items: &[Item]) -> Option<Range<usize>> {
     stretches.find_map(|stretch| {
         let start = stretch.first()?.records.start;
         let mut ends = stretch.iter().map(|item| item.records.end);
-        ends.find(|end| end - start >= BLOCK_WEIGHT as usize)
+        ends.find(|end| end - start >= FRESH_BLOCK_WEIGHT as usize)
             .map(|end| start..end)
     })
 }

@@ -8,6 +8,7 @@ use super::deterministic::Exit;
 use super::glr::{Glr, Outcome};
 use super::log::{Log, LogType};
 
+use super::pack::{EDITED_BLOCK_WEIGHT, FRESH_BLOCK_WEIGHT};
 use super::reuse::OldBlocks;
 use super::scout::Scout;
 use super::stack::Stack;
@@ -155,8 +156,7 @@ impl Session {
         self.job = Some(job);
     }
 
-    fn rewind(&mut self, job: &mut Job) {
-        self.stack.clear();
+    fn rewind(&mut self, job: &mut Job) { self.stack.clear(); self.stack.block_weight = if job.old_tree.is_some() { EDITED_BLOCK_WEIGHT } else { FRESH_BLOCK_WEIGHT };
         self.survey.clear(job.old_tree.is_some());
         self.lexing.states.clear();
         self.lexing.notes.truncate(0);

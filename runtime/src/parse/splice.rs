@@ -14,7 +14,7 @@ use treewright_tables::{StateId, SymbolId};
 
 use super::glr::SUMMARY_DEPTH;
 use super::notes::Needs;
-use super::pack::{BLOCK_WEIGHT, LINK_WEIGHT};
+use super::pack::{LINK_WEIGHT};
 use super::stack::{Frame, Held, Stack, has_error};
 use crate::lex::{Lexer, MAX_LENGTH, ScanState, ScanStates, Token, TokenSource};
 use crate::position::Position;
@@ -254,7 +254,7 @@ impl Stack {
         let limit = if is_list {
             0
         } else {
-            last + self.link_weight + BLOCK_WEIGHT - LINK_WEIGHT
+            last + self.link_weight + self.block_weight - LINK_WEIGHT
         };
         let top = self.top_mut();
         (top.symbol, top.last, top.end, top.limit) = (symbol, last, link.end, limit);

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use treewright_tables::{StateId, SymbolId};
 
 use super::notes::Needs;
-use super::pack::{BLOCK_WEIGHT, LINK_WEIGHT, OpenRun};
+use super::pack::{LINK_WEIGHT, OpenRun};
 use super::seal::Scratch;
 use crate::language::origins::Tag;
 use crate::language::steps::Step;
@@ -105,6 +105,8 @@ pub(crate) struct Stack {
     pub held: Vec<Option<Held>>,
     /// What the links in the log weigh.
     pub link_weight: u32,
+/// What a frame weighs when it is due for packing.
+pub block_weight: u32,
     /// No frame above this slot is a floor, holds an error, or has one in the gap above it.
     pub watch: usize,
     pub floors: Vec<Floor>,
@@ -240,7 +242,7 @@ impl Stack {
             scanner: token.after,
             first,
             last,
-            limit: first + self.link_weight + BLOCK_WEIGHT,
+            limit: first + self.link_weight + self.block_weight,
             lead: token.lead,
             start: token.start,
             end: token.end,

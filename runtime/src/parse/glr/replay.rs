@@ -2,7 +2,6 @@
 
 use treewright_tables::StateId;
 
-use super::super::pack::BLOCK_WEIGHT;
 use super::super::stack::{Frame, Stack, link_weight};
 use super::raw::{Raw, RawId, Raws, Shape};
 use crate::language::{ERROR, HIDDEN_ERROR};
@@ -200,7 +199,7 @@ impl Replay {
         let first = stack.log.len() as u32;
         self.restore_records(frame.first, frame.last, stack);
         let last = stack.log.len() as u32;
-        let limit = frame.limit.min(last + stack.link_weight + BLOCK_WEIGHT);
+        let limit = frame.limit.min(last + stack.link_weight + stack.block_weight);
         stack.frames.push(Frame {
             first,
             last,
@@ -248,7 +247,7 @@ fn close(raw: &Raw, base: usize, in_error: bool, stack: &mut Stack, lexer: &mut 
     let grammar = lexer.grammar;
     if base == stack.frames.len() {
         let (first, flags) = (stack.log.len() as u32, Frame::FORKED | Frame::CHILDLESS);
-        let limit = first + stack.link_weight + BLOCK_WEIGHT;
+        let limit = first + stack.link_weight + stack.block_weight;
         stack.frames.push(Frame {
             first,
             last: first,
