@@ -219,6 +219,7 @@ impl Run<'_, '_> {
             return Ok(true);
         }
         self.weed_scan_states(token);
+        self.stack.choose_block_weight();
 
         let next_block = self.old_blocks.advance(token.start);
         if next_block == token.start {

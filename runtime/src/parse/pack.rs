@@ -26,8 +26,8 @@ use crate::tree::record::{Draft, Facts};
 /// What a block weighs when it is sealed, where a record weighs 1. Heavier blocks take less memory
 /// and time to make, and lighter ones less time to make again. So a reparse makes lighter ones,
 /// since the next edit is likely to be near the last.
-pub(super) const FRESH_BLOCK_WEIGHT: u32 = if IS_TINY { 8 } else { 128 };
-pub(super) const EDITED_BLOCK_WEIGHT: u32 = if IS_TINY { 6 } else { 48 };
+const FRESH_BLOCK_WEIGHT: u32 = if IS_TINY { 8 } else { 128 };
+const EDITED_BLOCK_WEIGHT: u32 = if IS_TINY { 6 } else { 48 };
 /// What a link weighs on top of its record: about what splicing its block costs a reparse.
 pub(super) const LINK_WEIGHT: u32 = if IS_TINY { 1 } else { 12 };
 /// A run that is cut short stays in the log unless it weighs this much.
@@ -62,6 +62,18 @@ struct Item {
 }
 
 impl Stack {
+    /// Sets what blocks weigh from here on. A rule that recurses on the right piles its elements up on the
+    /// stack until the end, where they cannot form runs. They are made light, so as to be blocks themselves.
+    pub fn choose_block_weight(&mut self) {
+        let is_piling_up =
+            self.frames.len() > 24 && self.log.len() > 8 * FRESH_BLOCK_WEIGHT as usize;
+        let is_light = self.is_reparse || is_piling_up;
+        self.block_weight = if is_light {
+            EDITED_BLOCK_WEIGHT
+        } else {
+            FRESH_BLOCK_WEIGHT
+        };
+    }
     /// Packs the top frame, which is due. `next` is the lookahead, if the deterministic loop has
     /// just reduced the frame on it.
     #[cold]

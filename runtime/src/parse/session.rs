@@ -8,15 +8,14 @@ use super::deterministic::Exit;
 use super::glr::{Glr, Outcome};
 use super::log::{Log, LogType};
 
-use super::pack::{EDITED_BLOCK_WEIGHT, FRESH_BLOCK_WEIGHT};
 use super::reuse::OldBlocks;
 use super::scout::Scout;
 use super::stack::Stack;
 use super::{ParseState, ProgressCallback};
 use crate::language::Language;
 use crate::lex::{
-    Encoding, KeywordCache, LexMemory, Lexer, ScanState, Scanner, Source, StallGuard, Survey, Text,
-    Token,
+    Encoding, KeywordCache, LexMemory, Lexer, MAX_LENGTH, ScanState, Scanner, Source, StallGuard,
+    Survey, Text, Token,
 };
 use crate::position::Span;
 use crate::tree::Tree;
@@ -76,6 +75,8 @@ struct Job {
     scanner: Option<Scanner>,
     language: Language,
     ranges: Arc<[Span]>,
+    /// The same, with none starting past the longest text.
+    readable: Arc<[Span]>,
     old_tree: Option<Tree>,
     phase: Phase,
 }
@@ -148,6 +149,7 @@ impl Session {
             scanner,
             language: language.clone(),
             ranges: ranges.clone(),
+            readable: readable_ranges(ranges),
             old_tree: old_tree.cloned(),
             phase: Phase::General,
         };
@@ -156,7 +158,10 @@ impl Session {
         self.job = Some(job);
     }
 
-    fn rewind(&mut self, job: &mut Job) { self.stack.clear(); self.stack.block_weight = if job.old_tree.is_some() { EDITED_BLOCK_WEIGHT } else { FRESH_BLOCK_WEIGHT };
+    fn rewind(&mut self, job: &mut Job) {
+        self.stack.clear();
+        self.stack.is_reparse = job.old_tree.is_some();
+        self.stack.choose_block_weight();
         self.survey.clear(job.old_tree.is_some());
         self.lexing.states.clear();
         self.lexing.notes.truncate(0);
@@ -210,7 +215,7 @@ impl Session {
     ) -> Option<Outcome> {
         let grammar = &*job.language.0;
         let mut text = text;
-        let source = Source::new(text.reborrow(), encoding, &job.ranges, &mut self.survey);
+        let source = Source::new(text.reborrow(), encoding, &job.readable, &mut self.survey);
 
         let mut run = Run {
             stack: &mut self.stack,
@@ -248,5 +253,16 @@ impl Session {
                 outcome => return Some(outcome),
             }
         }
+    }
+}
+
+fn readable_ranges(ranges: &Arc<[Span]>) -> Arc<[Span]> {
+    match ranges.partition_point(|range| range.start.byte < MAX_LENGTH) {
+        count if count == ranges.len() => ranges.clone(),
+        0 => Arc::new([Span {
+            end: Span::EVERYTHING.start,
+            ..Span::EVERYTHING
+        }]),
+        count => ranges[..count].into(),
     }
 }

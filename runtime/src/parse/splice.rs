@@ -14,7 +14,7 @@ use treewright_tables::{StateId, SymbolId};
 
 use super::glr::SUMMARY_DEPTH;
 use super::notes::Needs;
-use super::pack::{LINK_WEIGHT};
+use super::pack::LINK_WEIGHT;
 use super::stack::{Frame, Held, Stack, has_error};
 use crate::lex::{Lexer, MAX_LENGTH, ScanState, ScanStates, Token, TokenSource};
 use crate::position::Position;

@@ -105,8 +105,9 @@ pub(crate) struct Stack {
     pub held: Vec<Option<Held>>,
     /// What the links in the log weigh.
     pub link_weight: u32,
-/// What a frame weighs when it is due for packing.
-pub block_weight: u32,
+    /// What a frame weighs when it is due for packing.
+    pub block_weight: u32,
+    pub is_reparse: bool,
     /// No frame above this slot is a floor, holds an error, or has one in the gap above it.
     pub watch: usize,
     pub floors: Vec<Floor>,

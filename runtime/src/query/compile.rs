@@ -24,7 +24,7 @@ impl Query {
                 error.to_string(),
             ));
         }
-        let mut syntax = parse(language, source)?;
+        let mut syntax = parse(language, source, reads_predicates)?;
         let automaton = Automaton::new(&mut syntax).map_err(|pattern| {
             let message = format!("a query may have at most {MAX_EDGES} ways from one node to the next; use fewer `?` and `*` in a row");
             QueryError::new(QueryErrorKind::Syntax, source, syntax.patterns[pattern].bytes.start, message)

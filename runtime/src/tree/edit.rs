@@ -54,7 +54,7 @@ fn copy(block: &Block, (old, new): (Position, Position), mut lead: u32, edit: &E
         let (start, end) = (block.start(index), block.end(index));
         let is_reached = |reach: u32| absolute(reach) >= edit.start.byte;
         let is_after_lead = lead < edit.old_end.byte || lead == 0;
-        changed[index] = is_after_lead && is_reached(end.saturating_add(1))
+        changed[index] = is_after_lead && is_reached(end)
             || block.changed.get(index).is_some_and(|&changed| changed);
         if let Some(inner) = block.linked(record.facts)
             && (is_after_lead || absolute(start) <= edit.old_end.byte)

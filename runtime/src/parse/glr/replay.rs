@@ -199,7 +199,9 @@ impl Replay {
         let first = stack.log.len() as u32;
         self.restore_records(frame.first, frame.last, stack);
         let last = stack.log.len() as u32;
-        let limit = frame.limit.min(last + stack.link_weight + stack.block_weight);
+        let limit = frame
+            .limit
+            .min(last + stack.link_weight + stack.block_weight);
         stack.frames.push(Frame {
             first,
             last,

@@ -11,7 +11,11 @@ use crate::query::{QueryError, QueryErrorKind, QueryPredicateStep};
 
 type Parsed<T> = Result<T, QueryError>;
 
-pub(in crate::query) fn parse(language: &Language, source: &str) -> Parsed<Syntax> {
+pub(in crate::query) fn parse(
+    language: &Language,
+    source: &str,
+    reads_predicates: bool,
+) -> Parsed<Syntax> {
     let mut parser = Parser {
         language,
         kinds: KindIndex::new(&language.0.vocabulary.symbols),
@@ -20,6 +24,7 @@ pub(in crate::query) fn parse(language: &Language, source: &str) -> Parsed<Synta
         steps: Vec::new(),
         parent: None,
         nesting: 0,
+        reads_predicates,
     };
     while parser.reader.peek().is_some() {
         let (start, first) = (parser.reader.offset, parser.next_element());
@@ -43,6 +48,8 @@ struct Parser<'a> {
     steps: Vec<QueryPredicateStep>,
     parent: Option<ElementId>,
     nesting: usize,
+    /// If not, a predicate's name needs no `?` or `!`. Emacs 30 writes `#match` and `#equal`.
+    reads_predicates: bool,
 }
 
 impl Parser<'_> {
@@ -273,7 +280,7 @@ impl Parser<'_> {
         self.reader.offset += 1;
         let start = self.reader.offset;
         self.reader.bare_name()?;
-        if !(self.reader.take_bare(b'?') || self.reader.take_bare(b'!')) {
+        if !(self.reader.take_bare(b'?') || self.reader.take_bare(b'!')) && self.reads_predicates {
             return Err(self.reader.unexpected());
         }
         let name = self
