@@ -22,9 +22,23 @@ pub(crate) struct Lines<'a> {
 }
 
 impl Lines<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn point(self, byte: u32) -> Extent {
         let line = self.starts.partition_point(|&start| start <= byte);
+        if !self.anchors.is_empty() {
+            return self.point_from_anchor(byte, line);
+        }
+        let line_start = self
+            .starts
+            .get(line.wrapping_sub(1))
+            .map_or(0, |&start| start);
+        Extent {
+            row: line as u32,
+            column: byte - line_start,
+        }
+    }
+
+    fn point_from_anchor(self, byte: u32, line: usize) -> Extent {
         let anchor = match self
             .anchors
             .partition_point(|anchor| anchor.position.byte <= byte)

@@ -6,7 +6,7 @@
 use std::hint::select_unpredictable;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use treewright_tables::{ClassId, Dfa, LexEdge, LexState, LexStateId, SymbolId};
+use treewright_tables::{ClassId, Dfa, LexState, LexStateId, SymbolId};
 
 use super::byte_set::{ByteSet, Vectors};
 use super::encoding::{Encoding, UNDECODABLE, decode_utf8};
@@ -163,7 +163,35 @@ impl TableLexer {
         })
     }
 
-    fn cell_for(&self, edge: &LexEdge) -> u32 {
+    /// The cell for the first character of `text` and that character's width, unless it may be cut.
+    #[cold]
+    fn work_out(&self, row: usize, text: &[u8]) -> Option<(u32, usize)> {
+        let (character, width) = decode_utf8(text);
+        let is_whole = character != UNDECODABLE || text.len() >= Encoding::MAX_WIDTH as usize;
+        is_whole.then(|| {
+            (
+                self.fill_cell((row / ROW as usize) as LexStateId, character),
+                width as usize,
+            )
+        })
+    }
+
+    /// The cell for a character. It is kept, if the table has room for it.
+    fn fill_cell(&self, state: LexStateId, character: i32) -> u32 {
+        let class = u32::try_from(character).map_or(Dfa::UNDECODABLE, |c| self.dfa.class_of(c));
+        let cell = self.cell(state, class);
+        if let byte @ 0..128 = character {
+            self.cells[usize::from(state) * ROW as usize + byte as usize].store(cell, Relaxed);
+        }
+        cell
+    }
+
+    fn cell(&self, state: LexStateId, class: ClassId) -> u32 {
+        let edges = self.dfa.edges_of(state);
+        let edge = edges.get(edges.partition_point(|edge| edge.last_class < class));
+        let Some(edge) = edge.filter(|edge| edge.first_class <= class) else {
+            return STUCK;
+        };
         let cell = self.states[usize::from(edge.target)].cell;
         if edge.skip == (cell & SKIPS != 0) {
             cell
@@ -172,51 +200,31 @@ impl TableLexer {
         }
     }
 
-    /// The cell for the first character of `text` and that character's width, unless it may be cut.
-    #[cold]
-    fn work_out(&self, row: usize, text: &[u8]) -> Option<(u32, usize)> {
-        let (character, width) = decode_utf8(text);
-        if character == UNDECODABLE && text.len() < Encoding::MAX_WIDTH as usize {
-            return None;
-        }
-        let cell = match self.edge((row / ROW as usize) as LexStateId, self.class_of(character)) {
-            Some(edge) => self.cell_for(edge),
-            None => STUCK,
-        };
-        if text[0].is_ascii() {
-            self.cells[row + usize::from(text[0])].store(cell, Relaxed);
-        }
-        Some((cell, width as usize))
-    }
-
-    fn class_of(&self, character: i32) -> ClassId {
-        u32::try_from(character).map_or(Dfa::UNDECODABLE, |character| self.dfa.class_of(character))
-    }
-
-    fn edge(&self, state: LexStateId, class: ClassId) -> Option<&LexEdge> {
-        let edges = self.dfa.edges_of(state);
-        let edge = edges.get(edges.partition_point(|edge| edge.last_class < class))?;
-        (edge.first_class <= class).then_some(edge)
-    }
-
     /// Reads one token through `reader`: in any encoding, across ranges and up to the end of input.
-    pub fn read(&self, reader: &mut Reader<'_>, mut state: LexStateId) -> Option<SymbolId> {
-        let mut found = None;
+    pub fn read(&self, reader: &mut Reader<'_>, state: LexStateId) -> Option<SymbolId> {
+        let (mut cell, mut found) = (self.states[usize::from(state)].cell, None);
         loop {
-            let token = self.dfa.states[usize::from(state)].token;
-            if token != LexState::NO_TOKEN {
-                found = Some(token);
+            let state = (cell / ROW) as LexStateId;
+            if cell & ACCEPTS != 0 {
+                found = Some(self.states[usize::from(state)].token);
                 reader.mark_end();
             }
-            let class = match reader.is_at_end() {
-                true => Dfa::END_OF_INPUT,
-                false => self.class_of(reader.character()),
+            cell = match reader.character() {
+                _ if reader.is_at_end() => self.cell(state, Dfa::END_OF_INPUT),
+                byte @ 0..128 => {
+                    match self.cells[usize::from(state) * ROW as usize + byte as usize]
+                        .load(Relaxed)
+                    {
+                        0 => self.fill_cell(state, byte),
+                        cell => cell,
+                    }
+                }
+                character => self.fill_cell(state, character),
             };
-            let Some(edge) = self.edge(state, class) else {
+            if cell == STUCK {
                 return found;
-            };
-            reader.advance(edge.skip);
-            state = edge.target;
+            }
+            reader.advance(cell & SKIPS != 0);
         }
     }
 }

@@ -114,7 +114,7 @@ impl<'t> Place<'t> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn point_at(self, offset: u32) -> Extent {
         let mut point = self.block.point(offset);
         if self.pivot != Self::NO_PIVOT {

@@ -9,6 +9,7 @@
 
 #include <assert.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -36,7 +37,7 @@
 #define array_pop(a) (*(TS_ELEMENT_(a) *)ts_array_pop_(a, array_elem_size(a)))
 
 // Adding elements. Null `items` stands for zeroed ones.
-#define array_push(a, item) array_extend(a, 1, TS_ITEM_(a, item))
+#define array_push(a, item) TS_PUSH_(a, item)
 #define array_extend(a, count, items) ts_array_extend_(a, array_elem_size(a), count, items)
 #define array_grow_by(a, count) array_extend(a, count, NULL)
 #define array_push_all(a, from) ts_array_push_all_(a, array_elem_size(a), from)
@@ -75,6 +76,17 @@ template <typename T> static inline const T *ts_array_item_(const T &item) { ret
 #define TS_ITEM_(a, item) ((TS_ELEMENT_(a)[1]){item})
 #endif
 
+// Assigning the item lets the compiler keep it in registers, which copying its bytes does not.
+#ifdef __GNUC__
+#define TS_PUSH_(a, item)                                               \
+  __extension__({                                                       \
+    TS_ELEMENT_(a) ts_item_ = (item);                                   \
+    *(TS_ELEMENT_(a) *)ts_array_add_(a, array_elem_size(a)) = ts_item_; \
+  })
+#else
+#define TS_PUSH_(a, item) array_extend(a, 1, TS_ITEM_(a, item))
+#endif
+
 #define TS_SEARCH_(a, needle, index, found, order)                       \
   do {                                                                   \
     __typeof__(&*(a)) ts_sorted_ = (a);                                  \
@@ -108,8 +120,15 @@ typedef Array(char) TSAnyArray_;
 
 static inline TSAnyArray_ ts_array_load_(const void *array) {
   TSAnyArray_ any;
-  memcpy(&any, array, sizeof any);
+  const char *bytes = (const char *)array;
+  memcpy(&any.contents, bytes, sizeof any.contents);
+  memcpy(&any.size, bytes + offsetof(TSAnyArray_, size), sizeof any.size);
+  memcpy(&any.capacity, bytes + offsetof(TSAnyArray_, capacity), sizeof any.capacity);
   return any;
+}
+
+static inline void ts_array_set_size_(void *array, uint32_t size) {
+  memcpy((char *)array + offsetof(TSAnyArray_, size), &size, sizeof size);
 }
 
 static inline void ts_array_store_(void *array, TSAnyArray_ any) {
@@ -145,8 +164,7 @@ static inline void *ts_array_back_(const void *array, size_t width) {
 
 static inline void *ts_array_pop_(void *array, size_t width) {
   TSAnyArray_ any = ts_array_load_(array);
-  any.size--;
-  ts_array_store_(array, any);
+  ts_array_set_size_(array, --any.size);
   return any.contents + width * any.size;
 }
 
@@ -168,9 +186,13 @@ static inline char *ts_array_resize_(void *array, size_t width, uint32_t size) {
     ts_array_reserve_(array, width, size > ample ? size : ample);
     any = ts_array_load_(array);
   }
-  any.size = size;
-  ts_array_store_(array, any);
+  ts_array_set_size_(array, size);
   return any.contents;
+}
+
+static inline void *ts_array_add_(void *array, size_t width) {
+  uint32_t size = ts_array_load_(array).size;
+  return ts_array_resize_(array, width, size + 1) + width * size;
 }
 
 static inline void ts_array_fill_(char *to, const void *items, size_t bytes) {
