@@ -4,9 +4,11 @@
 // `ours` and `stock` are one module, compiled twice.
 #![allow(clippy::duplicate_mod)]
 
+pub mod api;
 pub mod bench;
 pub mod cache;
 pub mod conformance;
+pub mod edits;
 pub mod fetch;
 pub mod grammar;
 pub mod ours;

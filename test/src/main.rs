@@ -10,7 +10,7 @@ use clap::{Args, Parser, Subcommand};
 use treewright_test::bench::{self, Bench, Holding};
 use treewright_test::cache::Cache;
 use treewright_test::grammar::Grammar;
-use treewright_test::{conformance, fetch};
+use treewright_test::{conformance, edits, fetch};
 
 const DEFAULT_CACHE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../target/compare");
 
@@ -35,6 +35,20 @@ enum Task {
         /// The checks to run [default: all]
         #[arg(value_delimiter = ',', value_parser = PossibleValuesParser::new(conformance::names()))]
         checks: Vec<String>,
+    },
+    /// Check reparsing after random edits, and the answers of every node's methods
+    Edits {
+        #[command(flatten)]
+        data: Data,
+        /// How many edits to make for each grammar
+        #[arg(long, default_value_t = 10_000)]
+        count: usize,
+        /// How many of each grammar's samples to call every method on, besides its corpus
+        #[arg(long, default_value_t = 10)]
+        files: usize,
+        /// The same seed makes the same edits
+        #[arg(long, default_value_t = 1)]
+        seed: u64,
     },
     /// Measure speed and memory
     Bench {
@@ -76,6 +90,12 @@ fn main() -> Result<ExitCode> {
         Task::Conformance { data, checks } => {
             passed = conformance::run(&grammars(&data)?, &checks, cache)?;
         }
+        Task::Edits {
+            data,
+            count,
+            files,
+            seed,
+        } => passed = edits::run(&grammars(&data)?, count, files, seed)?,
         Task::Bench { data, figures } => Bench {
             data: &data.dir,
             grammars: &grammars(&data)?,

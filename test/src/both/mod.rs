@@ -2,6 +2,7 @@
 //! the same questions in the same way. `api` is the runtime's crate. What goes in and comes out has
 //! the same type on both sides, for which Treewright's `Point`, `Range` and `InputEdit` serve.
 
+pub mod answers;
 pub mod timing;
 
 use super::api::{self, Language, Parser, Tree, TreeCursor};

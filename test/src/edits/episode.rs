@@ -1,0 +1,186 @@
+//! A run of edits to one text, each checked.
+
+use fastrand::Rng;
+use treewright::{Language, Parser, Range, Tree};
+
+use super::coverage::first_uncovered;
+use super::{Change, Report};
+use crate::grammar::Sample;
+use crate::text::range_of;
+use crate::{ours, stock};
+
+const REPARSES: usize = 16;
+
+pub(super) struct Episode<'a> {
+    random: Rng,
+    name: String,
+    text: Vec<u8>,
+    /// What undoes each change that is still in the text.
+    undo: Vec<Change>,
+    /// Empty for the whole text.
+    included: Vec<Range>,
+    /// How much the callback gives at a time, if the text is read through one.
+    piece_size: Option<usize>,
+    parser: Parser,
+    stock_parser: tree_sitter::Parser,
+    report: &'a mut Report,
+}
+
+impl<'a> Episode<'a> {
+    pub fn new(
+        mut random: Rng,
+        sample: &Sample,
+        (label, language): &(&str, Language),
+        stock_language: &tree_sitter::Language,
+        report: &'a mut Report,
+    ) -> Self {
+        Self {
+            name: format!("{} ({label})", sample.name),
+            text: sample.text.clone(),
+            undo: Vec::new(),
+            included: Vec::new(),
+            piece_size: (random.u8(..4) == 0).then(|| random.usize(4..200)),
+            parser: ours::parser(language),
+            stock_parser: stock::parser(stock_language),
+            random,
+            report,
+        }
+    }
+
+    pub fn run(mut self) {
+        let has_ranges = self.random.u8(..5) == 0;
+        if has_ranges {
+            self.include_at_random();
+        }
+        let mut mine = self.parse(None);
+        let mut theirs = stock::reparse(&mut self.stock_parser, &self.text, None);
+        for _ in 0..REPARSES {
+            let (old_text, old_included) = (self.text.clone(), self.included.clone());
+            let changes = self.edit(&mut mine, &mut theirs);
+            if has_ranges && self.random.u8(..4) == 0 {
+                self.include_at_random();
+            } else if has_ranges {
+                let moved = mine.included_ranges().into_iter();
+                self.include(
+                    moved
+                        .flat_map(|range| [range.start_byte, range.end_byte])
+                        .collect(),
+                );
+            }
+            let new = self.parse(Some(&mine));
+            let their_new = stock::reparse(&mut self.stock_parser, &self.text, Some(&theirs));
+            if let Err((kind, fault)) = self.check([&mine, &new], [&theirs, &their_new]) {
+                let [before, after] = [&old_included, &self.included].map(|ranges| bytes(ranges));
+                let pieces = self.piece_size;
+                return self.report.findings.add(kind, &self.name, &old_text, || {
+                    format!("after {changes:?}, pieces {pieces:?}, included {before:?} then {after:?}, {fault}")
+                });
+            }
+            (mine, theirs) = (new, their_new);
+        }
+    }
+
+    /// Makes one change or a few. About half take back an earlier one, which mends the syntax.
+    fn edit(&mut self, mine: &mut Tree, theirs: &mut tree_sitter::Tree) -> Vec<Change> {
+        let count = [1, 1, 1, 2, 4][self.random.usize(..5)];
+        self.report.edits += count;
+        let make = |_| {
+            let undoing = self.undo.pop_if(|_| self.random.bool());
+            let is_new = undoing.is_none();
+            let change = undoing.unwrap_or_else(|| Change::random(&mut self.random, &self.text));
+            let (edit, undo) = change.apply(&mut self.text);
+            self.undo.extend(is_new.then_some(undo));
+            mine.edit(&edit);
+            theirs.edit(&stock::import_edit(&edit));
+            change
+        };
+        (0..count).map(make).collect()
+    }
+
+    fn check(
+        &mut self,
+        [old, new]: [&Tree; 2],
+        [their_old, their_new]: [&tree_sitter::Tree; 2],
+    ) -> Result<(), (&'static str, String)> {
+        let fresh = ours::reparse(&mut self.parser, &self.text, None);
+        let (old_outline, new_outline) = (ours::outline(old), ours::outline(new));
+        if let Some(difference) = new_outline.difference(&ours::outline(&fresh)) {
+            return Err(("the reparse is not the fresh parse", difference));
+        }
+
+        let changed: Vec<_> = old.changed_ranges(new).collect();
+        let bounds = changed
+            .iter()
+            .flat_map(|range| [range.start_byte, range.end_byte]);
+        if !bounds.is_sorted_by(|left, right| left < right) {
+            return Err((
+                "changed ranges are out of order",
+                format!("{:?}", bytes(&changed)),
+            ));
+        }
+        if let Some(byte) = first_uncovered(&old_outline, &new_outline, &changed) {
+            let fault = format!("byte {byte} is not in {:?}", bytes(&changed));
+            return Err(("changed ranges miss a change", fault));
+        }
+
+        if old_outline == stock::outline(their_old) && new_outline == stock::outline(their_new) {
+            let theirs = their_old.changed_ranges(their_new).map(stock::export_range);
+            let sizes = [changed, theirs.collect()]
+                .map(|ranges| bytes(&ranges).iter().map(|range| range.len()).sum());
+            self.report.tightness.add(sizes);
+        }
+        Ok(())
+    }
+
+    fn parse(&mut self, old: Option<&Tree>) -> Tree {
+        let text = self.text.as_slice();
+        let Some(size) = self.piece_size else {
+            return ours::reparse(&mut self.parser, text, old);
+        };
+        let mut read =
+            |offset: usize, _| &text[offset.min(text.len())..text.len().min(offset + size)];
+        let tree = self.parser.parse_with_options(&mut read, old, None);
+        tree.expect("any text has a tree")
+    }
+
+    /// Includes most of the text, leaving a few gaps.
+    fn include_at_random(&mut self) {
+        let mut bounds = vec![0, self.text.len()];
+        for _ in 0..self.random.usize(1..4) {
+            let start = self.random.usize(..=self.text.len());
+            bounds.extend([start, start + self.random.usize(..20)]);
+        }
+        self.include(bounds);
+    }
+
+    /// Includes what lies between each pair of bounds, moved to where characters start.
+    fn include(&mut self, mut bounds: Vec<usize>) {
+        for bound in &mut bounds {
+            *bound = self.text.len().min(*bound);
+            while self
+                .text
+                .get(*bound)
+                .is_some_and(|byte| byte & 0xC0 == 0x80)
+            {
+                *bound += 1;
+            }
+        }
+        bounds.sort_unstable();
+        let range = |pair: &[usize]| range_of(&self.text, pair[0]..pair[1]);
+        self.included = bounds.chunks(2).map(range).collect();
+        self.parser
+            .set_included_ranges(&self.included)
+            .expect("they are in order");
+        let imported = stock::import_ranges(&self.included);
+        self.stock_parser
+            .set_included_ranges(&imported)
+            .expect("they are in order");
+    }
+}
+
+fn bytes(ranges: &[Range]) -> Vec<std::ops::Range<usize>> {
+    ranges
+        .iter()
+        .map(|range| range.start_byte..range.end_byte)
+        .collect()
+}

@@ -1,0 +1,156 @@
+//! Each way to hand over a text gives stock's tree.
+
+use treewright::Point;
+use treewright_test::text::{point_at, range_of};
+use treewright_test::{ours, stock};
+
+use crate::languages::{ALL, Published, assert_same};
+
+/// Calls `check` with a parser of ours, one of stock's, and a text, which is at times broken.
+fn for_each_text(mut check: impl FnMut(&mut treewright::Parser, &mut tree_sitter::Parser, &str)) {
+    for published in ALL {
+        for language in Published::both_ways(published) {
+            let (mut mine, mut theirs) = (ours::parser(&language), published.stock_parser());
+            for sample in published.samples(8) {
+                check(
+                    &mut mine,
+                    &mut theirs,
+                    &String::from_utf8_lossy(&sample.text),
+                );
+            }
+        }
+    }
+}
+
+fn piece<T>(text: &[T], offset: usize, size: usize) -> &[T] {
+    &text[offset.min(text.len())..text.len().min(offset + size)]
+}
+
+#[test]
+fn pieces() {
+    for_each_text(|mine, theirs, text| {
+        let text = text.as_bytes();
+        let expected = theirs.parse(text, None).unwrap();
+        for size in [4, 5, 64] {
+            let mut read = |offset: usize, point: Point| {
+                assert_eq!(point, point_at(text, offset.min(text.len())));
+                piece(text, offset, size).to_vec()
+            };
+            assert_same(
+                &mine.parse_with_options(&mut read, None, None).unwrap(),
+                &expected,
+                text,
+            );
+        }
+    });
+}
+
+#[test]
+fn lines_found_by_their_points() {
+    for_each_text(|mine, theirs, text| {
+        let lines: Vec<_> = text
+            .as_bytes()
+            .split_inclusive(|&byte| byte == b'\n')
+            .collect();
+        let mut read = |_, point: Point| {
+            lines
+                .get(point.row)
+                .map_or(&[][..], |line| &line[point.column..])
+        };
+        let tree = mine.parse_with_options(&mut read, None, None).unwrap();
+        assert_same(&tree, &theirs.parse(text, None).unwrap(), text);
+    });
+}
+
+#[test]
+fn a_byte_order_mark_and_crlf() {
+    for_each_text(|mine, theirs, text| {
+        let text = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+        assert_same(
+            &mine.parse(&text, None).unwrap(),
+            &theirs.parse(&text, None).unwrap(),
+            text,
+        );
+    });
+}
+
+#[test]
+fn utf16() {
+    for_each_text(|mine, theirs, text| {
+        let little: Vec<_> = text.encode_utf16().map(u16::to_le).collect();
+        let big: Vec<_> = text.encode_utf16().map(u16::to_be).collect();
+        let expected = theirs.parse_utf16_le(&little, None).unwrap();
+        let trees = [
+            mine.parse_utf16_le(&little, None),
+            mine.parse_utf16_be(&big, None),
+            mine.parse_utf16_le_with_options(
+                &mut |offset, _| piece(&little, offset, 3),
+                None,
+                None,
+            ),
+            mine.parse_utf16_be_with_options(&mut |offset, _| piece(&big, offset, 3), None, None),
+        ];
+        for tree in trees {
+            assert_same(&tree.unwrap(), &expected, text);
+        }
+    });
+}
+
+#[test]
+fn a_custom_encoding() {
+    /// Inverted Latin-1, in which not even a line feed is what it seems.
+    struct Inverted;
+    impl treewright::Decode for Inverted {
+        fn decode(bytes: &[u8]) -> (i32, u32) {
+            bytes.first().map_or((0, 0), |byte| ((!byte).into(), 1))
+        }
+    }
+    impl tree_sitter::Decode for Inverted {
+        fn decode(bytes: &[u8]) -> (i32, u32) {
+            <Self as treewright::Decode>::decode(bytes)
+        }
+    }
+    for_each_text(|mine, theirs, text| {
+        let bytes: Vec<_> = text
+            .chars()
+            .map(|c| !u8::try_from(c).unwrap_or(b'x'))
+            .collect();
+        let tree = mine.parse_custom_encoding::<Inverted, _, _>(
+            &mut |offset, _| piece(&bytes, offset, 9),
+            None,
+            None,
+        );
+        let expected = theirs.parse_custom_encoding::<Inverted, _, _>(
+            &mut |offset, _| piece(&bytes, offset, 9),
+            None,
+            None,
+        );
+        assert_same(&tree.unwrap(), &expected.unwrap(), text);
+    });
+}
+
+#[test]
+fn included_ranges() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for_each_text(|mine, theirs, text| {
+        for count in 1..4 {
+            let bound = |_| text.floor_char_boundary(random.usize(..=text.len()));
+            let mut bounds: Vec<_> = (0..2 * count).map(bound).collect();
+            bounds.sort_unstable();
+            let range = |pair: &[usize]| range_of(text.as_bytes(), pair[0]..pair[1]);
+            let ranges: Vec<_> = bounds.chunks(2).map(range).collect();
+            mine.set_included_ranges(&ranges).unwrap();
+            theirs
+                .set_included_ranges(&stock::import_ranges(&ranges))
+                .unwrap();
+            let tree = mine.parse(text, None).unwrap();
+            assert_same(
+                &tree,
+                &theirs.parse(text, None).unwrap(),
+                format!("{text} within {bounds:?}"),
+            );
+            assert_eq!(tree.included_ranges(), ranges);
+            assert_eq!(mine.included_ranges(), ranges);
+        }
+    });
+}

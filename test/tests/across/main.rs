@@ -1,0 +1,11 @@
+//! Tests that cross crates. Most compare us with stock.
+
+mod bad_input;
+mod cases;
+mod editing;
+mod input;
+mod languages;
+mod parser;
+mod random_grammars;
+mod size;
+mod trees;

@@ -1,0 +1,96 @@
+//! Nothing recurses on the depth or width of a tree.
+
+use std::iter::successors;
+use std::thread;
+
+use treewright::Node;
+use treewright_test::ours;
+use treewright_test::text::replace;
+
+use crate::languages::{C, JAVASCRIPT, JSON, Published, assert_same};
+
+const STEPS: usize = 20_000;
+
+pub fn on_a_small_stack(work: impl FnOnce() + Send) {
+    let builder = thread::Builder::new().stack_size(128 << 10);
+    thread::scope(|scope| builder.spawn_scoped(scope, work).unwrap().join().unwrap());
+}
+
+/// Parses, reads, edits, reparses and drops.
+fn check(published: &Published, text: String) {
+    let language = published.tables();
+    let expected = published.stock_parser().parse(&text, None).unwrap();
+    on_a_small_stack(|| {
+        let mut parser = ours::parser(language);
+        let mut text = text.into_bytes();
+        let mut tree = ours::reparse(&mut parser, &text, None);
+        assert_same(&tree, &expected, published.name);
+
+        let root = tree.root_node();
+        let rows = ours::outline(&tree).0;
+        let (index, deepest) = rows
+            .iter()
+            .enumerate()
+            .max_by_key(|(_, row)| row.depth)
+            .unwrap();
+        let mut cursor = root.walk();
+        cursor.goto_descendant(index);
+        assert_eq!(
+            successors(cursor.node().parent(), Node::parent).count(),
+            deepest.depth as usize
+        );
+        assert_eq!(
+            successors(root.child(0), Node::next_sibling).count(),
+            root.child_count() as usize
+        );
+        assert!(root.to_sexp().ends_with(')'));
+
+        let offset = deepest.range.start_byte;
+        tree.edit(&replace(&mut text, offset..offset, b"1 "));
+        let new = ours::reparse(&mut parser, &text, Some(&tree));
+        assert!(
+            tree.changed_ranges(&new)
+                .all(|range| range.end_byte <= text.len())
+        );
+        let fresh = ours::parse(language, &text);
+        assert_eq!(ours::outline(&new).difference(&ours::outline(&fresh)), None);
+    });
+}
+
+#[test]
+fn nested_arrays() {
+    check(&JSON, "[".repeat(STEPS) + &"]".repeat(STEPS));
+}
+
+#[test]
+fn arrays_that_never_close() {
+    check(&JSON, r#"{"a":["#.repeat(STEPS));
+}
+
+#[test]
+fn one_long_array() {
+    check(&JSON, format!("[{}1]", "1,".repeat(STEPS)));
+}
+
+#[test]
+fn only_comments() {
+    check(&C, "// c\n".repeat(STEPS));
+}
+
+#[test]
+fn a_chain_to_the_right() {
+    check(
+        &C,
+        format!("void f(){{{};}}", "if(a)b();else ".repeat(STEPS)),
+    );
+}
+
+#[test]
+fn a_chain_to_the_left() {
+    check(&JAVASCRIPT, format!("a{}", ".b()".repeat(STEPS)));
+}
+
+#[test]
+fn an_ambiguity_at_every_step() {
+    check(&C, format!("int x = {}b;", "(a)*".repeat(STEPS / 20)));
+}
