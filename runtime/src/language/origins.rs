@@ -20,6 +20,9 @@ pub(crate) enum Tag {
     Supertype(SymbolId),
     /// The node has a field of its own, and is the first child of a hidden node with this one.
     OuterField(FieldId),
+    /// The node is zero-width, and ends a hidden node that is not. A search by position does not enter that
+    /// one at its very end, and so never finds it.
+    Trailing,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -71,6 +74,7 @@ impl Origins {
         let cell = match tag {
             Tag::Supertype(symbol) => self.with_supertype.get(id, symbol, intern),
             Tag::OuterField(field) => self.with_field.get(id, field, intern),
+            Tag::Trailing => self.with_field.get(id, 0, intern),
         };
         (cell >> KEY_BITS) as OriginId
     }

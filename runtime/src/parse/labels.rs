@@ -1,10 +1,10 @@
-//! Gives a reduction's children their aliases and fields.
+//! Gives a reduction's children their aliases, fields and tags.
 
 use treewright_tables::{FieldId, ProductionId, SymbolId};
 
-use super::stack::{Stack, change_top_level, has_error, top_level};
+use super::stack::{Frame, Stack, change_top_level, has_error, top_level};
 use crate::language::origins::Tag;
-use crate::language::{Grammar, Label};
+use crate::language::{ERROR, Grammar, Label};
 use crate::tree::record::{Draft, Facts};
 
 impl Stack {
@@ -69,6 +69,20 @@ impl Stack {
         {
             let facts = &mut records[first].facts;
             facts.origin = grammar.origins.with(facts.origin, Tag::OuterField(field));
+        }
+    }
+
+    /// Tags the zero-width nodes at the end of the frames from `base` up, which make a hidden node.
+    #[cold]
+    pub(super) fn tag_trailing(&mut self, grammar: &Grammar, base: usize) {
+        let (Frame { first, start, .. }, Frame { mut last, end, .. }) =
+            (self.frames[base], *self.top());
+        while start < end && last > first && self.log[last as usize - 1].start == end {
+            let facts = &mut self.log[last as usize - 1].facts;
+            if facts.kind != ERROR {
+                facts.origin = grammar.origins.with(facts.origin, Tag::Trailing);
+            }
+            last -= facts.size() as u32 + 1;
         }
     }
 

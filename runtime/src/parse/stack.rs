@@ -223,8 +223,8 @@ impl Stack {
     /// Pushes a token. It gets a record, with `facts`, only if it `has_record`.
     #[inline(always)]
     pub fn shift(&mut self, token: &Token, state: StateId, facts: Facts, has_record: bool) {
-        if self.top().start == token.start {
-            self.keep_empty_token(token);
+        if self.top().start == token.start && (has_record || token.end > token.start) {
+            self.keep_empty_token();
         }
         let first = self.log.len() as u32;
         let last = first + u32::from(has_record);
@@ -253,9 +253,9 @@ impl Stack {
     /// Leaves a ghost for a hidden, zero-width top frame that touches the next token, since a search
     /// by position stops at it.
     #[cold]
-    fn keep_empty_token(&mut self, next: &Token) {
+    fn keep_empty_token(&mut self) {
         let top = *self.top();
-        if top.first as usize == self.log.len() && next.end > next.start {
+        if top.first as usize == self.log.len() {
             self.log.push(Draft {
                 start: top.start,
                 end: top.end,
@@ -310,6 +310,9 @@ impl Stack {
     pub fn reduce(&mut self, grammar: &Grammar, step: Step, base: usize, state: StateId) -> bool {
         if step.has_labels() {
             self.label_children(grammar, step.production(), base);
+        }
+        if self.top().start == self.top().end && !step.is_visible() {
+            self.tag_trailing(grammar, base);
         }
         let symbol = step.target();
         let children = &mut self.frames[base..];

@@ -8,6 +8,7 @@ use super::block::Counts;
 use super::place::{Place, Run, Verdict};
 use super::record::Facts;
 use super::{Node, TreeCursor};
+use crate::language::ERROR;
 use crate::language::origins::Tag;
 use crate::position::{Extent, Point, narrow};
 
@@ -364,6 +365,16 @@ impl<'tree> Node<'tree> {
         self.covering(range, Among::Named, Place::start_point, Place::end_point)
     }
 
+    fn is_trailing(&self, place: Place<'_>) -> bool {
+        let facts = place.facts();
+        facts.kind != ERROR
+            && self
+                .grammar()
+                .origins
+                .tags(facts.origin)
+                .contains(&Tag::Trailing)
+    }
+
     fn covering<T: Ord + Copy>(
         &self,
         (start, end): (T, T),
@@ -380,7 +391,9 @@ impl<'tree> Node<'tree> {
                 Verdict::Skip
             } else if place.linked().is_some() {
                 Verdict::Enter
-            } else if place_end > start || place.start_byte() == place.end_byte() {
+            } else if place_end > start
+                || (place.start_byte() == place.end_byte() && !self.is_trailing(place))
+            {
                 Verdict::Take
             } else {
                 Verdict::Skip

@@ -354,11 +354,15 @@ impl Graph {
 
     /// Notes that a vertex from the flat stack, and so each above it, no longer matches its frame.
     fn leave_flat_stack(&mut self, stack: &Stack, mut id: VertexId) {
-        if stack.floors.iter().rev().any(|floor| floor.vertex == id) {
+        // A floor stands for its vertex, whatever edges that has.
+        let floor = stack
+            .floors
+            .binary_search_by_key(&(self[id].slot as usize), |floor| floor.slot);
+        if floor.is_ok_and(|floor| stack.floors[floor].vertex == id) {
             return;
         }
         while id != NONE {
-            self[id].is_flat &= stack.floors.last().is_some_and(|floor| floor.vertex == id);
+            self[id].is_flat = false;
             id = std::mem::replace(&mut self[id].above, NONE);
         }
     }

@@ -173,7 +173,7 @@ impl Replay {
                 let frame = Frame {
                     first,
                     last,
-                    limit: u32::MAX,
+                    limit: stack.log.len() as u32 + stack.link_weight + stack.block_weight,
                     symbol: HIDDEN_ERROR,
                     ..outline(raw)
                 };
@@ -263,8 +263,11 @@ fn close(raw: &Raw, base: usize, in_error: bool, stack: &mut Stack, lexer: &mut 
         let node = stack.top().last as usize - 1;
         stack.log[node].facts = stack.log[node].facts.with_error(true);
         stack.watch_top();
+    } else {
+        // The children of an ERROR were packed as they were joined. To seal them whole as well would nest them
+        // one deeper each time that recovery absorbs it.
+        pack_if_due(stack, lexer);
     }
-    pack_if_due(stack, lexer);
     if raw.is_extra && in_error {
         stack.mark_top_extra(grammar);
     } else if raw.is_extra {
