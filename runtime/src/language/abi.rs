@@ -8,8 +8,8 @@ use std::ffi::{CStr, c_char, c_uint, c_void};
 use std::slice;
 
 use treewright_tables::{
-    Action, Dfa, FieldEntry, LexEdge, LexState, Production, StateId, Symbol, SymbolId, Vocabulary,
-    handshake,
+    Action, Dfa, Entry, FieldEntry, LexEdge, LexState, Production, StateId, Symbol, SymbolId,
+    Vocabulary, handshake,
 };
 
 use super::automaton::Mode;
@@ -323,19 +323,28 @@ impl Compiled {
         }
     }
 
-    /// See `Automaton::each_group`.
+    /// See `Automaton::entries`.
     #[inline]
-    pub fn each_group(self, state: StateId, mut visit: impl FnMut(u16, &[SymbolId])) {
-        match self.dense_row(state) {
-            Some(row) => (0..)
-                .zip(row)
-                .filter(|cell| *cell.1 != 0)
-                .for_each(|(symbol, &cell)| visit(cell, &[symbol])),
-            None => self
-                .groups(state)
-                .filter(|group| !group.1.is_empty())
-                .for_each(|(cell, symbols)| visit(cell, symbols)),
+    pub fn entries(self, state: StateId, buffer: &mut [Entry]) -> &[Entry] {
+        let mut count = 0;
+        if let Some(row) = self.dense_row(state) {
+            // Empty cells are written over rather than tested for, which saves a mispredicted branch.
+            for (symbol, &value) in row.iter().enumerate() {
+                buffer[count] = Entry {
+                    symbol: symbol as SymbolId,
+                    value,
+                };
+                count += usize::from(value != 0);
+            }
+        } else {
+            for (value, symbols) in self.groups(state) {
+                for &symbol in symbols {
+                    buffer[count] = Entry { symbol, value };
+                    count += 1;
+                }
+            }
         }
+        &buffer[..count]
     }
 
     /// ABI 13 does not say which states have the same items, so there each stands for itself.

@@ -1,6 +1,6 @@
 //! The LR automaton, read alike from our own tables and from a compiled grammar.
 
-use treewright_tables::{Action, LexStateId, ParseState, ParseTable, StateId, SymbolId};
+use treewright_tables::{Action, Entry, LexStateId, ParseState, ParseTable, StateId, SymbolId};
 
 use super::abi::{Compiled, Slot};
 use super::memo::{KEY_BITS, Memo};
@@ -114,17 +114,13 @@ impl Automaton {
         }
     }
 
-    /// Calls `visit` with each cell of `state` and some symbols that have it, all of them tokens or
-    /// all non-terminals. It is the fastest way through a whole table.
+    /// The cells of `state`, in no particular order. A compiled parser's are unpacked into `buffer`,
+    /// which must be longer than the number of symbols.
     #[inline]
-    pub fn each_group(&self, state: StateId, mut visit: impl FnMut(u16, &[SymbolId])) {
+    pub fn entries<'a>(&'a self, state: StateId, buffer: &'a mut [Entry]) -> &'a [Entry] {
         match &self.table {
-            Table::Compiled(compiled) => compiled.each_group(state, visit),
-            Table::Own(table) => {
-                for entry in table.row(state) {
-                    visit(entry.value, &[entry.symbol]);
-                }
-            }
+            Table::Compiled(compiled) => compiled.entries(state, buffer),
+            Table::Own(table) => table.row(state),
         }
     }
 

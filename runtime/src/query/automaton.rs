@@ -15,8 +15,8 @@ pub(super) const MAX_EDGES: usize = 1 << 21;
 /// Where an edge leads once the pattern is complete.
 pub(super) const COMPLETE: ElementId = ElementId::MAX;
 
-/// Which siblings may come before the node that is waited for, from the most lenient.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// Which siblings may come before the node that is waited for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Gap {
     Any,
     Anonymous,
@@ -27,15 +27,19 @@ pub(super) enum Gap {
 pub(super) struct Edge {
     pub to: ElementId,
     pub gap: Gap,
+    /// Whether it begins another repetition.
+    pub repeats: bool,
     /// A bit for each depth of the pattern at which no named sibling may follow the node last matched.
     pub last_at: u128,
 }
 
 impl Edge {
+    /// Only a repetition makes a new edge without a gap.
     fn new(to: ElementId, gap: Gap) -> Self {
         Self {
             to,
             gap,
+            repeats: gap == Gap::None,
             last_at: 0,
         }
     }

@@ -89,16 +89,16 @@ impl Query {
     }
 
     /// Whether it matters which of the siblings that fit an element is taken: it captures something,
-    /// its children may be absent, or what comes after it must be near it.
+    /// its children may be absent, or an anchor follows it.
     fn can_fits_differ(&self, id: ElementId) -> bool {
         let element = self.element(id);
         (id..element.end).any(|inner| {
             let own = self.element(inner);
-            let is_doubtful = !(self.outlooks[inner as usize].will_be_found && own.test.is_plain());
+            let is_doubtful = !self.outlooks[inner as usize].will_be_found;
             !own.captures.is_empty()
                 || (inner != id && is_doubtful)
                 || (self.automaton.follow(inner).iter())
-                    .any(|edge| (edge.gap, edge.last_at) != (Gap::Any, 0))
+                    .any(|edge| !edge.repeats && (edge.gap, edge.last_at) != (Gap::Any, 0))
         })
     }
 

@@ -20,7 +20,7 @@ use std::sync::OnceLock;
 
 pub(crate) use self::analysis::ChildRelations;
 use self::analysis::Outlook;
-use self::automaton::Automaton;
+use self::automaton::{Automaton, COMPLETE, Edge};
 pub use self::cursor::{QueryCursor, QueryCursorOptions, QueryCursorState};
 pub use self::error::{QueryError, QueryErrorKind};
 use self::plan::Plan;
@@ -182,8 +182,8 @@ impl Query {
     /// Whether every match of a pattern starts at one node and lies inside it.
     #[must_use]
     pub fn is_pattern_rooted(&self, index: usize) -> bool {
-        !self.is_pattern_non_local(index)
-            && !self.roots(index).any(|root| self.starts_at_child(root))
+        let is_root = |edge: &Edge| edge.to != COMPLETE && !self.starts_at_child(edge.to);
+        !self.is_pattern_non_local(index) && self.automaton.entries(index).iter().all(is_root)
     }
 
     /// Whether a pattern matches several siblings, so that a match can depend on distant nodes.

@@ -166,7 +166,7 @@ impl Plan {
         };
         for entry in query.automaton.entries(pattern) {
             if entry.to == COMPLETE {
-                push(COMPLETE, true, None);
+                push(COMPLETE, false, None);
             } else if query.starts_at_child(entry.to) {
                 for child in query.automaton.follow(entry.to) {
                     push(child.to, false, Some(entry.to));
@@ -201,7 +201,9 @@ fn find_leaves(query: &Query, pattern: usize, leaves: &mut Vec<ElementId>) -> bo
     {
         return false;
     }
-    for id in query.patterns[pattern].elements.clone() {
+    let elements = query.patterns[pattern].elements.clone();
+    let has_depth = elements.clone().any(|id| query.element(id).depth > 0);
+    for id in elements {
         let (element, edges) = (query.element(id), query.automaton.follow(id));
         let is_leaf = element.end == id + 1;
         let is_on_path = edges.iter().all(|edge| {
@@ -212,16 +214,15 @@ fn find_leaves(query: &Query, pattern: usize, leaves: &mut Vec<ElementId>) -> bo
             };
             leads_on && (edge.gap, edge.last_at) == (Gap::Any, 0)
         });
-        // Without a capture on it, several children would make one match.
-        let needs_captures = is_leaf && element.depth > 0;
-        if !is_on_path
-            || (element.end, element.depth) != (id + 1, 0)
-                && element.captures.is_empty() == needs_captures
-        {
+        if !is_on_path || (!is_leaf && !element.captures.is_empty()) {
             return false;
         }
         if !is_leaf {
             continue;
+        }
+        // Without a capture, several children make one match, and it waits for deeper branches.
+        if element.captures.is_empty() && has_depth {
+            return false;
         }
         match leaves
             .iter()

@@ -6,8 +6,6 @@
 //! left at the end of the rules tell all: without the end among them the pattern is impossible, and
 //! an element that is not among them is always found.
 
-use std::collections::HashMap;
-
 use treewright_tables::{FieldId, SymbolId};
 
 use super::rules::{Child, Rules};
@@ -29,8 +27,12 @@ struct Position {
     is_anywhere: bool,
 }
 
-#[derive(Default)]
+/// Where a hidden symbol leads from one position, with a field to pass down.
 struct Outcome {
+    field: FieldId,
+    from: usize,
+    /// The next outcome of the same symbol, counted from 1.
+    next: u32,
     positions: Positions,
     /// The round in which it was last worked out.
     round: u32,
@@ -42,8 +44,9 @@ pub(super) struct ChildCheck<'a> {
     elements: &'a [Element],
     automaton: &'a Automaton,
     positions: Vec<Position>,
-    /// By hidden symbol, inherited field and position.
-    outcomes: HashMap<u64, Outcome>,
+    outcomes: Vec<Outcome>,
+    /// By symbol, counted from 1.
+    first_outcomes: Vec<u32>,
     round: u32,
     has_grown: bool,
     has_cycle: bool,
@@ -65,7 +68,8 @@ impl<'a> ChildCheck<'a> {
             elements,
             automaton,
             positions: Vec::new(),
-            outcomes: HashMap::new(),
+            outcomes: Vec::new(),
+            first_outcomes: Vec::new(),
             round: 0,
             has_grown: false,
             has_cycle: false,
@@ -93,6 +97,9 @@ impl<'a> ChildCheck<'a> {
         let mut left = if symbols.is_empty() { start } else { 0 };
         let start = self.with_extras(start);
         self.outcomes.clear();
+        self.first_outcomes.clear();
+        self.first_outcomes
+            .resize(self.grammar.vocabulary.symbols.len(), 0);
         self.is_too_deep = false;
         loop {
             (self.has_grown, self.has_cycle) = (false, false);
@@ -111,7 +118,7 @@ impl<'a> ChildCheck<'a> {
             None => Ok(Vec::new()),
             Some(furthest) if left & END == 0 => Err(children[furthest as usize]),
             Some(_) => Ok((self.positions.iter().enumerate())
-                .filter(|&(index, position)| left & 1 << index == 0 && !position.is_anywhere)
+                .filter(|&(index, _)| left & 1 << index == 0)
                 .map(|(_, position)| position.element)
                 .collect()),
         }
@@ -138,16 +145,16 @@ impl<'a> ChildCheck<'a> {
         let next = inside
             .clone()
             .map(|inner| self.targets(self.automaton.follow(inner), siblings, id));
-        let is_extra = |(symbol, &is_extra): (SymbolId, &bool)| {
+        let is_extra = |&symbol: &SymbolId| {
             let kind = self.grammar.kind(symbol);
-            is_extra && kind.visible && self.admits(element, kind.public, 0)
+            kind.visible && self.admits(element, kind.public, 0)
         };
         Position {
             element: id,
             next: next.fold(0, |all, more| all | more),
             is_anywhere: element.test.kinds == Kinds::One(ERROR)
                 || element.test.is_missing
-                || (element.test.field == 0 && (0..).zip(&rules.is_extra).any(is_extra)),
+                || (element.test.field == 0 && rules.table.extras.iter().any(is_extra)),
         }
     }
 
@@ -220,15 +227,15 @@ impl<'a> ChildCheck<'a> {
             if !self.admits(element, child.symbol, field) {
                 return stay;
             }
-            // Supertypes are not tracked, so such an element may or may not fit.
+            // Supertypes and the like are not tracked, so such an element may or may not fit.
             return self.with_extras(position.next)
-                | if element.test.supertype == 0 { 0 } else { stay };
+                | if element.test.is_plain() { 0 } else { stay };
         }
         if child.symbol < self.grammar.vocabulary.token_count {
             return stay;
         }
-        let key = u64::from(child.symbol) << 32 | u64::from(field) << 8 | index as u64;
-        let outcome = self.outcomes.entry(key).or_default();
+        let number = self.outcome(child.symbol, field, index);
+        let outcome = &mut self.outcomes[number];
         self.has_cycle |= outcome.is_open;
         self.is_too_deep |= depth == MAX_HIDDEN_DEPTH;
         if outcome.round == self.round || self.is_too_deep {
@@ -236,9 +243,30 @@ impl<'a> ChildCheck<'a> {
         }
         (outcome.round, outcome.is_open) = (self.round, true);
         let found = self.after_rules(rules, child.symbol, field, stay, depth + 1);
-        let outcome = self.outcomes.entry(key).or_default();
+        let outcome = &mut self.outcomes[number];
         self.has_grown |= found & !outcome.positions != 0;
         (outcome.positions, outcome.is_open) = (outcome.positions | found, false);
         outcome.positions
+    }
+
+    fn outcome(&mut self, symbol: SymbolId, field: FieldId, from: usize) -> usize {
+        let first = &mut self.first_outcomes[usize::from(symbol)];
+        let mut number = *first as usize;
+        while let Some(outcome) = self.outcomes.get(number.wrapping_sub(1)) {
+            if (outcome.field, outcome.from) == (field, from) {
+                return number - 1;
+            }
+            number = outcome.next as usize;
+        }
+        let next = std::mem::replace(first, self.outcomes.len() as u32 + 1);
+        self.outcomes.push(Outcome {
+            field,
+            from,
+            next,
+            positions: 0,
+            round: 0,
+            is_open: false,
+        });
+        self.outcomes.len() - 1
     }
 }

@@ -1,6 +1,7 @@
 //! What the grammar says about a query's patterns: which are impossible, and which cannot fail.
 
 mod children;
+mod reversal;
 mod rules;
 
 use std::sync::{Mutex, PoisonError};
@@ -49,16 +50,15 @@ pub(super) fn analyse(
                     outlooks[child as usize].will_be_found = true;
                 }
             }
-            _ if parent.test.supertype != 0 => {
+            _ => {
                 let is_stranger = |&child: &ElementId| {
                     matches!(elements[child as usize].test.kinds,
-                        Kinds::One(kind) if !may_be_subtype(language, parent.test.supertype, kind))
+      Kinds::One(kind) if !may_be_subtype(language, parent.test.supertype, kind))
                 };
                 children(elements, id)
                     .find(is_stranger)
                     .map_or(Ok(()), Err)?;
             }
-            _ => {}
         }
     }
     for pattern in &syntax.patterns {
@@ -84,6 +84,15 @@ fn children(elements: &[Element], parent: ElementId) -> impl Iterator<Item = Ele
     })
 }
 
+/// Tree-sitter counts on the children of a wildcard or supertype inside a node with a kind, and so
+/// delivers the captures before them at once. Published queries show the difference.
+fn is_taken_on_trust(elements: &[Element], element: &Element) -> bool {
+    let parent = |inner: &Element| inner.parent.map(|id| &elements[id as usize]);
+    let mut has_kind = std::iter::successors(parent(element), |outer| parent(outer))
+        .map(|outer| matches!(outer.test.kinds, Kinds::One(_)));
+    has_kind.next() == Some(false) && has_kind.any(|has_kind| has_kind)
+}
+
 fn mark_completing(
     pattern: &Pattern,
     elements: &[Element],
@@ -102,9 +111,8 @@ fn mark_completing(
                 .steps
                 .contains(&QueryPredicateStep::Capture(capture))
         };
-        outlooks[id as usize].will_complete = outlooks[id as usize].will_be_found
-            && !element.test.is_last
-            && element.test.absent_fields.is_empty()
+        outlooks[id as usize].will_complete = (outlooks[id as usize].will_be_found
+            || is_taken_on_trust(elements, element))
             && !element.captures.iter().any(is_judged)
             && automaton.follow(id).iter().any(|edge| {
                 (edge.gap, edge.last_at) == (Gap::Any, 0)

@@ -1,15 +1,15 @@
 //! Recovers a grammar's rules from its parse table, which is all that a compiled parser has.
 //!
 //! A reduction by n children happens at the end of a path of n edges, whose labels are those
-//! children. One pass over the table notes every reduction and turns every edge round. It reads only
-//! the first of each set of states with the same items. A symbol's rules are then read off
-//! backwards from its reductions, when a query first asks for them.
+//! children. A symbol's rules are read off backwards from its reductions, when a query first asks
+//! for them.
 
 use std::ops::Range;
 
-use treewright_tables::{Action, FieldId, ProductionId, StateId, SymbolId};
+use treewright_tables::{FieldId, ProductionId, StateId, SymbolId};
 
-use crate::language::{ERROR_STATE, Grammar};
+use super::reversal::{Reduction, Reversal};
+use crate::language::Grammar;
 
 /// One symbol that a rule can have at some position.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,53 +28,8 @@ pub(super) struct Slot {
     pub children: Range<u32>,
 }
 
-/// Many lists in one vector, each growing at its front.
-struct Chains<T> {
-    /// Counted from 1.
-    first: Vec<u32>,
-    links: Vec<(T, u32)>,
-}
-
-impl<T: Copy + PartialEq> Chains<T> {
-    fn new(count: usize) -> Self {
-        Self {
-            first: vec![0; count],
-            links: Vec::with_capacity(count),
-        }
-    }
-
-    #[inline]
-    fn push(&mut self, list: u16, value: T) {
-        let first = &mut self.first[usize::from(list)];
-        self.links.push((value, *first));
-        *first = self.links.len() as u32;
-    }
-
-    #[inline]
-    fn iter(&self, list: u16) -> impl Iterator<Item = T> {
-        let link = |at: u32| self.links.get((at as usize).wrapping_sub(1));
-        let first = link(self.first.get(usize::from(list)).copied().unwrap_or(0));
-        std::iter::successors(first, move |previous| link(previous.1)).map(|link| link.0)
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Reduction {
-    child_count: u8,
-    production: ProductionId,
-    state: StateId,
-}
-
 pub(super) struct Rules {
-    /// By symbol.
-    reductions: Chains<Reduction>,
-    /// By state: the states with an edge to it.
-    sources: Chains<StateId>,
-    /// By state: the symbols on the edges to it. Items do not say what came before their dot, so
-    /// there may be several.
-    labels: Chains<SymbolId>,
-    /// By symbol.
-    pub is_extra: Vec<bool>,
+    pub table: Reversal,
     /// By symbol, once known: the range of `slots` that holds its rules end to end.
     known: Vec<Option<Range<u32>>>,
     pub slots: Vec<Slot>,
@@ -90,83 +45,13 @@ impl Rules {
             grammar.automaton.modes.len(),
             grammar.vocabulary.symbols.len(),
         );
-        let mut rules = Self {
-            reductions: Chains::new(symbols),
-            sources: Chains::new(states),
-            labels: Chains::new(states),
-            is_extra: vec![false; symbols],
+        Self {
+            table: Reversal::new(grammar),
             known: vec![None; symbols],
             slots: Vec::new(),
             children: Vec::new(),
             seen: [vec![0; states], vec![0; symbols]],
             round: 0,
-        };
-        rules.read_table(grammar);
-        rules
-    }
-
-    fn read_table(&mut self, grammar: &Grammar) {
-        let automaton = &grammar.automaton;
-        let primaries = automaton.primary_states();
-        let mut last_label = vec![SymbolId::MAX; primaries.len()];
-        for (state, _) in (0..)
-            .zip(&primaries)
-            .filter(|&(s, &p)| s == p && s != ERROR_STATE)
-        {
-            let mut last_reduction = None;
-            automaton.each_group(state, |cell, symbols| {
-                let mut target = cell;
-                if symbols[0] < grammar.vocabulary.token_count {
-                    target = ERROR_STATE;
-                    for action in automaton.list(cell) {
-                        match action {
-                            Action::Shift {
-                                state,
-                                repetition: false,
-                            } => target = state,
-                            Action::ShiftExtra => self.mark_extras(symbols),
-                            Action::Reduce {
-                                symbol,
-                                child_count,
-                                production,
-                                ..
-                            } => {
-                                let reduction = Reduction {
-                                    child_count,
-                                    production,
-                                    state,
-                                };
-                                if last_reduction.replace((symbol, reduction))
-                                    != Some((symbol, reduction))
-                                {
-                                    self.reductions.push(symbol, reduction);
-                                    self.is_extra[usize::from(symbol)] |=
-                                        automaton.mode(state).ends_extra();
-                                }
-                            }
-                            _ => {}
-                        }
-                    }
-                }
-                if target == ERROR_STATE {
-                    return;
-                }
-                let target = primaries[usize::from(target)];
-                self.sources.push(target, state);
-                for &symbol in symbols {
-                    if std::mem::replace(&mut last_label[usize::from(target)], symbol) != symbol
-                        && !self.labels.iter(target).any(|label| label == symbol)
-                    {
-                        self.labels.push(target, symbol);
-                    }
-                }
-            });
-        }
-    }
-
-    fn mark_extras(&mut self, symbols: &[SymbolId]) {
-        for &symbol in symbols {
-            self.is_extra[usize::from(symbol)] = true;
         }
     }
 
@@ -177,7 +62,7 @@ impl Rules {
             return known.clone();
         }
         let start = self.slots.len() as u32;
-        let mut reductions: Vec<Reduction> = self.reductions.iter(symbol).collect();
+        let mut reductions: Vec<Reduction> = self.table.reductions.iter(symbol).collect();
         reductions.sort_unstable();
         reductions.dedup();
         let (mut states, mut earlier) = (Vec::new(), Vec::new());
@@ -197,10 +82,12 @@ impl Rules {
                 self.push_slot(grammar, &states, production, position);
                 if position > 0 {
                     earlier.clear();
-                    let sources = states.iter().flat_map(|&state| self.sources.iter(state));
-                    earlier.extend(
-                        sources.filter(|&state| is_new(&mut self.seen[0], state, self.round)),
-                    );
+                    for &state in &states {
+                        let sources = self.table.sources.iter(state);
+                        earlier.extend(
+                            sources.filter(|&state| is_new(&mut self.seen[0], state, self.round)),
+                        );
+                    }
                     std::mem::swap(&mut states, &mut earlier);
                 }
             }
@@ -238,7 +125,9 @@ impl Rules {
         match label {
             Some(label) if label.alias != 0 => self.children.push(child(label.alias)),
             _ => {
-                let symbols = states.iter().flat_map(|&state| self.labels.iter(state));
+                let symbols = states
+                    .iter()
+                    .flat_map(|&state| self.table.labels.iter(state));
                 let distinct =
                     symbols.filter(|&symbol| is_new(&mut self.seen[1], symbol, self.round));
                 self.children.extend(distinct.map(child));

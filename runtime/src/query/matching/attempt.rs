@@ -181,11 +181,13 @@ impl Attempt {
         {
             // No earlier arrival can have captured this node.
             let is_novel = arrivals.has_captured && rivals.last_arrival != arrivals.order;
-            if rivals.gap <= gap && !is_novel {
+            if can_displace(rivals.gap, gap) && !is_novel {
                 drop_included(survivors, &rivals.partials, lists, allowance)?;
             }
             let longest = survivors.iter().map(|partial| partial.length).max();
-            if gap <= rivals.gap && longest >= Some(rivals.lengths.0 + u32::from(is_novel)) {
+            if can_displace(gap, rivals.gap)
+                && longest >= Some(rivals.lengths.0 + u32::from(is_novel))
+            {
                 drop_included(&mut rivals.partials, survivors, lists, allowance)?;
                 rivals.recount();
             }
@@ -231,7 +233,12 @@ impl Attempt {
             .position(|waiting| waiting.element == COMPLETE)
         {
             let mut complete = std::mem::take(&mut self.waiting[index].partials);
-            complete.sort_by_key(|partial| (partial.length > 0, partial.first_start));
+            let start = |partial: &Partial| (partial.length > 0, partial.first_start);
+            complete.sort_by(|a, b| {
+                start(a)
+                    .cmp(&start(b))
+                    .then_with(|| lists.compare(a.list, b.list))
+            });
             let mut held = 0;
             for at in 0..complete.len() {
                 let (partial, mut work) = (complete[at], 0);
@@ -254,6 +261,11 @@ impl Attempt {
         self.is_unsettled = false;
         Ok(())
     }
+}
+
+/// One that needs the very next sibling cannot displace one that can wait.
+fn can_displace(winner: Gap, loser: Gap) -> bool {
+    winner != Gap::None || loser == Gap::None
 }
 
 fn is_included(partial: Partial, among: &[Partial], lists: &Lists<'_>, work: &mut usize) -> bool {

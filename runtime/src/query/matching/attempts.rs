@@ -188,8 +188,10 @@ impl<'t> Attempts<'t> {
         if let Some(root) = start.root {
             self.capture(index..index + 1, root, parent, step);
         }
+        // An empty match is an attempt of its own, which no longer match holds back.
         self.batches.push(Batch {
-            depth: depth - usize::from(start.root.is_some()),
+            depth: depth + usize::from(start.element == COMPLETE)
+                - usize::from(start.root.is_some()),
             pattern: start.pattern,
             element: start.element,
             partials: index..index + 1,
@@ -221,7 +223,9 @@ impl<'t> Attempts<'t> {
                 partial.next_start = start;
             }
             for &capture in captures {
-                partial.list = self.lists.push(partial.list, node, level.order, capture);
+                partial.list = self
+                    .lists
+                    .push(partial.list, node, level.order, element, capture);
             }
             partial.length += count;
         }

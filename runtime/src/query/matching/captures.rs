@@ -5,7 +5,10 @@
 //! random-access stacks, so that testing whether one list includes another skips what the longer
 //! one has in between in logarithmic time.
 
+use std::cmp::Ordering;
+
 use crate::query::QueryCapture;
+use crate::query::syntax::ElementId;
 use crate::tree::Node;
 
 /// The last cell of a list, counted from 1.
@@ -17,7 +20,10 @@ struct Cell {
     /// The node's place in the scan, which never falls along a list.
     order: u32,
     node: u32,
+    element: ElementId,
     capture: u32,
+    /// How many captures of the same node come before it.
+    rank: u32,
     length: u32,
     previous: ListId,
     jump: ListId,
@@ -43,7 +49,14 @@ impl<'t> Lists<'t> {
             .unwrap_or_default()
     }
 
-    pub fn push(&mut self, list: ListId, node: Node<'t>, order: u32, capture: u32) -> ListId {
+    pub fn push(
+        &mut self,
+        list: ListId,
+        node: Node<'t>,
+        order: u32,
+        element: ElementId,
+        capture: u32,
+    ) -> ListId {
         if self.nodes.last() != Some(&node) {
             self.nodes.push(node);
         }
@@ -53,7 +66,13 @@ impl<'t> Lists<'t> {
         self.cells.push(Cell {
             order,
             node: self.nodes.len() as u32 - 1,
+            element,
             capture,
+            rank: if list != EMPTY && last.order == order {
+                last.rank + 1
+            } else {
+                0
+            },
             length: last.length + 1,
             previous: list,
             jump: if is_balanced { near.jump } else { list },
@@ -92,6 +111,30 @@ impl<'t> Lists<'t> {
         true
     }
 
+    /// Orders two lists by where they part: the earlier branch of the pattern first, then the earlier node.
+    pub fn compare(&self, mut left: ListId, mut right: ListId) -> Ordering {
+        let mut ordering = Ordering::Equal;
+        while left != right {
+            let (a, b) = (self.cell(left), self.cell(right));
+            if a.length == b.length {
+                ordering = (a.element, a.order)
+                    .cmp(&(b.element, b.order))
+                    .then(ordering);
+            }
+            left = if a.length >= b.length {
+                a.previous
+            } else {
+                left
+            };
+            right = if b.length >= a.length {
+                b.previous
+            } else {
+                right
+            };
+        }
+        ordering
+    }
+
     /// The beginning of a list, without the nodes after `order`.
     fn up_to(&self, mut list: ListId, order: u32) -> ListId {
         while self.cell(list).order > order {
@@ -105,10 +148,10 @@ impl<'t> Lists<'t> {
         list
     }
 
-    /// Whether `wanted` is among the captures of a list's last node.
+    /// Whether `wanted` is among the captures of a list's last node, and in the same place.
     fn ends_with(&self, mut list: ListId, wanted: Cell) -> bool {
         while list != EMPTY && self.cell(list).order == wanted.order {
-            if self.cell(list).capture == wanted.capture {
+            if (self.cell(list).capture, self.cell(list).rank) == (wanted.capture, wanted.rank) {
                 return true;
             }
             list = self.cell(list).previous;

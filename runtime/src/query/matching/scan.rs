@@ -32,7 +32,8 @@ impl<'t> Matcher<'_, 't> {
                     let is_watched = parent.is_watched;
                     end = parent.run_end.into();
                     self.trail.levels.pop();
-                    if is_watched {
+                    // What the first node leaves over is released at the end, outer matches first.
+                    if is_watched && depth > 2 {
                         self.leave(depth - 1, judge);
                         if self.has_news {
                             break Stop::News;

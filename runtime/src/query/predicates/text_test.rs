@@ -27,6 +27,14 @@ impl TextTest {
 
     /// `None` if it is not a valid regex.
     pub fn regex(source: &str) -> Option<Self> {
+        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'|');
+        if let Some(list) = source
+            .strip_prefix("^(")
+            .and_then(|rest| rest.strip_suffix(")$"))
+            && list.bytes().all(is_plain)
+        {
+            return Some(Self::one_of(&Vec::from_iter(list.split('|'))));
+        }
         let hir = ParserBuilder::new()
             .utf8(false)
             .build()
@@ -236,7 +244,7 @@ mod tests {
             "(a|bb|é)",
             "$",
             "b{2}",
-            "é?",
+            "(ab|b|)",
             "(?i)a",
         ];
         let letters = ["", "a", "b", "1", "é", "A"];

@@ -23,7 +23,6 @@ pub(super) const MAX_NESTING: usize = 128;
 /// An index into [`Syntax::elements`].
 pub(super) type ElementId = u32;
 
-#[derive(Default)]
 pub(super) struct Syntax {
     pub patterns: Vec<Pattern>,
     /// The item that each pattern consists of.
@@ -32,6 +31,20 @@ pub(super) struct Syntax {
     pub elements: Vec<Element>,
     pub captures: Names,
     pub strings: Names,
+}
+
+impl Syntax {
+    /// Growing these takes a noticeable share of the time for a small query.
+    fn with_room_for(source: &str) -> Self {
+        let guess = |bytes_each: usize| (source.len() / bytes_each).min(512);
+        Self {
+            patterns: Vec::with_capacity(guess(24)),
+            roots: Vec::with_capacity(guess(24)),
+            elements: Vec::with_capacity(guess(12)),
+            captures: Names::default(),
+            strings: Names::default(),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -10,19 +10,31 @@ use crate::language::ERROR;
 #[derive(Default)]
 pub(crate) struct Names {
     pub list: Vec<Box<str>>,
-    ids: HashMap<Box<str>, u32>,
+    /// The ids of all but the first few, which are quicker to search than to hash.
+    later: HashMap<Box<str>, u32>,
 }
 
 impl Names {
+    const FEW: usize = 48;
+
     pub fn find(&self, name: &str) -> Option<u32> {
-        self.ids.get(name).copied()
+        let early = self
+            .list
+            .iter()
+            .take(Self::FEW)
+            .position(|own| **own == *name);
+        early
+            .map(|id| id as u32)
+            .or_else(|| self.later.get(name).copied())
     }
 
     pub fn add(&mut self, name: &str) -> u32 {
         self.find(name).unwrap_or_else(|| {
             let id = self.list.len() as u32;
+            if self.list.len() >= Self::FEW {
+                self.later.insert(name.into(), id);
+            }
             self.list.push(name.into());
-            self.ids.insert(name.into(), id);
             id
         })
     }

@@ -20,7 +20,7 @@ pub(in crate::query) fn parse(
         language,
         kinds: KindIndex::new(&language.0.vocabulary.symbols),
         reader: Reader::new(source),
-        syntax: Syntax::default(),
+        syntax: Syntax::with_room_for(source),
         steps: Vec::new(),
         parent: None,
         nesting: 0,
@@ -128,7 +128,10 @@ impl Parser<'_> {
     fn group(&mut self) -> Parsed<Item> {
         let mut members = Vec::new();
         while !self.reader.take(b')') {
-            let is_anchored = self.reader.take(b'.');
+            let (offset, is_anchored) = (self.reader.offset, self.reader.take(b'.'));
+            if is_anchored && self.reader.peek() == Some(b')') {
+                return Err(self.reader.error_at(QueryErrorKind::Syntax, offset));
+            }
             self.member(is_anchored, &mut members)?;
         }
         Ok(Item::new(Shape::Group, members))
