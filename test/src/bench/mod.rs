@@ -6,6 +6,7 @@
 mod commands;
 mod comparison;
 mod memory;
+mod queries;
 mod runtime;
 mod scaling;
 mod typing;
@@ -34,6 +35,13 @@ const FIGURES: &[(&str, Figure)] = &[
     ("keystroke-scaling", scaling::keystroke),
     ("memory-after-edits", memory::after_edits),
     ("navigation-scaling", scaling::navigation),
+    ("query-compile", queries::compile),
+    (
+        "query-compile-stock-compiled",
+        queries::compile_stock_compiled,
+    ),
+    ("query-run", queries::run),
+    ("query-run-stock-compiled", queries::run_stock_compiled),
     ("generate", commands::generate),
     ("change-to-test", commands::change_to_test),
     ("emitted-build", commands::emitted_build),

@@ -3,6 +3,7 @@
 //! the same type on both sides, for which Treewright's `Point`, `Range` and `InputEdit` serve.
 
 pub mod answers;
+pub mod queries;
 pub mod timing;
 
 use super::api::{self, Language, Parser, Tree, TreeCursor};

@@ -4,6 +4,7 @@
 
 mod corpus;
 mod generated;
+mod queries;
 mod trees;
 
 use std::path::PathBuf;
@@ -25,6 +26,8 @@ const CHECKS: &[(&str, Check)] = &[
     ("emitted-on-stock", trees::emitted_on_stock),
     ("emitted", trees::emitted),
     ("stock-compiled", trees::stock_compiled),
+    ("queries", queries::tables),
+    ("queries-stock-compiled", queries::stock_compiled),
 ];
 
 /// Gives a score for each column of the check's table, or none where there is nothing to check.

@@ -6,6 +6,7 @@ mod editing;
 mod input;
 mod languages;
 mod parser;
+mod queries;
 mod random_grammars;
 mod size;
 mod trees;
