@@ -87,7 +87,7 @@ pub(super) struct Arrivals<'a> {
 }
 
 /// Combinatorial patterns are stopped by counting steps: one for each partial match made, and one
-/// for each capture compared.
+/// for each capture compared or handed out.
 pub(super) struct Allowance {
     pub steps: usize,
 }
@@ -96,12 +96,17 @@ pub(super) struct Allowance {
 pub(super) struct Exhausted;
 
 impl Allowance {
-    pub const INITIAL: usize = 1 << 23;
-    /// What each node adds, and what one operation may take even if nothing is left.
-    pub const PER_NODE: usize = 256;
+    const FULL: usize = 1 << 23;
+    const PER_NODE: usize = 256;
+    /// What one operation may take even if nothing is left, so that other patterns go on.
+    const FREE: usize = 32;
+
+    pub fn earn(&mut self) {
+        self.steps = Self::FULL.min(self.steps + Self::PER_NODE);
+    }
 
     pub fn spend(&mut self, steps: usize) -> Result<(), Exhausted> {
-        let is_affordable = steps <= self.steps.max(Self::PER_NODE / 8);
+        let is_affordable = steps <= self.steps.max(Self::FREE);
         self.steps = self.steps.saturating_sub(steps);
         if is_affordable {
             Ok(())
@@ -123,7 +128,7 @@ impl Default for Workshop {
     fn default() -> Self {
         Self {
             allowance: Allowance {
-                steps: Allowance::INITIAL,
+                steps: Allowance::FULL,
             },
             spare: Vec::new(),
             survivors: Vec::new(),
@@ -245,7 +250,8 @@ impl Attempt {
                 let is_held = (self.waiting.iter())
                     .filter(|waiting| waiting.lengths.1 >= partial.length)
                     .any(|waiting| is_included(partial, &waiting.partials, lists, &mut work));
-                workshop.allowance.spend(work)?;
+                let handed_out = if is_held { 0 } else { partial.length as usize };
+                workshop.allowance.spend(work + handed_out)?;
                 if is_held {
                     complete[held] = partial;
                     held += 1;
@@ -282,7 +288,7 @@ fn drop_included(
     lists: &Lists<'_>,
     allowance: &mut Allowance,
 ) -> Result<(), Exhausted> {
-    let (mut work, limit) = (0, allowance.steps + Allowance::PER_NODE);
+    let (mut work, limit) = (0, allowance.steps + Allowance::FREE);
     partials.retain(|&partial| work > limit || !is_included(partial, others, lists, &mut work));
     allowance.spend(work)
 }

@@ -6,9 +6,7 @@
 
 use std::ops::Range;
 
-use super::attempt::{
-    Allowance, Arrivals, Attempt, Exhausted, NOWHERE, Partial, Waiting, Workshop,
-};
+use super::attempt::{Arrivals, Attempt, Exhausted, NOWHERE, Partial, Waiting, Workshop};
 use super::bounds::Bounds;
 use super::captures::Lists;
 use super::trail::{Level, Trail};
@@ -18,8 +16,9 @@ use crate::query::plan::Start;
 use crate::query::syntax::ElementId;
 use crate::query::{Query, QueryCapture};
 
-/// A longer partial match is not shown before it is complete, as each showing copies it.
-const LONGEST_SHOWN: u32 = 64;
+/// A partial match with more captures, or in a larger group, is not shown before it is complete, as
+/// each showing takes time in proportion to both.
+const MOST_SHOWN: usize = 64;
 
 /// The node that is on offer, which is the innermost of the trail.
 pub(super) struct Step<'a, 't> {
@@ -137,7 +136,7 @@ impl<'t> Attempts<'t> {
         let level = &trail.levels[depth];
         let attempt = &mut self.stack[index];
         let (start_depth, pattern) = (attempt.depth, attempt.pattern);
-        self.workshop.allowance.steps += Allowance::PER_NODE;
+        self.workshop.allowance.earn();
         attempt.retain(&mut self.workshop, |waiting| {
             if waiting.depth != depth || waiting.element == COMPLETE || !level.standing.is_contained
             {
@@ -393,7 +392,10 @@ impl<'t> Attempts<'t> {
 
     pub fn assured(&self, query: &Query) -> Option<Assured> {
         let (attempt, group, waiting) = self.earliest_group()?;
-        if waiting.gap != Gap::Any || !query.outlooks.get(waiting.element as usize)?.will_complete {
+        if waiting.gap != Gap::Any
+            || waiting.partials.len() > MOST_SHOWN
+            || !query.outlooks.get(waiting.element as usize)?.will_complete
+        {
             return None;
         }
         let index = waiting
@@ -401,7 +403,7 @@ impl<'t> Attempts<'t> {
             .iter()
             .position(|partial| partial.next_start == waiting.earliest)?;
         let partial = waiting.partials[index];
-        (partial.length <= LONGEST_SHOWN).then_some(Assured {
+        (partial.length as usize <= MOST_SHOWN).then_some(Assured {
             pattern: self.stack[attempt].pattern,
             id: partial.id,
             address: [attempt, group, index],

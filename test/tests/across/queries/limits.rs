@@ -40,6 +40,10 @@ fn deep_trees_are_within_the_limit() {
 
 #[test]
 fn long_lists_are_within_the_limit() {
+    assert_eq!(
+        count(r#"(array (number) @n "]")"#, &numbers(30_000)),
+        (30_000, false)
+    );
     let comments = "/**/".repeat(30_000) + "1";
     assert_eq!(
         count("((comment)* @doc . (number) @n)", &comments),
