@@ -6,6 +6,7 @@ use std::path::Path;
 
 use treewright_generator::backend::BANNER;
 use treewright_generator::files::FileError;
+use treewright_generator::project::find_grammar;
 
 use crate::compiler::Compiler;
 use crate::{LoadError, scanner};
@@ -66,13 +67,10 @@ pub fn build_library(dir: &Path, output: &Path, options: LibraryOptions) -> Resu
 /// Whether the grammar in `dir` has a `src/parser.c` that Treewright wrote before the grammar last
 /// changed.
 pub fn is_outdated(dir: &Path) -> bool {
-    let modified = |name| fs::metadata(dir.join(name)).and_then(|file| file.modified());
+    let parser = dir.join("src/parser.c");
+    let modified = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
     let mut start = [0; BANNER.len()];
-    let read = File::open(dir.join("src/parser.c")).and_then(|mut f| f.read_exact(&mut start));
+    let read = File::open(&parser).and_then(|mut file| file.read_exact(&mut start));
     let is_ours = read.is_ok() && start == BANNER.as_bytes();
-    is_ours
-        && modified("src/parser.c").is_ok_and(|parser| {
-            let sources = ["grammar.js", "src/grammar.json"].into_iter();
-            sources.flat_map(modified).any(|source| source > parser)
-        })
+    is_ours && find_grammar(dir).is_some_and(|grammar| modified(&grammar) > modified(&parser))
 }

@@ -20,6 +20,10 @@ fn the_parser_is_compiled_as_it_stands_unless_it_is_regenerated() {
     assert_eq!((first.exits(0), &*first.stderr), ("", ""));
     assert!(parses(&project, "out/list.so", "(a 1)"));
 
+    // This rewrites grammar.json, but the grammar is the same.
+    project.run(&["generate", "--target", "rust"]).exits(0);
+    assert_eq!(project.run(&["build", "-o", "out/list.so"]).stderr, "");
+
     project.write("grammar.js", LIST_GRAMMAR.replace("[a-z]", "[A-Z]"));
     let parser = File::options()
         .write(true)
