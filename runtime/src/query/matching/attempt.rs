@@ -96,7 +96,7 @@ pub(super) struct Allowance {
 pub(super) struct Exhausted;
 
 impl Allowance {
-    const FULL: usize = 1 << 23;
+    const FULL: usize = 1 << 22;
     const PER_NODE: usize = 256;
     /// What one operation may take even if nothing is left, so that other patterns go on.
     const FREE: usize = 32;

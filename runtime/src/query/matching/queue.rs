@@ -40,6 +40,8 @@ pub(super) struct Queue<'t> {
     /// In rising order, the matches that were shown with captures still to come, and whether each
     /// has been removed since.
     open: Vec<(u32, bool)>,
+    /// Whether any of them has, without which `open` need not be searched.
+    has_closed: bool,
 }
 
 impl<'t> Queue<'t> {
@@ -66,17 +68,19 @@ impl<'t> Queue<'t> {
     #[inline]
     pub fn close(&mut self, id: u32) -> bool {
         let index = self.open.binary_search_by_key(&id, |entry| entry.0);
+        self.has_closed |= index.is_ok();
         index.is_ok_and(|index| !std::mem::replace(&mut self.open[index].1, true))
     }
 
     fn is_closed(&self, id: u32) -> bool {
-        id != NO_ID && self.open.binary_search(&(id, true)).is_ok()
+        self.has_closed && id != NO_ID && self.open.binary_search(&(id, true)).is_ok()
     }
 
     /// Forgets the removed matches once none is in line.
     pub fn tidy(&mut self, has_no_partials: bool) {
         if has_no_partials && self.line.is_empty() {
             self.open.clear();
+            self.has_closed = false;
         }
     }
 

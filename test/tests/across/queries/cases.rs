@@ -1,26 +1,12 @@
 //! Queries to which stock gives a wrong answer, or none.
 
-use std::fs;
-
 use treewright::{Language, Query};
-use treewright_generator::CompileOptions;
-use treewright_generator::source::{GrammarSource, SourceOptions};
 
 use super::{describe, find, json};
+use crate::languages::language_of;
 
 fn language(rules: &str) -> Language {
-    let dir = tempfile::tempdir().unwrap();
-    let path = dir.path().join("grammar.js");
-    fs::write(
-        &path,
-        format!("module.exports = grammar({{name: 'case', rules: {{{rules}}}}});"),
-    )
-    .unwrap();
-    let source = GrammarSource::load(&path, &SourceOptions::default(), &mut drop).unwrap();
-    let compiled = source
-        .compile(&CompileOptions::default(), &mut drop)
-        .unwrap();
-    Language::from_tables(compiled.tables).unwrap()
+    language_of(&format!("rules: {{{rules}}}"))
 }
 
 fn shelves() -> Language {
