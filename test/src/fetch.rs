@@ -80,14 +80,14 @@ fn place_samples(dir: &Path, pin: &Pin, cache: &Cache) -> Result<()> {
     Ok(())
 }
 
-struct Package<'a> {
+pub(crate) struct Package<'a> {
     registry: &'a str,
     name: &'a str,
     version: &'a str,
 }
 
 impl<'a> Package<'a> {
-    fn named(text: &'a str) -> Result<Self> {
+    pub fn named(text: &'a str) -> Result<Self> {
         let (registry, rest) = text.split_once(':').context("no registry")?;
         let (name, version) = rest.rsplit_once('@').context("no version")?;
         Ok(Self {
@@ -97,7 +97,7 @@ impl<'a> Package<'a> {
         })
     }
 
-    fn unpacked(&self, cache: &Cache) -> Result<PathBuf> {
+    pub fn unpacked(&self, cache: &Cache) -> Result<PathBuf> {
         let entry = format!("package-{}", self.name.replace('/', "-"));
         cache.folder(&entry, (self.registry, self.version), |out| {
             self.download(tempfile::tempdir()?.path(), out)

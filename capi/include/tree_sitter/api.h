@@ -366,7 +366,7 @@ uint32_t ts_query_start_byte_for_pattern(const TSQuery *query, uint32_t pattern)
 uint32_t ts_query_end_byte_for_pattern(const TSQuery *query, uint32_t pattern);
 /* Whether its top level is a single node. */
 bool ts_query_is_pattern_rooted(const TSQuery *query, uint32_t pattern);
-/* Whether its top level is several nodes that can lie in a repetition. */
+/* Whether its top level is several siblings, so that a match can depend on distant nodes. */
 bool ts_query_is_pattern_non_local(const TSQuery *query, uint32_t pattern);
 /* Whether a match that has come to this offset of the query's text is sure to be completed. */
 bool ts_query_is_pattern_guaranteed_at_step(const TSQuery *query, uint32_t offset);

@@ -3,6 +3,7 @@
 //! To add a figure, write a function like those in `runtime.rs` and list it in [`FIGURES`]. Work
 //! that both runtimes do goes in `both/timing.rs`.
 
+mod c_library;
 mod commands;
 mod comparison;
 mod memory;
@@ -48,6 +49,8 @@ const FIGURES: &[(&str, Figure)] = &[
     ("emitted-on-stock", runtime::emitted_on_stock),
     ("load", commands::load),
     ("directory", commands::directory),
+    ("c-parse", c_library::parse),
+    ("c-walk", c_library::walk),
 ];
 
 type Figure = fn(&Bench) -> Result<Table>;
