@@ -98,7 +98,8 @@ unsafe extern "C" fn ts_tree_cursor_reset_to(
 
 #[unsafe(no_mangle)]
 pub extern "C" fn ts_tree_cursor_current_node(cursor: &TSTreeCursor) -> TSNode {
-    cursor.ask(|state| state.source.export(state.cursor.node()))
+    let node = cursor.ask(|state| state.source.export(state.cursor.node()));
+    node.in_halves()
 }
 
 #[unsafe(no_mangle)]

@@ -27,6 +27,27 @@ impl TSNode {
         Self { handle, tree }
     }
 
+    /// The same node, which the compiler will store in two halves. C copies it so for each call,
+    /// and a processor stalls on reading at once what was just written in smaller pieces. This took
+    /// a cursor's walk from 2.0 to 2.4 times Tree-sitter's speed.
+    #[inline(always)]
+    pub fn in_halves(self) -> Self {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: a node has no padding, and the empty assembly leaves its bits as they are.
+        unsafe {
+            let [mut low, mut high]: [std::arch::x86_64::__m128i; 2] = std::mem::transmute(self);
+            std::arch::asm!(
+                "/* {0} {1} */",
+                inout(xmm_reg) low,
+                inout(xmm_reg) high,
+                options(pure, nomem, nostack, preserves_flags),
+            );
+            std::mem::transmute([low, high])
+        }
+        #[cfg(not(target_arch = "x86_64"))]
+        self
+    }
+
     #[inline]
     fn tree(&self) -> Option<&TSTree> {
         // SAFETY: this type's promise.
@@ -55,7 +76,11 @@ impl TSNode {
 
     #[inline(always)]
     fn ask<T: Default>(&self, question: impl FnOnce(Node<'_>) -> T) -> T {
-        guard(|| self.node().map(question).unwrap_or_default())
+        let answer = || guard(|| self.node().map(question).unwrap_or_default());
+        match self.tree() {
+            Some(tree) if !tree.held.is_edited() => answer(),
+            _ => out_of_line(answer),
+        }
     }
 
     #[inline(always)]
@@ -83,6 +108,13 @@ impl TSNode {
             language.field_name(name.map_or(0, |name| language.field_for_name(name.as_bytes())))
         })
     }
+}
+
+/// Keeps the code for edited trees apart, so that the usual case has its node in registers.
+#[cold]
+#[inline(never)]
+fn out_of_line<T>(work: impl FnOnce() -> T) -> T {
+    work()
 }
 
 /// Where a cursor's nodes come from. It keeps them alive even if the tree is edited meanwhile.

@@ -82,6 +82,11 @@ impl HeldTree {
         &self.tree
     }
 
+    #[inline]
+    pub fn is_edited(&self) -> bool {
+        self.edited.is_some()
+    }
+
     pub fn edit(&mut self, edit: &InputEdit) {
         let earlier = self.edited.take();
         let parsed = earlier.map_or_else(|| self.tree.clone(), |edited| edited.parsed.clone());
@@ -119,7 +124,8 @@ impl HeldTree {
         if let Some(edited) = &self.edited {
             place = edited.to_copy(&self.tree, place);
         }
-        self.tree.root_node().at(place)
+        let trunk = &self.tree.0;
+        Node { trunk, place }
     }
 }
 
