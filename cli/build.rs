@@ -1,4 +1,4 @@
-//! Generates the tables of the grammars that are built into the program.
+//! Generates the tables of the grammars that are built into the program, and gathers their queries.
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
@@ -55,13 +55,28 @@ fn built_in(name: &str, out_dir: &Path) -> Result<String, Box<dyn Error>> {
     let description = &manifest["grammars"][0];
     let scope: String = serde_json::from_value(description["scope"].clone())?;
     let file_types: Vec<String> = serde_json::from_value(description["file-types"].clone())?;
+    let queries = queries(&folder.join("queries"))?;
     Ok(format!(
         r#"BuiltIn {{
             name: {name:?},
             scope: {scope:?},
             file_types: &{file_types:?},
             tables: include_bytes!(concat!(env!("OUT_DIR"), "/{name}")),
-            queries: &[],
+            queries: &[{queries}],
         }},"#
     ))
+}
+
+/// The entries of a `BuiltIn`'s `queries`, for the files that the folder has.
+fn queries(folder: &Path) -> Result<String, Box<dyn Error>> {
+    println!("cargo::rerun-if-changed={}", folder.display());
+    let mut entries = String::new();
+    for kind in ["Highlights", "Injections", "Locals", "Tags"] {
+        let path = folder.join(kind.to_lowercase()).with_extension("scm");
+        if path.exists() {
+            let text = read_text(&path)?;
+            entries += &format!("(treewright_loader::QueryKind::{kind}, {text:?}),");
+        }
+    }
+    Ok(entries)
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use treewright::Language;
+use treewright_highlight::Theme;
 use treewright_loader::{
     BuiltIn, Config, Grammar, JsRuntime, Loader, Notice, Options, Origin, load_library,
 };
@@ -222,6 +223,40 @@ impl Languages {
             }
             None => self.loader.knows_file_type(path),
         }
+    }
+
+    pub fn loader(&self) -> &Loader {
+        &self.loader
+    }
+
+    /// The grammar whose queries suit a file, or standard input. The local grammar gets a file of
+    /// an unknown type only if it names no types, since wrong colours and tags show no error.
+    pub fn grammar_with_queries(&self, path: Option<&Path>, content: &[u8]) -> Option<&Grammar> {
+        let chosen = self.choose(path, content).ok()??;
+        match path {
+            Some(path) if self.scope.is_none() && !chosen.file_types().is_empty() => {
+                self.loader.by_file(path, content)
+            }
+            _ => Some(chosen),
+        }
+    }
+
+    /// A grammar's language, or the compiled parser that stands in for it.
+    pub fn for_grammar(&self, grammar: &Grammar) -> Result<Language> {
+        match &self.library {
+            Some(library) if self.library_name.as_deref() == Some(grammar.name()) => {
+                Ok(library.clone())
+            }
+            _ => Ok(self.loader.language(grammar)?),
+        }
+    }
+
+    /// The configuration's `theme`, or else the default one.
+    pub fn theme(&self) -> Result<Theme> {
+        let (Some(path), Some(theme)) = (&self.config.path, self.config.other.get("theme")) else {
+            return Ok(Theme::default());
+        };
+        Theme::from_json(theme).with_context(|| path.display().to_string())
     }
 
     /// The red, green and blue that the configuration's `parse-theme` has for `key`.

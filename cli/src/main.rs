@@ -12,6 +12,8 @@ mod inputs;
 mod languages;
 mod ordered;
 mod progress;
+mod queries;
+mod query_tests;
 mod render;
 mod scaffold;
 mod source;

@@ -9,7 +9,8 @@ use tree_sitter_generate::{OptLevel, generate_parser_in_directory};
 use tree_sitter_language::LanguageFn;
 use treewright_generator::project::{self, GenerateOptions, ProjectError};
 use treewright_generator::source::SourceError;
-use treewright_loader::{Loader, Options};
+use treewright_highlight::HighlightConfiguration;
+use treewright_loader::{Loader, Options, QueryKind};
 
 use crate::cache::{Cache, digest};
 use crate::process::{c_compiler, compile_parser, run};
@@ -103,6 +104,25 @@ impl Grammar {
         loader.add_directory(&self.dir)?;
         let grammar = loader.local_grammars().next().context("no grammar")?;
         Ok(loader.language(grammar)?)
+    }
+
+    /// The text of one of its queries, which is empty if it has none.
+    pub fn query(&self, kind: QueryKind) -> Result<String> {
+        let mut loader = Loader::new(Options::default());
+        loader.add_directory(&self.dir)?;
+        let grammar = loader.local_grammars().next().context("no grammar")?;
+        Ok(grammar.query(kind)?)
+    }
+
+    /// Its highlights, injections and locals, on our tables.
+    pub fn highlights(&self) -> Result<HighlightConfiguration> {
+        Ok(HighlightConfiguration::new(
+            self.tables()?,
+            &self.name,
+            &self.query(QueryKind::Highlights)?,
+            &self.query(QueryKind::Injections)?,
+            &self.query(QueryKind::Locals)?,
+        )?)
     }
 
     /// The `parser.c` that was published with it, compiled.

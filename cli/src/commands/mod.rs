@@ -5,9 +5,12 @@ mod complete;
 mod dump_languages;
 mod fuzz;
 mod generate;
+mod highlight;
 mod init;
 mod init_config;
 mod parse;
+mod query;
+mod tags;
 mod test;
 mod version;
 
@@ -22,6 +25,14 @@ pub enum Command {
     /// Run a grammar's tests
     #[command(visible_alias = "t")]
     Test(test::Test),
+    /// Search files with a query
+    #[command(visible_alias = "q")]
+    Query(query::Query),
+    /// Print files with syntax highlighting
+    #[command(visible_alias = "hi")]
+    Highlight(highlight::Highlight),
+    /// List the definitions and references in files
+    Tags(tags::Tags),
     /// Edit texts at random, and check that reparsing gives the same tree as parsing afresh
     #[command(visible_alias = "f")]
     Fuzz(fuzz::Fuzz),
@@ -50,6 +61,9 @@ impl Command {
             Self::Generate(command) => command.run(),
             Self::Parse(command) => command.run(),
             Self::Test(command) => command.run(),
+            Self::Query(command) => command.run(),
+            Self::Highlight(command) => command.run(),
+            Self::Tags(command) => command.run(),
             Self::Fuzz(command) => command.run(),
             Self::Build(command) => command.run(),
             Self::Init(command) => command.run(),

@@ -9,6 +9,7 @@ use super::Verdict;
 use crate::console::{self, ParseLog};
 use crate::corpus::{self, Filter, Rates, Report, Runner};
 use crate::languages::{LanguageFlags, Languages};
+use crate::query_tests;
 
 #[derive(clap::Args)]
 pub struct Test {
@@ -39,14 +40,12 @@ pub struct Test {
     language: LanguageFlags,
 }
 
-/// Readers of the JSON expect a list for each stage, also where it ran nothing.
 #[derive(Serialize)]
 struct JsonSummary<'a> {
     #[serde(flatten)]
     corpus: &'a Report,
-    highlight_results: [(); 0],
-    tag_results: [(); 0],
-    query_results: [(); 0],
+    #[serde(flatten)]
+    queries: &'a query_tests::Report,
 }
 
 impl Test {
@@ -74,28 +73,27 @@ impl Test {
         } else if report.is_empty() {
             console::warning("the filters leave no test to run");
         }
-        self.print(&report)?;
+        let queries = query_tests::run(&languages)?;
+        self.print(&report, &queries)?;
         if self.update && report.failure_count() > 0 {
             console::notice(
                 "Not updated: tests marked :error, trees with errors, and tests whose languages disagree.",
             );
         }
-        Ok(Verdict::passed_if(report.failure_count() == 0))
+        Ok(Verdict::passed_if(
+            report.failure_count() == 0 && queries.passed(),
+        ))
     }
 
-    fn print(&self, corpus: &Report) -> io::Result<()> {
+    fn print(&self, corpus: &Report, queries: &query_tests::Report) -> io::Result<()> {
         let mut out = BufWriter::new(anstream::stdout());
         if self.json_summary {
-            let summary = JsonSummary {
-                corpus,
-                highlight_results: [],
-                tag_results: [],
-                query_results: [],
-            };
+            let summary = JsonSummary { corpus, queries };
             serde_json::to_writer_pretty(&mut out, &summary)?;
             writeln!(out)?;
         } else {
             corpus.print(&mut out, self.stat, !self.overview_only)?;
+            queries.print(&mut out, !self.overview_only)?;
         }
         out.flush()
     }

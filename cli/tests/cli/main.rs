@@ -8,3 +8,4 @@ mod init;
 mod inputs;
 mod parse;
 mod project;
+mod queries;

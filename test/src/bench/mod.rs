@@ -6,6 +6,7 @@
 mod c_library;
 mod commands;
 mod comparison;
+mod highlight;
 mod memory;
 mod queries;
 mod runtime;
@@ -43,6 +44,7 @@ const FIGURES: &[(&str, Figure)] = &[
     ),
     ("query-run", queries::run),
     ("query-run-stock-compiled", queries::run_stock_compiled),
+    ("highlight-scaling", highlight::screen),
     ("generate", commands::generate),
     ("change-to-test", commands::change_to_test),
     ("emitted-build", commands::emitted_build),

@@ -2,8 +2,10 @@
 //!
 //! To add a check, write a function like those in `trees.rs` and list it in [`CHECKS`].
 
+mod assertions;
 mod corpus;
 mod generated;
+mod highlights;
 mod queries;
 mod trees;
 
@@ -28,6 +30,9 @@ const CHECKS: &[(&str, Check)] = &[
     ("stock-compiled", trees::stock_compiled),
     ("queries", queries::tables),
     ("queries-stock-compiled", queries::stock_compiled),
+    ("assertions", assertions::files),
+    ("highlights", highlights::events),
+    ("tags", highlights::tags),
 ];
 
 /// Gives a score for each column of the check's table, or none where there is nothing to check.
@@ -38,6 +43,8 @@ const LISTED_FAILURES: usize = 5;
 
 /// What checks share.
 struct Tools<'a> {
+    /// All those of the run, which can be injected into one another.
+    grammars: &'a [Grammar],
     cache: &'a Cache,
     treewright: OnceLock<Result<PathBuf>>,
 }
@@ -59,6 +66,7 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 /// Runs the named checks, or all, and prints a table for each. Says whether every bar was met.
 pub fn run(grammars: &[Grammar], names: &[String], cache: &Cache) -> Result<bool> {
     let tools = Tools {
+        grammars,
         cache,
         treewright: OnceLock::new(),
     };

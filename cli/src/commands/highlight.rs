@@ -1,0 +1,160 @@
+//! `treewright highlight`
+
+use std::collections::HashSet;
+use std::env;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::sync::Mutex;
+use std::time::Instant;
+
+use anyhow::Result;
+use clap::ColorChoice;
+use treewright_generator::files::read_text;
+use treewright_highlight::{HighlightConfiguration, printable, write_ansi};
+
+use super::Verdict;
+use crate::console;
+use crate::inputs::InputFlags;
+use crate::languages::{LanguageFlags, Languages};
+use crate::ordered::Threads;
+use crate::queries::{Configurations, HighlightNames, Matches, decode, for_each_input, grammar_of};
+use crate::render::{Layout, Page, Styling};
+use crate::source::Encoding;
+
+#[derive(clap::Args)]
+pub struct Highlight {
+    #[command(flatten)]
+    inputs: InputFlags,
+    /// Print HTML
+    #[arg(short = 'H', long)]
+    html: bool,
+    /// What goes around the HTML
+    #[arg(long, requires = "html", default_value = "document")]
+    layout: Layout,
+    /// How the HTML gets its colours
+    #[arg(long, requires = "html", default_value = "classes")]
+    style: Styling,
+    /// Classes are the default.
+    #[arg(long, hide = true, requires = "html", conflicts_with = "style")]
+    css_classes: bool,
+    /// When to print in colour; `auto` means on a terminal
+    #[arg(long, value_name = "WHEN", default_value = "auto")]
+    color: ColorChoice,
+    /// Warn of captures that do not have a standard name
+    #[arg(long)]
+    check: bool,
+    /// Check against the names in this file, one to a line
+    #[arg(long, value_name = "FILE", requires = "check")]
+    captures_path: Option<PathBuf>,
+    /// Use these queries instead of the grammar's; a file's name says if it holds injections or locals
+    #[arg(long, num_args = 1.., value_name = "FILE")]
+    query_paths: Vec<PathBuf>,
+    /// The files' encoding [default: what a byte order mark says, or else utf8]
+    #[arg(long)]
+    encoding: Option<Encoding>,
+    /// Do not print the text
+    #[arg(short, long)]
+    quiet: bool,
+    /// Print how long each file took, on standard error
+    #[arg(short, long)]
+    time: bool,
+    #[command(flatten)]
+    threads: Threads,
+    #[command(flatten)]
+    language: LanguageFlags,
+}
+
+impl Highlight {
+    pub fn run(&self) -> Result<Verdict> {
+        let languages = Languages::new(&self.language)?;
+        let inputs = self.inputs.resolve(&languages, languages.directory())?;
+        let mut theme = languages.theme()?;
+        if !self.html && !env::var("COLORTERM").is_ok_and(|it| it == "truecolor" || it == "24bit") {
+            theme.limit_to_256_colors();
+        }
+        let has_color = match self.color {
+            ColorChoice::Auto => console::stdout_has_color(),
+            choice => choice == ColorChoice::Always,
+        };
+        let configurations = Configurations::new(
+            &languages,
+            HighlightNames::Theme(theme.names()),
+            &self.query_paths,
+        );
+        let page = self
+            .html
+            .then(|| Page::new(&theme, self.layout, self.style));
+        let allowed = self.captures_path.as_deref().map(read_text).transpose()?;
+        let checked = Mutex::new(HashSet::new());
+
+        let out: &mut dyn Write = if self.quiet {
+            &mut io::sink()
+        } else {
+            &mut io::stdout()
+        };
+        if let Some(page) = &page {
+            let title = if let [only] = &inputs[..] {
+                &only.name
+            } else {
+                "Highlighted files"
+            };
+            out.write_all(page.head(title).as_bytes())?;
+        }
+        let passed = for_each_input(&inputs, &self.threads, out, |input, bytes, out| {
+            let text = decode(&bytes, self.encoding);
+            let Some(grammar) = grammar_of(input, &text, &languages)? else {
+                return Ok(Matches::Complete);
+            };
+            let config = configurations.highlights(grammar)?;
+            if self.check && checked.lock().is_ok_and(|mut it| it.insert(grammar.name())) {
+                check_names(config, allowed.as_deref().unwrap_or_default());
+            }
+
+            let (name, source) = (printable(&input.name), text.as_bytes());
+            let heading = (inputs.len() > 1).then_some(&*name);
+            let started = Instant::now();
+            let ((), matches) = configurations.highlight(grammar, &name, source, |events| {
+                if let Some(page) = &page {
+                    return page.write_file(out, heading, events, source);
+                }
+                heading.map(|name| writeln!(out, "{name}")).transpose()?;
+                write_ansi(out, events, source, has_color.then_some(&theme))?;
+                if heading.is_some() && !text.is_empty() && !text.ends_with('\n') {
+                    writeln!(out)?;
+                }
+                Ok(())
+            })?;
+            if self.time {
+                console::notice(format_args!(
+                    "{name}\tTime: {}ms",
+                    started.elapsed().as_millis()
+                ));
+            }
+            Ok(matches)
+        })?;
+        if let Some(page) = &page {
+            out.write_all(page.foot().as_bytes())?;
+        }
+        out.flush()?;
+        Ok(Verdict::passed_if(passed))
+    }
+}
+
+/// `allowed` has a name on each line, perhaps in quotes or before a `;` comment. With none, the
+/// standard names are allowed.
+fn check_names(config: &HighlightConfiguration, allowed: &str) {
+    let names = allowed.lines().filter_map(|line| line.split(';').next());
+    let names = names
+        .map(|name| name.trim().trim_matches('"'))
+        .filter(|name| !name.is_empty());
+    let grammar = &config.language_name;
+    match &config.nonconformant_capture_names(&names.collect())[..] {
+        [] => console::notice(format_args!(
+            "All highlight captures of {grammar} have standard names."
+        )),
+        names => console::warning(format_args!(
+            "these highlight captures of {grammar} do not have standard names: {}",
+            names.join(", ")
+        )),
+    }
+}

@@ -1,0 +1,36 @@
+//! A line of a file with carets under a part of it.
+
+use std::ops::Range;
+
+use treewright_highlight::printable;
+use unicode_width::UnicodeWidthStr;
+
+/// How many characters of a long line are shown on each side of the carets.
+const SIDE_CHARS: usize = 80;
+
+/// Three lines: the place, counted from 1; the line on which `marked` starts; and the carets.
+pub fn excerpt(name: &str, text: &str, marked: Range<usize>) -> String {
+    let (above, rest) = text.split_at(text.floor_char_boundary(marked.start));
+    let before = above.rsplit('\n').next().unwrap_or_default();
+    let rest = rest.lines().next().unwrap_or_default();
+    let (marked, after) = rest.split_at(rest.ceil_char_boundary(marked.len()));
+    let (line, column) = (above.matches('\n').count() + 1, before.len() + 1);
+
+    let first = before
+        .char_indices()
+        .nth_back(SIDE_CHARS)
+        .map_or(0, |it| it.0);
+    let last = after
+        .char_indices()
+        .nth(SIDE_CHARS)
+        .map_or(after.len(), |it| it.0);
+    let [before, marked, after] = [&before[first..], marked, &after[..last]]
+        .map(|part| printable(part).replace('\t', "    "));
+    let margin = " ".repeat(line.to_string().len());
+    format!(
+        "{margin}--> {}:{line}:{column}\n{line} | {before}{marked}{after}\n{margin} | {}{}",
+        printable(name),
+        " ".repeat(before.width()),
+        "^".repeat(marked.width().max(1)),
+    )
+}

@@ -1,0 +1,134 @@
+//! The files that make up a query, kept apart so that a fault can be traced to its own.
+
+use std::path::Path;
+
+use anyhow::{Result, anyhow};
+use treewright::{Language, Query, QueryError, QueryErrorKind};
+use treewright_generator::files::read_text;
+use treewright_highlight::printable;
+use treewright_loader::{Grammar, QueryKind};
+
+use super::excerpt;
+
+#[derive(Default)]
+pub struct QueryFiles {
+    /// Each file's text ends a line, unless it is empty.
+    text: String,
+    /// Each file's name, and where it starts in `text`.
+    files: Vec<(String, usize)>,
+}
+
+impl QueryFiles {
+    pub fn read(paths: &[impl AsRef<Path>]) -> Result<Self> {
+        let mut files = Self::default();
+        for path in paths.iter().map(AsRef::as_ref) {
+            let name = path.strip_prefix(".").unwrap_or(path).display();
+            files.add(name.to_string(), &read_text(path)?);
+        }
+        Ok(files)
+    }
+
+    pub fn of_grammar(grammar: &Grammar, kind: QueryKind) -> Result<Self> {
+        let mut files = Self::read(&grammar.query_paths(kind))?;
+        if grammar.dir().is_none() {
+            files.add(
+                format!("{}/{}", grammar.name(), kind.file_name()),
+                &grammar.query(kind)?,
+            );
+        }
+        Ok(files)
+    }
+
+    pub fn join(parts: &[&Self]) -> Self {
+        let mut whole = Self::default();
+        for part in parts {
+            let shift = whole.text.len();
+            whole.files.extend(
+                part.files
+                    .iter()
+                    .map(|(name, start)| (name.clone(), start + shift)),
+            );
+            whole.text += &part.text;
+        }
+        whole
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn compile(&self, language: &Language) -> Result<Query> {
+        Query::new(language, &self.text).map_err(|error| self.explain(language, error))
+    }
+
+    /// An error in compiling this text, with its file, its line, a caret and the nearest valid name.
+    pub fn explain(&self, language: &Language, error: QueryError) -> anyhow::Error {
+        let offset = match error.kind {
+            QueryErrorKind::Predicate => self.start_of_row(error.row),
+            // A text that ends too early is shown by its last line.
+            _ => error.offset.min(self.text.trim_end().len()),
+        };
+        let next = self.files.partition_point(|&(_, start)| start <= offset);
+        let (Some((name, start)), false) = (
+            self.files[..next].last(),
+            error.kind == QueryErrorKind::Language,
+        ) else {
+            return error.into();
+        };
+        let (text, offset) = (&self.text[*start..], offset - start);
+        let before = &text[..offset];
+        let line = before.matches('\n').count() + 1;
+        let column = before.rsplit('\n').next().unwrap_or_default().len() + 1;
+
+        let name_width = error.message.len().saturating_sub(r#""""#.len());
+        let (cause, width) = match error.kind {
+            QueryErrorKind::NodeType => {
+                (format!("Invalid node type {}", error.message), name_width)
+            }
+            QueryErrorKind::Field => (format!("Invalid field name {}", error.message), name_width),
+            QueryErrorKind::Capture => (
+                format!("Invalid capture name {}", error.message),
+                name_width,
+            ),
+            QueryErrorKind::Predicate => (format!("Invalid predicate: {}", error.message), 1),
+            QueryErrorKind::Structure => (
+                "Impossible pattern: no tree of this language has that node there".into(),
+                1,
+            ),
+            _ if error.offset >= self.text.len() => {
+                ("Invalid syntax: the query ends too early".into(), 1)
+            }
+            // The runtime's own line and caret give way to ours.
+            _ if error.message.ends_with('^') => ("Invalid syntax".into(), 1),
+            _ => (format!("Invalid syntax: {}", error.message), 1),
+        };
+        let nearest = error.nearest_name(language, &self.text);
+        let hint = nearest.map_or(String::new(), |name| {
+            format!(" did you mean `{}`?", printable(&name))
+        });
+        let place = excerpt(name, text, offset..offset + width);
+        anyhow!(
+            "Query error at {line}:{column}. {}\n{place}{hint}",
+            printable(&cause)
+        )
+    }
+
+    /// The offset of the first character on a row that is not white space.
+    fn start_of_row(&self, row: usize) -> usize {
+        let start: usize = self
+            .text
+            .split_inclusive('\n')
+            .take(row)
+            .map(str::len)
+            .sum();
+        self.text.len() - self.text[start..].trim_start().len()
+    }
+
+    fn add(&mut self, name: String, text: &str) {
+        self.files.push((name, self.text.len()));
+        self.text += text;
+        if !text.is_empty() && !text.ends_with('\n') {
+            self.text.push('\n');
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! Queries for the commands: read from their files, compiled once, and explained when faulty.
+
+mod batch;
+mod configurations;
+mod excerpt;
+mod files;
+
+pub use batch::{Matches, decode, for_each_input, grammar_of};
+pub use configurations::{Configurations, HighlightNames};
+pub use excerpt::excerpt;
+pub use files::QueryFiles;

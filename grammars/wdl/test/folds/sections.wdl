@@ -1,0 +1,8 @@
+version 1.1
+#       ^^^ !fold
+
+task count {
+# <- fold
+  command {}
+# ^^^^^^^ fold
+}

@@ -1,0 +1,8 @@
+version 1.1
+
+task greet {
+  command <<< echo ~{name} done >>>
+#             ^^^^ injection.content
+#                    ^^^^ !injection.content
+#                          ^^^^ injection.content
+}

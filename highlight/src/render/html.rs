@@ -1,0 +1,121 @@
+//! Text with a `span` for each highlight.
+
+use super::{line_parts, printable};
+use crate::{Error, Highlight, HighlightEvent};
+
+/// Turns events into HTML. No `span` crosses the end of a line, so each line can stand alone.
+///
+/// The text is escaped and made [`printable`], CRLF becomes LF, and bytes that are not UTF-8 become
+/// U+FFFD.
+#[derive(Debug, Default)]
+pub struct HtmlRenderer {
+    /// The HTML, which ends with a line feed.
+    pub html: Vec<u8>,
+    carriage_return: Option<Highlight>,
+}
+
+impl HtmlRenderer {
+    /// A renderer that holds nothing yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Shows a carriage return that does not end a line as an empty `span` with this highlight,
+    /// instead of as `␍`.
+    pub fn set_carriage_return_highlight(&mut self, highlight: Option<Highlight>) {
+        self.carriage_return = highlight;
+    }
+
+    /// Forgets what has been rendered.
+    pub fn reset(&mut self) {
+        self.html.clear();
+    }
+
+    /// Appends a highlighted UTF-8 text. `attribute_callback` appends the attributes of a
+    /// highlight's `span`, such as [`Theme::class_attribute`](crate::Theme::class_attribute).
+    pub fn render<F: Fn(Highlight, &mut Vec<u8>)>(
+        &mut self,
+        events: impl Iterator<Item = Result<HighlightEvent, Error>>,
+        source: &[u8],
+        attribute_callback: &F,
+    ) -> Result<(), Error> {
+        let html = &mut self.html;
+        let write_start = |highlight, html: &mut Vec<u8>| {
+            html.extend(b"<span ");
+            attribute_callback(highlight, html);
+            html.push(b'>');
+        };
+        // Of the open highlights, only the first `written` have their tags on this line. The others
+        // wait for some text, so that the end of a line leaves no empty spans on the next.
+        let (mut open, mut written) = (Vec::new(), 0);
+        let close_down_to = |count: usize, written: &mut usize, html: &mut Vec<u8>| {
+            (count..*written).for_each(|_| html.extend(b"</span>"));
+            *written = count.min(*written);
+        };
+        for event in events {
+            let (start, end) = match event? {
+                HighlightEvent::Source { start, end } => (start, end),
+                HighlightEvent::HighlightStart(highlight) => {
+                    open.push(highlight);
+                    continue;
+                }
+                HighlightEvent::HighlightEnd => {
+                    open.pop();
+                    close_down_to(open.len(), &mut written, html);
+                    continue;
+                }
+            };
+            for (text, ends_line) in line_parts(source, start, end) {
+                if !text.is_empty() {
+                    open[written..].iter().for_each(|&it| write_start(it, html));
+                    written = open.len();
+                }
+                let mut rest = &*text;
+                while let Some(highlight) = self.carriage_return
+                    && let Some((before, after)) = rest.split_once('\r')
+                {
+                    push_escaped(html, before);
+                    write_start(highlight, html);
+                    html.extend(b"</span>");
+                    rest = after;
+                }
+                push_escaped(html, rest);
+                if ends_line {
+                    close_down_to(0, &mut written, html);
+                    html.push(b'\n');
+                }
+            }
+        }
+        close_down_to(0, &mut written, html);
+        if html.last() != Some(&b'\n') {
+            html.push(b'\n');
+        }
+        Ok(())
+    }
+
+    /// The lines of the HTML, each with its line feed.
+    pub fn lines(&self) -> impl Iterator<Item = &str> {
+        let lines = self.html.split_inclusive(|&byte| byte == b'\n');
+        lines.map(|line| str::from_utf8(line).unwrap_or_default())
+    }
+}
+
+/// Text that stays text in an element or a quoted attribute, and is [`printable`].
+pub fn escape_html(text: &str) -> String {
+    let mut html = Vec::new();
+    push_escaped(&mut html, text);
+    String::from_utf8_lossy(&html).into_owned()
+}
+
+fn push_escaped(html: &mut Vec<u8>, text: &str) {
+    for byte in printable(text).bytes() {
+        match byte {
+            b'&' => html.extend(b"&amp;"),
+            b'<' => html.extend(b"&lt;"),
+            b'>' => html.extend(b"&gt;"),
+            b'"' => html.extend(b"&quot;"),
+            b'\'' => html.extend(b"&#39;"),
+            _ => html.push(byte),
+        }
+    }
+}

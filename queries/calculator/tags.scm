@@ -1,0 +1,3 @@
+(function_definition name: (identifier) @name) @definition.function
+(assignment name: (identifier) @name) @definition.variable
+(call function: (identifier) @name) @reference.call
