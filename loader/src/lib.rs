@@ -25,6 +25,7 @@ mod choice;
 mod compiler;
 mod config;
 mod error;
+mod globals;
 mod grammar;
 mod library;
 mod loader;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use treewright::Language;
 use treewright_generator::files::FileError;
 
-use crate::LoadError;
+use crate::{LoadError, globals};
 
 /// The language in a compiled parser, whichever generator wrote it.
 ///
@@ -37,14 +37,18 @@ pub fn load_library(path: &Path, name: Option<&str>) -> Result<Language, LoadErr
             cause,
         });
     }
+    let has_globals = library.has_globals;
     // SAFETY: `raw` is a language of a known ABI, in a library that the language now owns.
-    Ok(unsafe { Language::from_library(raw, Box::new(library)) })
+    let language = unsafe { Language::from_library(raw, Box::new(library)) };
+    language.set_parses_one_at_a_time(has_globals);
+    Ok(language)
 }
 
 pub(crate) struct Library {
     handle: libloading::Library,
     /// The file that the user knows it by.
     shown_as: PathBuf,
+    pub has_globals: bool,
 }
 
 impl Library {
@@ -57,6 +61,9 @@ impl Library {
             })?;
         Ok(Self {
             handle,
+            has_globals: globals::has_globals(
+                &std::fs::read(path).map_err(FileError::reading(path))?,
+            ),
             shown_as: shown_as.to_owned(),
         })
     }

@@ -87,10 +87,10 @@ pub(crate) fn build(
 impl Scanner {
     pub fn into_language(self, tables: Tables) -> Result<Language, LoadError> {
         let name = |function| format!("tree_sitter_{}_external_scanner_{function}", tables.name);
-        let library = &self.library;
+        let (library, has_globals) = (&self.library, self.library.has_globals);
         // SAFETY: these names have these signatures in Tree-sitter's scanner interface, and the
         // language owns the library for as long as it can call them.
-        unsafe {
+        let language = unsafe {
             let functions = ExternalScanner {
                 create: library.function(&name("create"))?,
                 destroy: library.function(&name("destroy"))?,
@@ -98,11 +98,9 @@ impl Scanner {
                 serialize: library.function(&name("serialize"))?,
                 deserialize: library.function(&name("deserialize"))?,
             };
-            Ok(Language::from_tables_with_scanner(
-                tables,
-                functions,
-                Box::new(self),
-            )?)
-        }
+            Language::from_tables_with_scanner(tables, functions, Box::new(self))?
+        };
+        language.set_parses_one_at_a_time(has_globals);
+        Ok(language)
     }
 }

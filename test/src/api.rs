@@ -141,8 +141,32 @@ fn is_listed(
         // Stock also marks nodes whose lexing looked further ahead, or asked for the column.
         ("has_changes", _) => edit.is_some_and(|edit| {
             let bytes = row.range.start_byte..row.range.end_byte;
-            *stock == Answer::Flag(true) && !bytes.contains(&edit.start_byte)
+            match stock {
+                Answer::Flag(true) => !bytes.contains(&edit.start_byte),
+                // We mark a node for an edit of the hidden tokens before it.
+                _ => edit.new_end_byte <= bytes.start,
+            }
         }),
+        // Stock gives up at a hidden node that has no such child.
+        ("first_child_for_byte" | "first_named_child_for_byte", _) => {
+            *stock == Answer::Numbers(Vec::new())
+        }
+        ("goto_first_child_for_byte" | "goto_first_child_for_point", _) => {
+            matches!(stock, Answer::Cursor { result: None, .. })
+        }
+        // Stock goes by position, which does not tell zero-width siblings apart.
+        ("prev_sibling" | "prev_named_sibling" | "next_sibling" | "next_named_sibling", _) => {
+            row.range.start_byte == row.range.end_byte
+        }
+        // We do not know which hidden nodes an edit has shrunk to nothing.
+        (method, Answer::Numbers(found)) if method.contains("descendant_for") => {
+            let is_empty = |found: &[usize]| found.iter().any(|&node| theirs.is_empty(node));
+            edit.is_some()
+                && (is_empty(found) || matches!(stock, Answer::Numbers(found) if is_empty(found)))
+        }
+        ("to_sexp" | "Display", _) => {
+            !row.is_named && matches!(stock, Answer::Text(Some(text)) if !text.ends_with(')'))
+        }
         // Stock can reach a grandchild or miss a child. We give the first child with the field.
         ("child_by_field_id" | "child_by_field_name", Answer::Numbers(child)) => {
             matches!(latest("children_by_field_id"), Some(Answer::Numbers(all)) if all.first() == child.first())

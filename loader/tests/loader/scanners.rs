@@ -136,3 +136,28 @@ fn faults_in_a_scanner_are_explained() {
     folder.write("grammar.js", grammar_js("'a'"));
     assert_eq!(folder.parse("x"), "(a)");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_scanner_with_global_state_is_never_run_on_two_threads_at_once() {
+    let folder = with_scanner("src/scanner.c");
+    // Between `create` and `destroy`, any other parse would be counted too.
+    let counting = SCANNER
+        .replace(
+            "void *tree_sitter_g",
+            "#include <sched.h>\nstatic volatile int parses;\nvoid *tree_sitter_g",
+        )
+        .replace(
+            "{ return NULL; }",
+            "{ parses++; sched_yield(); return (void *)&parses; }",
+        )
+        .replace("(void *s) { (void)s; }", "(void *s) { (void)s; parses--; }")
+        .replace("= TOKEN", "= parses != 1");
+    folder.write("src/scanner.c", counting);
+    let language = folder.load_with(folder.options(), "").unwrap();
+    std::thread::scope(|scope| {
+        for _ in 0..4 {
+            scope.spawn(|| (0..200).for_each(|_| assert_eq!(parse(&language, "%"), "(a (one))")));
+        }
+    });
+}

@@ -1,7 +1,8 @@
 //! A language's tables, with what the runtime derives from them.
 
 use std::any::Any;
-use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Mutex, OnceLock};
 
 use treewright_tables::{Dfa, FieldId, Production, ProductionId, SymbolId, Vocabulary};
 
@@ -43,6 +44,9 @@ pub(crate) struct Grammar {
     pub recovery: RecoveryOptions,
     pub child_relations: ChildRelations,
     pub scanner: Option<ExternalScanner>,
+    /// Whether parsers must take turns, and the lock by which they do.
+    pub takes_turns: AtomicBool,
+    pub turn: Mutex<()>,
     /// Indexed by symbol + 2, which wraps the two error symbols round to the front.
     kinds: Vec<Kind>,
     labels: Vec<Label>,
@@ -93,6 +97,8 @@ impl Grammar {
             recovery: RecoveryOptions::default(),
             child_relations: ChildRelations::default(),
             scanner: None,
+            takes_turns: AtomicBool::new(false),
+            turn: Mutex::new(()),
             kinds: errors.into_iter().chain(kinds).collect(),
             labels,
             label_starts,

@@ -14,7 +14,8 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::num::NonZeroU16;
 use std::ops::Deref;
-use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, MutexGuard, PoisonError};
 
 use tree_sitter_language::LanguageFn;
 use treewright_tables::{ParseTable, StateId, SymbolId, Tables, TablesError, Vocabulary};
@@ -162,6 +163,22 @@ impl Language {
         grammar.identity = Some((tables.name, tables.version));
         grammar.set_lexers([tables.lexer, tables.keyword_lexer]);
         Ok(grammar)
+    }
+
+    /// Makes parsers on different threads take turns with this language and its clones. That is for an
+    /// external scanner which keeps state in global variables.
+    pub fn set_parses_one_at_a_time(&self, takes_turns: bool) {
+        self.0
+            .takes_turns
+            .store(takes_turns && self.0.scanner.is_some(), Relaxed);
+    }
+
+    /// Waits until this thread may run the scanner.
+    pub(crate) fn take_turn(&self) -> Option<MutexGuard<'_, ()>> {
+        self.0
+            .takes_turns
+            .load(Relaxed)
+            .then(|| self.0.turn.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     pub(crate) fn check(&self) -> Result<(), LanguageError> {

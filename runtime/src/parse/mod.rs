@@ -372,6 +372,7 @@ impl Parser {
         if old_tree.is_some_and(|tree| tree.0.language != *language) {
             return None;
         }
+        let _turn = language.take_turn();
         if !self.session.is_suspended() {
             // Equal languages number their nodes' origins apart, so shared blocks need the old one.
             let language = old_tree.map_or(language, |tree| &tree.0.language);

@@ -50,6 +50,13 @@ impl<'tree> Examiner<'tree> {
         self.cursors.get(number)?.field_id()
     }
 
+    /// Whether a node is zero-width.
+    pub fn is_empty(&self, number: usize) -> bool {
+        self.cursors
+            .get(number)
+            .is_some_and(|at| at.node().byte_range().is_empty())
+    }
+
     fn facts(&self, node: Node<'tree>) -> Answers {
         let number = |value: usize| Answer::Numbers(vec![value]);
         let text = |value: &str| Answer::Text(Some(value.to_owned()));

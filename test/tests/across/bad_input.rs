@@ -117,3 +117,29 @@ fn any_bytes_give_a_tree() {
         }
     }
 }
+
+#[test]
+fn ranges_beyond_the_text_or_with_wrong_points() {
+    let mut random = Rng::with_seed(7);
+    for published in ALL {
+        let mut parser = ours::parser(&published.compiled.into());
+        let mut old_tree = None;
+        for _ in 0..40 {
+            let mut bounds: Vec<usize> = (0..2 * random.usize(1..4))
+                .map(|_| wild_number(&mut random))
+                .collect();
+            bounds.sort_unstable();
+            let ranges: Vec<_> = (bounds.as_chunks().0.iter())
+                .map(|&[start_byte, end_byte]| treewright::Range {
+                    start_byte,
+                    end_byte,
+                    start_point: wild_point(&mut random),
+                    end_point: wild_point(&mut random),
+                })
+                .collect();
+            parser.set_included_ranges(&ranges).unwrap();
+            old_tree = parser.parse(published.text, old_tree.as_ref());
+            read(old_tree.as_ref().unwrap());
+        }
+    }
+}

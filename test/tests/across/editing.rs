@@ -9,7 +9,7 @@ use treewright_test::grammar::Sample;
 use treewright_test::text::replace;
 use treewright_test::{edits, ours};
 
-use crate::languages::{ALL, C, HTML, JAVASCRIPT, JSON, PYTHON, assert_same};
+use crate::languages::{ALL, C, HTML, JAVASCRIPT, JSON, PYTHON, YAML, assert_same};
 
 #[test]
 fn a_reparse_equals_a_fresh_parse() {
@@ -32,13 +32,15 @@ fn a_reparse_equals_a_fresh_parse() {
 #[test]
 fn a_keystroke_lexes_little_again() {
     let words = [
-        (&JSON, "native"),
-        (&C, "weigh"),
-        (&JAVASCRIPT, "pattern"),
-        (&PYTHON, "depth"),
-        (&HTML, "Oak"),
+        (&JSON, "native", 600),
+        (&C, "weigh", 600),
+        (&JAVASCRIPT, "pattern", 600),
+        (&PYTHON, "depth", 600),
+        (&HTML, "Oak", 600),
+        // Its documents nest to the right, which the parser only notices after some dozens of them.
+        (&YAML, "oak", 3000),
     ];
-    for (published, word) in words {
+    for (published, word, most) in words {
         for language in published.both_ways() {
             let source = published.text.repeat(300);
             let mut text = source.clone().into_bytes();
@@ -51,7 +53,7 @@ fn a_keystroke_lexes_little_again() {
                 let again;
                 (tree, again) = parse_counting_tokens(&mut parser, &text, Some(&tree));
                 assert!(
-                    (1..600).contains(&again),
+                    (1..most).contains(&again),
                     "{}: {again} of {all} tokens, in copy {copy}",
                     published.name
                 );

@@ -66,7 +66,7 @@ fn our_parser_c_gives_stocks_trees_on_both_runtimes() {
 fn every_method_answers_as_stocks_does() {
     let mut faults = String::new();
     for published in ALL {
-        let report = api::compare(published.compiled, &published.samples(1), 1);
+        let report = api::compare(published.compiled, &published.samples(6), 1);
         assert!(report.nodes > 100);
         faults += &report.findings.to_string();
     }
