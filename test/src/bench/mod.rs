@@ -8,6 +8,7 @@ mod commands;
 mod comparison;
 mod highlight;
 mod memory;
+mod peers;
 mod queries;
 mod runtime;
 mod scaling;
@@ -53,6 +54,8 @@ const FIGURES: &[(&str, Figure)] = &[
     ("directory", commands::directory),
     ("c-parse", c_library::parse),
     ("c-walk", c_library::walk),
+    ("parse-sg", peers::tree_sitter_sg),
+    ("parse-oxc", peers::oxc),
 ];
 
 type Figure = fn(&Bench) -> Result<Table>;

@@ -40,15 +40,21 @@ pub(super) fn keystroke(bench: &Bench) -> Result<Table> {
     let mut table = Comparison::between(["10 MB", "100 KB"], [MICROSECONDS]);
     for grammar in bench.grammars.iter().filter(|grammar| can_be_long(grammar)) {
         let language = grammar.tables()?;
-        let cost = |parts| -> Result<f64> {
-            let mut text = long_text(grammar, &language, parts)?;
-            let mut parser = ours::parser(&language);
-            let mut tree = ours::reparse(&mut parser, &text, None);
-            Ok(median(&keystrokes(&text, KEYSTROKES)?, |keystroke| {
-                ours::timing::keystroke(&mut parser, &mut tree, &mut text, keystroke)
-            }))
+        let mut parser = ours::parser(&language);
+        let typing = |parts| -> Result<_> {
+            let text = long_text(grammar, &language, parts)?;
+            Ok((keystrokes(&text, KEYSTROKES)?, text))
         };
-        table.row(&grammar.name, [[cost(100)?, cost(1)?]]);
+        let mut sides = [typing(100)?, typing(1)?];
+        let costs = best_of(|| {
+            sides.each_mut().map(|(keystrokes, text)| {
+                let mut tree = ours::reparse(&mut parser, text, None);
+                median(keystrokes, |keystroke| {
+                    ours::timing::keystroke(&mut parser, &mut tree, text, keystroke)
+                })
+            })
+        });
+        table.row(&grammar.name, [costs]);
     }
     Ok(table.finish())
 }

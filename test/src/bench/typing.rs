@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use treewright::{InputEdit, Point};
 
 use super::comparison::{Comparison, MICROSECONDS};
-use super::{Bench, ROUNDS};
+use super::{Bench, best_of};
 use crate::table::Table;
 use crate::text::point_after;
 use crate::{ours, stock};
@@ -35,20 +35,25 @@ pub(super) fn keystroke(bench: &Bench) -> Result<Table> {
         let mut text = sample.text;
         let keystrokes = keystrokes(&text, KEYSTROKES)?;
 
-        let mut parser = stock::parser(&published);
-        let mut theirs = stock::reparse(&mut parser, &text, None);
-        let stock_time = median(&keystrokes, |keystroke| {
-            stock::timing::keystroke(&mut parser, &mut theirs, &mut text, keystroke)
-        });
-        let mut parser = ours::parser(&grammar.tables()?);
-        let mut mine = ours::reparse(&mut parser, &text, None);
-        let our_time = median(&keystrokes, |keystroke| {
-            ours::timing::keystroke(&mut parser, &mut mine, &mut text, keystroke)
+        let mut parsers = (stock::parser(&published), ours::parser(&grammar.tables()?));
+        let mut mine = None;
+        // Each round has fresh trees, since ours get quicker to edit where they have been edited.
+        let [stock_time, our_time] = best_of(|| {
+            let mut theirs = stock::reparse(&mut parsers.0, &text, None);
+            let stock_time = median(&keystrokes, |keystroke| {
+                stock::timing::keystroke(&mut parsers.0, &mut theirs, &mut text, keystroke)
+            });
+            let mine = mine.insert(ours::reparse(&mut parsers.1, &text, None));
+            let our_time = median(&keystrokes, |keystroke| {
+                ours::timing::keystroke(&mut parsers.1, mine, &mut text, keystroke)
+            });
+            [stock_time, our_time]
         });
 
         let name = format!("{}, {} KB", grammar.name, text.len() / 1000);
         table.row(&name, [[stock_time, our_time]]);
-        if ours::outline(&mine) != stock::outline(&stock::parse(&published, &text)) {
+        let expected = stock::parse(&published, &text);
+        if mine.is_none_or(|mine| ours::outline(&mine) != stock::outline(&expected)) {
             table.note(format!("{} differs on {}", grammar.name, sample.name));
         }
     }
@@ -91,15 +96,12 @@ pub(super) fn keystrokes(text: &[u8], count: usize) -> Result<Vec<Keystroke>> {
     Ok(keystrokes)
 }
 
-/// The median time of a keystroke in seconds, in the best round.
+/// The median time of a keystroke.
 pub(super) fn median(
     keystrokes: &[Keystroke],
-    mut press: impl FnMut(&Keystroke) -> Duration,
-) -> f64 {
-    let round = |_| {
-        let mut times: Vec<_> = keystrokes.iter().map(&mut press).collect();
-        times.sort_unstable();
-        times[times.len() / 2].as_secs_f64()
-    };
-    (0..ROUNDS).map(round).fold(f64::INFINITY, f64::min)
+    press: impl FnMut(&Keystroke) -> Duration,
+) -> Duration {
+    let mut times: Vec<_> = keystrokes.iter().map(press).collect();
+    times.sort_unstable();
+    times[times.len() / 2]
 }

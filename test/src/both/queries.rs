@@ -7,8 +7,8 @@ use std::time::Duration;
 use super::api::{Language, Query, QueryCapture, QueryCursor, StreamingIterator, Tree};
 use crate::bench::time;
 
-/// A capture's index, and its node's start, end and kind.
-pub type Capture = (u32, usize, usize, u16);
+/// A capture's index, and its node's start, end and kind. Generators number kinds differently.
+pub type Capture = (u32, usize, usize, String);
 
 fn export(capture: &QueryCapture<'_>) -> Capture {
     let node = capture.node;
@@ -16,7 +16,7 @@ fn export(capture: &QueryCapture<'_>) -> Capture {
         capture.index,
         node.start_byte(),
         node.end_byte(),
-        node.kind_id(),
+        node.kind().to_owned(),
     )
 }
 

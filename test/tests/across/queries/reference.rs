@@ -106,7 +106,7 @@ fn bindings(item: &Item, (node, field): Sibling<'_>) -> Vec<Binding> {
             number as u32,
             node.start_byte(),
             node.end_byte(),
-            node.kind_id(),
+            node.kind().to_owned(),
         )
     };
     let (inside, own) = (
