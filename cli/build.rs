@@ -47,8 +47,9 @@ fn built_in(name: &str, out_dir: &Path) -> Result<String, Box<dyn Error>> {
         version: grammar_version(&folder.canonicalize()?)?,
         ..CompileOptions::default()
     };
-    let compiled =
-        GrammarSource::load(&script, &SourceOptions::default(), warn)?.compile(&options, warn)?;
+    let source = GrammarSource::load(&script, &SourceOptions::default(), warn)?;
+    let compiled = source.compile(&options, warn)?;
+    let json = source.json();
     fs::write(out_dir.join(name), compiled.tables.to_bytes())?;
 
     let manifest: serde_json::Value = serde_json::from_str(&read_text(&manifest)?)?;
@@ -62,6 +63,7 @@ fn built_in(name: &str, out_dir: &Path) -> Result<String, Box<dyn Error>> {
             scope: {scope:?},
             file_types: &{file_types:?},
             tables: include_bytes!(concat!(env!("OUT_DIR"), "/{name}")),
+            json: {json:?},
             queries: &[{queries}],
         }},"#
     ))

@@ -32,6 +32,9 @@ pub struct LanguageFlags {
     /// Build the grammar again, even if the cache has it
     #[arg(short, long, conflicts_with = "grammar_path")]
     rebuild: bool,
+    /// Compile the scanner for a debugger
+    #[arg(short = '0', long)]
+    debug_build: bool,
     /// Read this config.json instead of the user's
     #[arg(long, value_name = "FILE")]
     config_path: Option<PathBuf>,
@@ -94,6 +97,15 @@ pub struct Languages {
 
 impl Languages {
     pub fn new(flags: &LanguageFlags) -> Result<Self> {
+        Self::starting_at(flags, None)
+    }
+
+    /// With a `start`, every language parses that rule instead of a whole file.
+    pub fn starting_at(flags: &LanguageFlags, start: Option<&str>) -> Result<Self> {
+        ensure!(
+            start.is_none() || flags.lib_path.is_none(),
+            "a compiled parser can start only at its first rule; name the grammar instead of --lib-path"
+        );
         ensure!(
             !flags.wasm,
             "Wasm parsers are not supported; leave out --wasm to run the grammar natively"
@@ -103,6 +115,8 @@ impl Languages {
         let mut loader = Loader::new(Options {
             rebuild: flags.rebuild,
             js_runtime,
+            start: start.map(str::to_owned),
+            debug_scanners: flags.debug_build,
             ..Options::default()
         });
         loader.on_notice(|notice| match notice {
@@ -264,7 +278,8 @@ impl Languages {
         serde_json::from_value(self.config.other.get("parse-theme")?.get(key)?.clone()).ok()
     }
 
-    fn choose(&self, path: Option<&Path>, content: &[u8]) -> Result<Option<&Grammar>> {
+    /// The grammar of a file, or of standard input, if any is known.
+    pub fn choose(&self, path: Option<&Path>, content: &[u8]) -> Result<Option<&Grammar>> {
         Ok(self.loader.choose(self.scope.as_deref(), path, content)?)
     }
 }

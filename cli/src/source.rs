@@ -132,6 +132,23 @@ impl Source {
         tree
     }
 
+    /// The text without its last line break, unless only with it does the text parse. A file or a
+    /// typed line ends in one, whether or not the rule that it is meant to match does.
+    pub fn into_fragment(self, mut parses: impl FnMut(&Self) -> bool) -> Self {
+        let mut line_breaks = ["\r\n", "\n"].into_iter();
+        let Some(bytes) = line_breaks
+            .find_map(|line_break| self.bytes.strip_suffix(&*self.encoding.encode(line_break)))
+        else {
+            return self;
+        };
+        let trimmed = Self::new(bytes.to_vec(), Some(self.encoding));
+        if !parses(&trimmed) && parses(&self) {
+            self
+        } else {
+            trimmed
+        }
+    }
+
     /// Changes the text and describes the change for a tree, unless it lies outside the text.
     pub fn apply(&mut self, edit: &Edit) -> Option<InputEdit> {
         let Range { start, end } = edit.deleted;

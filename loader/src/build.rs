@@ -8,7 +8,7 @@ use treewright_generator::backend::BANNER;
 use treewright_generator::files::FileError;
 use treewright_generator::project::find_grammar;
 
-use crate::compiler::Compiler;
+use crate::compiler::{Compiler, DEBUG_FLAGS};
 use crate::{LoadError, scanner};
 
 /// How [`build_library`] compiles.
@@ -26,7 +26,7 @@ pub struct LibraryOptions {
 pub fn build_library(dir: &Path, output: &Path, options: LibraryOptions) -> Result<(), LoadError> {
     let mut flags = Vec::new();
     if options.debug {
-        flags.extend(["-O0", "-g"]);
+        flags.extend(DEBUG_FLAGS);
     }
     if options.reuse_allocator {
         flags.push("-DTREE_SITTER_REUSE_ALLOCATOR");

@@ -14,6 +14,9 @@ use crate::LoadError;
 
 const TARGET: &str = env!("BUILD_TARGET");
 
+/// For a debugger. They come after the usual flags, which they override.
+pub(crate) const DEBUG_FLAGS: [&str; 2] = ["-O0", "-g"];
+
 /// What a compiled scanner depends on besides files. It is known without a compiler at hand.
 pub(crate) fn settings() -> impl Hash {
     // The `cc` crate also reads each of these with a prefix or suffix, as in `HOST_CFLAGS`.
@@ -85,7 +88,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// Compiles the scanner into a shared library, and gives its path.
-    pub fn compile(&self, included: &[PathBuf]) -> Result<PathBuf, LoadError> {
+    pub fn compile(&self, included: &[PathBuf], flags: &[&str]) -> Result<PathBuf, LoadError> {
         let library = self.workspace.join("scanner").with_extension(DLL_EXTENSION);
         let mut command = self.tool.to_command();
         // A header beside the scanner is found before any on the search path. Ours have the same
@@ -101,6 +104,7 @@ impl<'a> Compiler<'a> {
         }
         self.run(
             command
+                .args(flags)
                 .arg(self.source)
                 .args(["-shared", "-o"])
                 .arg(&library),

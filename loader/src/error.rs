@@ -49,6 +49,14 @@ pub enum LoadError {
         /// What is wrong.
         cause: String,
     },
+    /// [`Options::start`](crate::Options::start) names something that a parse cannot start at.
+    #[error("cannot start at `{rule}`: {cause}")]
+    Start {
+        /// The name.
+        rule: String,
+        /// Why not.
+        cause: String,
+    },
     /// The runtime refused the tables.
     #[error(transparent)]
     Tables(#[from] TablesError),

@@ -72,6 +72,8 @@ pub struct BuiltIn {
     pub file_types: &'static [&'static str],
     /// Its tables, from `Tables::to_bytes`.
     pub tables: &'static [u8],
+    /// The text of its `grammar.json`, from which the tables for a fragment are made.
+    pub json: &'static str,
     /// The text of its queries.
     pub queries: &'static [(QueryKind, &'static str)],
 }

@@ -25,6 +25,7 @@ mod choice;
 mod compiler;
 mod config;
 mod error;
+mod fragment;
 mod globals;
 mod grammar;
 mod library;

@@ -1,17 +1,21 @@
 //! The grammars that are known, and building each one's language once.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 use std::{fs, panic, thread};
 
 use treewright::Language;
+use treewright_generator::CompileOptions;
 use treewright_generator::files::FileError;
+use treewright_generator::inputs::Inputs;
 use treewright_generator::source::JsRuntime;
 use treewright_tables::Tables;
 
 use crate::cache::Cache;
 use crate::grammar::Home;
 use crate::manifest::Manifest;
-use crate::{BuiltIn, Grammar, LoadError, Notice, Origin, config, scanner, tables};
+use crate::{BuiltIn, Grammar, LoadError, Notice, Origin, config, fragment, scanner, tables};
 
 /// How languages are built.
 #[derive(Clone, Debug)]
@@ -23,6 +27,11 @@ pub struct Options {
     pub rebuild: bool,
     /// What evaluates `grammar.js`.
     pub js_runtime: JsRuntime,
+    /// The rule at which every language starts instead of its first, to parse fragments. It is the
+    /// root of their trees, or, if it is hidden or a token, stands under a root named `fragment`.
+    pub start: Option<String>,
+    /// Whether scanners are compiled for a debugger, without optimisation.
+    pub debug_scanners: bool,
 }
 
 impl Default for Options {
@@ -31,6 +40,8 @@ impl Default for Options {
             cache_dir: config::default_cache_dir(),
             rebuild: false,
             js_runtime: JsRuntime::Embedded,
+            start: None,
+            debug_scanners: false,
         }
     }
 }
@@ -41,8 +52,10 @@ impl Default for Options {
 pub struct Loader {
     /// Sorted by origin, and within one origin in the order added.
     grammars: Vec<Grammar>,
-    cache: Cache,
-    js_runtime: JsRuntime,
+    pub(crate) cache: Cache,
+    pub(crate) options: Options,
+    /// The files that languages were built from, or failed to be.
+    files_read: Mutex<BTreeSet<PathBuf>>,
     on_notice: Box<dyn Fn(Notice) + Send + Sync>,
 }
 
@@ -51,8 +64,9 @@ impl Loader {
     pub fn new(options: Options) -> Self {
         Self {
             grammars: Vec::new(),
-            cache: Cache::new(options.cache_dir, options.rebuild),
-            js_runtime: options.js_runtime,
+            cache: Cache::new(options.cache_dir.clone(), options.rebuild),
+            options,
+            files_read: Mutex::default(),
             on_notice: Box::new(|_| {}),
         }
     }
@@ -114,11 +128,27 @@ impl Loader {
     pub fn language(&self, grammar: &Grammar) -> Result<Language, LoadError> {
         let build = || match &grammar.home {
             Home::Folder { dir, .. } => self.build(grammar, dir),
-            Home::Program(built_in) => {
-                Ok(Language::from_tables(Tables::from_bytes(built_in.tables)?)?)
-            }
+            Home::Program(built_in) => Ok(Language::from_tables(match &self.options.start {
+                Some(rule) => fragment::tables(built_in.json, rule, &CompileOptions::default())?,
+                None => Tables::from_bytes(built_in.tables)?,
+            })?),
         };
         grammar.language.get_or_init(build).clone()
+    }
+
+    /// The files that the languages asked for so far were built from, or failed to be: modules
+    /// that a `grammar.js` loads, and headers that a scanner includes, among them. What an outside
+    /// JavaScript runtime reads cannot be seen.
+    pub fn files_read(&self) -> Vec<PathBuf> {
+        let files = self.files_read.lock();
+        let files = files.unwrap_or_else(PoisonError::into_inner);
+        files.iter().cloned().collect()
+    }
+
+    pub(crate) fn note_files(&self, inputs: &Inputs) {
+        let files = self.files_read.lock();
+        let mut files = files.unwrap_or_else(PoisonError::into_inner);
+        files.extend(inputs.files().map(Path::to_owned));
     }
 
     pub(crate) fn notify(&self, notice: Notice) {
@@ -145,9 +175,9 @@ impl Loader {
         let (tables, library) = thread::scope(|scope| {
             // The compiler works while the tables are generated.
             let library = scanner::find(dir).map(|source| {
-                scope.spawn(move || scanner::build(&source, &grammar.external_files(), &self.cache))
+                scope.spawn(move || scanner::build(&source, &grammar.external_files(), self))
             });
-            let tables = tables::load(dir, &self.js_runtime, &self.cache, &self.on_notice);
+            let tables = tables::load(dir, self);
             let library = library.map(|job| job.join().unwrap_or_else(|e| panic::resume_unwind(e)));
             (tables, library)
         });

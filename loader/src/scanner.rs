@@ -11,10 +11,10 @@ use treewright_generator::files::FileError;
 use treewright_generator::inputs::{Digest, Inputs};
 use treewright_tables::Tables;
 
-use crate::LoadError;
-use crate::cache::{Cache, Key};
+use crate::cache::Key;
 use crate::compiler::{self, Compiler};
 use crate::library::Library;
+use crate::{LoadError, Loader};
 
 /// Which library a scanner's source gave, and from which files.
 #[derive(Serialize, Deserialize)]
@@ -37,14 +37,19 @@ pub(crate) fn find(dir: &Path) -> Option<PathBuf> {
 pub(crate) fn build(
     source: &Path,
     external_files: &[PathBuf],
-    cache: &Cache,
+    loader: &Loader,
 ) -> Result<Scanner, LoadError> {
-    let key = Key::new("scanner", (source, external_files, compiler::settings()));
+    let (cache, debug) = (&loader.cache, loader.options.debug_scanners);
+    let key = Key::new(
+        "scanner",
+        (source, external_files, debug, compiler::settings()),
+    );
     if let Some(trace) = cache.get_json::<Trace>(&key)
         && trace.inputs.are_current()
         && let Some(path) = cache.get_file(DLL_EXTENSION, trace.library)
         && let Ok(library) = Library::open(&path, source)
     {
+        loader.note_files(&trace.inputs);
         return Ok(Scanner {
             library,
             _workspace: None,
@@ -59,7 +64,9 @@ pub(crate) fn build(
     for path in included.iter().chain(external_files) {
         inputs.record_file(path);
     }
-    let built = compiler.compile(&included)?;
+    loader.note_files(&inputs);
+    let flags: &[&str] = if debug { &compiler::DEBUG_FLAGS } else { &[] };
+    let built = compiler.compile(&included, flags)?;
     let bytes = fs::read(&built).map_err(FileError::reading(&built))?;
     if let Some(path) = cache.put_file(DLL_EXTENSION, &bytes)
         && let Ok(library) = Library::open(&path, source)

@@ -11,11 +11,11 @@ use serde::{Deserialize, Serialize};
 use treewright_generator::CompileOptions;
 use treewright_generator::inputs::{Digest, Inputs};
 use treewright_generator::project::{find_grammar, grammar_version};
-use treewright_generator::source::{GrammarSource, JsRuntime, SourceOptions};
+use treewright_generator::source::{GrammarSource, SourceOptions};
 use treewright_tables::Tables;
 
-use crate::cache::{Cache, Key};
-use crate::{LoadError, Notice};
+use crate::cache::Key;
+use crate::{LoadError, Loader, Notice, fragment};
 
 const GRAMMAR_JSON: &str = "src/grammar.json";
 
@@ -27,64 +27,75 @@ struct Trace {
     missing_module: Option<String>,
 }
 
-pub(crate) fn load(
-    dir: &Path,
-    runtime: &JsRuntime,
-    cache: &Cache,
-    notify: &dyn Fn(Notice),
-) -> Result<Tables, LoadError> {
+pub(crate) fn load(dir: &Path, loader: &Loader) -> Result<Tables, LoadError> {
+    let (cache, start) = (&loader.cache, loader.options.start.as_deref());
     let path = find_grammar(dir).ok_or_else(|| LoadError::NoGrammar(dir.to_owned()))?;
     // The version is only a label, and a faulty `tree-sitter.json` has been reported already.
     let version = grammar_version(dir).unwrap_or_default();
-    let tables_key = |json: Digest| Key::new("tables", (json, version));
-    let cached = |json| cache.get(&tables_key(json), |bytes| Tables::from_bytes(bytes).ok());
+    let tables_key = |json: Digest, start: Option<&str>| Key::new("tables", (json, version, start));
+    let cached = |json, start| {
+        cache.get(&tables_key(json, start), |bytes| {
+            Tables::from_bytes(bytes).ok()
+        })
+    };
     let report_stand_in = |trace: &Trace| {
         if let Some(module) = trace.missing_module.clone() {
-            notify(Notice::UsedGrammarJson {
+            loader.notify(Notice::UsedGrammarJson {
                 path: dir.join(GRAMMAR_JSON),
                 module,
             });
         }
     };
 
-    let trace_key = Key::new("trace", (&path, runtime));
+    let trace_key = Key::new("trace", (&path, &loader.options.js_runtime));
     if let Some(trace) = cache.get_json::<Trace>(&trace_key)
         && trace.inputs.are_current()
-        && let Some(tables) = cached(trace.json)
+        && let Some(tables) = cached(trace.json, start)
     {
+        loader.note_files(&trace.inputs);
         report_stand_in(&trace);
         return Ok(tables);
     }
 
-    let (source, trace) = evaluate(dir, &path, runtime, notify)?;
+    let (source, trace) = evaluate(dir, &path, loader)?;
     report_stand_in(&trace);
     cache.put_json(&trace_key, &trace);
-    if let Some(tables) = cached(trace.json) {
+    if let Some(tables) = cached(trace.json, start) {
         return Ok(tables);
     }
     let options = CompileOptions {
         version,
         ..CompileOptions::default()
     };
-    let compiled = source.compile(&options, &mut |notice| notify(Notice::Source(notice)))?;
-    cache.put(&tables_key(trace.json), &compiled.tables.to_bytes());
-    Ok(compiled.tables)
+    let keep = |tables: Tables, start| {
+        cache.put(&tables_key(trace.json, start), &tables.to_bytes());
+        tables
+    };
+    // Even for a fragment, so that the grammar's faults are found and traced to their source.
+    let whole = match cached(trace.json, None) {
+        Some(tables) => tables,
+        None => {
+            let notify = &mut |notice| loader.notify(Notice::Source(notice));
+            keep(source.compile(&options, notify)?.tables, None)
+        }
+    };
+    Ok(match start {
+        Some(rule) => keep(fragment::tables(source.json(), rule, &options)?, start),
+        None => whole,
+    })
 }
 
-fn evaluate(
-    dir: &Path,
-    path: &Path,
-    runtime: &JsRuntime,
-    notify: &dyn Fn(Notice),
-) -> Result<(GrammarSource, Trace), LoadError> {
+fn evaluate(dir: &Path, path: &Path, loader: &Loader) -> Result<(GrammarSource, Trace), LoadError> {
     let options = SourceOptions {
-        runtime: runtime.clone(),
+        runtime: loader.options.js_runtime.clone(),
         ..SourceOptions::default()
     };
     let mut inputs = Inputs::default();
     let mut load = |path: &Path| {
-        let notify = &mut |notice| notify(Notice::Source(notice));
-        GrammarSource::load_recording(path, &options, &mut inputs, notify)
+        let notify = &mut |notice| loader.notify(Notice::Source(notice));
+        let source = GrammarSource::load_recording(path, &options, &mut inputs, notify);
+        loader.note_files(&inputs);
+        source
     };
     let stand_in = dir.join(GRAMMAR_JSON);
     let (source, missing_module) = match load(path) {

@@ -31,6 +31,15 @@ pub struct Parse {
     /// Print the trees as XML
     #[arg(short, long)]
     xml: bool,
+    /// Print the trees as graphs for Graphviz
+    #[arg(long, conflicts_with_all = ["cst", "xml", "json_summary", "json_tree"])]
+    dot: bool,
+    /// Print the trees as JSON, a line for each file
+    #[arg(long, conflicts_with_all = ["cst", "xml", "json_summary"])]
+    json_tree: bool,
+    /// Parse a fragment: each input is one RULE, not a whole file
+    #[arg(long, value_name = "RULE")]
+    start: Option<String>,
     /// Leave out the nodes' ranges
     #[arg(long)]
     no_ranges: bool,
@@ -66,11 +75,10 @@ pub struct Parse {
 
 impl Parse {
     pub fn run(&self) -> Result<Verdict> {
-        let languages = Languages::new(&self.language)?;
+        let languages = Languages::starting_at(&self.language, self.start.as_deref())?;
         let inputs = self.inputs.resolve(&languages, languages.directory())?;
         let run = Run {
             flags: self,
-            inputs: &inputs,
             palette: console::stdout_has_color()
                 .then(|| Palette::new(|key| languages.parse_theme_color(key))),
             languages,
@@ -97,12 +105,21 @@ impl Parse {
             out,
             || self.debug.parser(),
             |parser, input, out| run.report(parser, input, out),
-        )?;
-
-        let summaries: Vec<Summary> = results.into_iter().flatten().collect();
-        if self.stat {
-            out.write_all(format!("\n{}\n\n", summary::totals(&summaries)).as_bytes())?;
+        );
+        let summaries = results.and_then(|results| {
+            let summaries: Vec<Summary> = results.into_iter().flatten().collect();
+            if self.stat {
+                let mut out = Printer::new(out);
+                run.print_note(&mut out, &format!("\n{}\n", summary::totals(&summaries)))?;
+                out.flush()?;
+            }
+            Ok(summaries)
+        });
+        // The document is closed even after an error.
+        if self.xml {
+            out.write_all(render::XML_FOOTER.as_bytes())?;
         }
+        let summaries = summaries?;
         if self.json_summary {
             out.write_all((summary::json(&summaries, inputs.len())? + "\n").as_bytes())?;
         }
@@ -112,12 +129,16 @@ impl Parse {
             .count();
         Ok(Verdict::passed_if(successes == inputs.len()))
     }
+
+    /// Whether standard output is in a format that has no place for other text.
+    fn prints_only_data(&self) -> bool {
+        self.json_summary || self.json_tree || self.dot
+    }
 }
 
 /// What the threads share.
 struct Run<'a> {
     flags: &'a Parse,
-    inputs: &'a [Input],
     languages: Languages,
     palette: Option<Palette>,
     progress: Progress,
@@ -133,15 +154,6 @@ impl Run<'_> {
     ) -> Result<Option<Summary>> {
         let mut out = Printer::new(out);
         let summary = self.parse_and_print(parser, input, &mut out)?;
-        // Scripts find the last summary line at the very end.
-        if self.flags.xml
-            && self
-                .inputs
-                .last()
-                .is_some_and(|last| std::ptr::eq(last, input))
-        {
-            out.text(render::XML_FOOTER);
-        }
         if let Some(summary) = &summary {
             self.print_summary(&mut out, summary)?;
         }
@@ -164,6 +176,12 @@ impl Run<'_> {
             }
         };
         parser.set_language(&input.language(&self.languages, source.bytes())?)?;
+        if self.flags.start.is_some() {
+            source = source.into_fragment(|text| {
+                let tree = self.parse(parser, text, None, Instant::now());
+                tree.is_some_and(|tree| !tree.root_node().has_error())
+            });
+        }
 
         let started = Instant::now();
         let mut tree = self.parse(parser, &source, None, started);
@@ -187,7 +205,10 @@ impl Run<'_> {
         );
 
         // Ends the line on which typed input stopped; a document cannot afford that.
-        if matches!(input.origin, Origin::Stdin) && !self.flags.xml && !self.flags.json_summary {
+        if matches!(input.origin, Origin::Stdin)
+            && !self.flags.xml
+            && !self.flags.prints_only_data()
+        {
             out.end_line()?;
         }
         if let Some(tree) = &tree {
@@ -245,7 +266,11 @@ impl Run<'_> {
         name: &str,
     ) -> io::Result<()> {
         let with_ranges = !self.flags.no_ranges;
-        if self.flags.xml {
+        if self.flags.dot {
+            render::dot(out, tree, source, name)
+        } else if self.flags.json_tree {
+            render::json(out, tree, source, name)
+        } else if self.flags.xml {
             render::xml(out, tree, source, name)
         } else if self.flags.cst {
             render::cst(
@@ -269,16 +294,22 @@ impl Run<'_> {
             return Ok(());
         }
         let line = summary.line(self.name_width);
-        if self.flags.json_summary || (summary.timed_out() && !self.flags.time) {
+        if summary.timed_out() && !self.flags.time {
             self.progress.suspend(|| console::notice(&line));
+            return Ok(());
+        }
+        self.print_note(out, &line)
+    }
+
+    /// Prints text that is no tree where it does no harm to the output's format.
+    fn print_note(&self, out: &mut Printer, text: &str) -> io::Result<()> {
+        if self.flags.prints_only_data() {
+            self.progress.suspend(|| console::notice(text));
             Ok(())
         } else if self.flags.xml {
-            out.escaped(&line, |character| {
-                render::escape_in_xml(character).filter(|_| character != '>')
-            })
-            .end_line()
+            render::xml_note(out, text)
         } else {
-            out.text(&line).end_line()
+            out.text(text).end_line()
         }
     }
 }

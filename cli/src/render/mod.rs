@@ -4,13 +4,17 @@
 //! that appends bytes to a [`Printer`].
 
 mod cst;
+mod dot;
+mod json;
 mod page;
 mod printer;
 mod sexp;
 mod xml;
 
 pub use cst::{CstStyle, Palette, cst, escape_control};
+pub use dot::dot;
+pub use json::json;
 pub use page::{Layout, Page, Styling};
 pub use printer::Printer;
 pub use sexp::sexp;
-pub use xml::{XML_FOOTER, XML_HEADER, escape_in_text as escape_in_xml, xml};
+pub use xml::{XML_FOOTER, XML_HEADER, xml, xml_note};

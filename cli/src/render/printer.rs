@@ -1,6 +1,8 @@
-//! A byte buffer that is passed on in large pieces, each a whole number of lines.
+//! A byte buffer that is passed on in large pieces, where possible whole lines.
 
 use std::io::{self, Write};
+
+use serde::Serialize;
 
 const PIECE_BYTES: usize = 128 * 1024;
 
@@ -52,9 +54,20 @@ impl<'a> Printer<'a> {
         self.text(&text[plain_from..])
     }
 
+    pub fn json(&mut self, value: &(impl Serialize + ?Sized)) -> io::Result<&mut Self> {
+        serde_json::to_writer(&mut self.buffer, value)?;
+        Ok(self)
+    }
+
     #[inline]
     pub fn end_line(&mut self) -> io::Result<()> {
         self.buffer.push(b'\n');
+        self.flush_if_full()
+    }
+
+    /// For a format whose lines can be of any length.
+    #[inline]
+    pub fn flush_if_full(&mut self) -> io::Result<()> {
         if self.buffer.len() >= PIECE_BYTES {
             self.flush()
         } else {

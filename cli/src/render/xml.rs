@@ -41,9 +41,7 @@ pub fn xml(out: &mut Printer, tree: &Tree, source: &Source, name: &str) -> io::R
                     }
                 }
                 if is_named {
-                    out.text("</")
-                        .escaped(visit.node.kind(), escape_in_name)
-                        .text(">");
+                    element_name(out.text("</"), visit.node.kind()).text(">");
                 }
                 last_left_was_named = is_named;
             }
@@ -52,13 +50,20 @@ pub fn xml(out: &mut Printer, tree: &Tree, source: &Source, name: &str) -> io::R
     out.text("\n  </source>").end_line()
 }
 
+/// Prints a line of text between the `<source>` elements, changing it no more than XML needs.
+pub fn xml_note(out: &mut Printer, line: &str) -> io::Result<()> {
+    let ends_section = line.contains("]]>");
+    let escape = |character| escape_in_text(character).filter(|_| ends_section || character != '>');
+    out.escaped(line, escape).end_line()
+}
+
 /// Nodes stand inside `<sources>` and `<source>`.
 fn indent(visit: &Visit) -> usize {
     2 * (visit.depth + 2)
 }
 
 fn start_tag(out: &mut Printer, visit: &Visit) {
-    out.text("<").escaped(visit.node.kind(), escape_in_name);
+    element_name(out.text("<"), visit.node.kind());
     if let Some(field) = visit.field {
         out.text(" field=\"")
             .escaped(field, escape_in_attribute)
@@ -76,7 +81,7 @@ fn start_tag(out: &mut Printer, visit: &Visit) {
         .text("\">");
 }
 
-pub fn escape_in_text(character: char) -> Option<&'static str> {
+fn escape_in_text(character: char) -> Option<&'static str> {
     match character {
         '&' => Some("&amp;"),
         '<' => Some("&lt;"),
@@ -97,6 +102,13 @@ fn escape_in_attribute(character: char) -> Option<&'static str> {
 }
 
 /// A named alias can be any string, but an element's name cannot.
-fn escape_in_name(character: char) -> Option<&'static str> {
-    (!character.is_alphanumeric() && !matches!(character, '-' | '.')).then_some("_")
+fn element_name<'a, 'b>(out: &'a mut Printer<'b>, kind: &str) -> &'a mut Printer<'b> {
+    if kind.is_empty() || kind.starts_with(|first| matches!(first, '0'..='9' | '-' | '.')) {
+        out.text("_");
+    }
+    out.escaped(kind, |character| {
+        // XML has no place for the letters and digits of Latin-1 that come before `À`, as `µ` does.
+        let is_letter = character.is_alphanumeric() && !('\u{80}'..'À').contains(&character);
+        (!is_letter && !matches!(character, '-' | '.')).then_some("_")
+    })
 }

@@ -2,6 +2,8 @@
 
 mod build;
 mod corpus;
+mod formats;
+mod fragments;
 mod fuzz;
 mod generate;
 mod init;

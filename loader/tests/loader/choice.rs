@@ -13,6 +13,7 @@ const BUILT_IN: BuiltIn = BuiltIn {
     scope: "source.json",
     file_types: &["json", "x.h"],
     tables: &[],
+    json: "",
     queries: &[(QueryKind::Highlights, "(a) @b")],
 };
 
