@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use serde::Deserialize;
 
 use crate::CompileOptions;
-use crate::backend::{Abi, EmitError, HEADERS, ScannerKind, parser_c, parser_rs};
+use crate::backend::{Abi, EmitError, HEADERS, ScannerKind, parser_c, parser_rs, tables_json};
 use crate::files::{FileError, read_text, replace_files};
 use crate::inputs::Inputs;
 use crate::scanner;
@@ -20,6 +20,8 @@ pub enum Target {
     C,
     /// `parser.rs`. Its scanner is the grammar's `scanner.c` if there is one, and else Rust.
     Rust,
+    /// `tables.json`, for other back ends.
+    Json,
 }
 
 /// What [`generate`] does.
@@ -124,6 +126,7 @@ pub fn generate(
                 let parser = parser_rs(tables, abi, &kind);
                 ("parser.rs", parser, kind == ScannerKind::C)
             }
+            Target::Json => ("tables.json", tables_json(tables), false),
         };
         let parser = parser.map_err(|cause| ProjectError::Emit { path, cause })?;
         files.extend([("node-types.json", compiled.node_types), (name, parser)]);

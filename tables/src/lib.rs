@@ -4,11 +4,16 @@
 #![forbid(unsafe_code)]
 
 mod binary;
+#[cfg(feature = "json")]
+mod json;
 mod lexer;
 mod parser;
 mod symbols;
 mod validate;
+mod verify;
 
+#[cfg(feature = "json")]
+pub use json::{JSON_FORMAT_VERSION, JsonError};
 pub use lexer::{ClassId, Dfa, LexEdge, LexState, LexStateId, handshake};
 pub use parser::{Action, ActionList, Entry, ParseState, ParseTable, StateId};
 pub use symbols::{FieldEntry, FieldId, Production, ProductionId, Symbol, SymbolId, Vocabulary};

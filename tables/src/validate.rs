@@ -29,7 +29,7 @@ pub enum TablesError {
     },
 }
 
-type Checked = Result<(), TablesError>;
+pub(crate) type Checked = Result<(), TablesError>;
 
 /// The two highest symbol ids belong to error nodes.
 const MAX_SYMBOLS: usize = u16::MAX as usize - 1;
@@ -39,8 +39,8 @@ impl Tables {
     /// Checks that every index is in range, that every sorted list is sorted, and that a lexer
     /// cannot loop at the end of input.
     ///
-    /// It does not prove that the automaton is an LR automaton: a reduction may still ask for more
-    /// children than the stack holds, or find no goto.
+    /// That is quick, and enough for tables that the generator built. Those from anywhere else need
+    /// [`Tables::verify`], since their reductions may go round in a circle.
     pub fn validate(&self) -> Result<(), TablesError> {
         let vocabulary = &self.vocabulary;
         check_symbols(vocabulary)?;
@@ -63,10 +63,10 @@ impl Tables {
 
 /// The item that a failed check blames.
 #[derive(Clone, Copy)]
-struct Item(&'static str, usize);
+pub(crate) struct Item(pub &'static str, pub usize);
 
 impl Item {
-    fn require(self, holds: bool, cause: &'static str) -> Checked {
+    pub fn require(self, holds: bool, cause: &'static str) -> Checked {
         let Self(part, index) = self;
         if holds {
             Ok(())
@@ -76,7 +76,10 @@ impl Item {
     }
 }
 
-fn items<'a, T>(part: &'static str, list: &'a [T]) -> impl Iterator<Item = (Item, &'a T)> {
+pub(crate) fn items<'a, T>(
+    part: &'static str,
+    list: &'a [T],
+) -> impl Iterator<Item = (Item, &'a T)> {
     list.iter()
         .enumerate()
         .map(move |(index, value)| (Item(part, index), value))
@@ -332,12 +335,22 @@ fn check_states(tables: &Tables) -> Checked {
             "its primary state is out of range",
         )?;
         let row = run(&parser.entries, state.first_entry, state.entry_count);
-        item.require(
-            row.is_some_and(|row| row_is_valid(tables, row)),
-            "its row is out of range or out of order",
-        )?;
+        item.require(row.is_some(), "its row is out of range")?;
+        if let Some(row) = row.filter(|row| !row_is_valid(tables, row)) {
+            item.require(false, fault_in_row(tables, row))?;
+        }
     }
     Ok(())
+}
+
+fn fault_in_row(tables: &Tables, row: &[Entry]) -> &'static str {
+    let vocabulary = &tables.vocabulary;
+    match row.iter().find(|&&entry| !row_is_valid(tables, &[entry])) {
+        None => "its symbols are repeated or out of order",
+        Some(entry) if entry.symbol < vocabulary.token_count => "an action list is out of range",
+        Some(entry) if is_non_terminal(vocabulary, entry.symbol) => "a goto is out of range",
+        Some(_) => "a symbol is out of range",
+    }
 }
 
 /// Rows are nearly all of a large grammar's tables, so these loops have no early exit, which lets

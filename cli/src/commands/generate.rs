@@ -51,6 +51,8 @@ enum TargetFlag {
     C,
     /// parser.rs
     Rust,
+    /// tables.json
+    Json,
 }
 
 impl Generate {
@@ -60,6 +62,7 @@ impl Generate {
             target: match self.target {
                 TargetFlag::C => Target::C,
                 TargetFlag::Rust => Target::Rust,
+                TargetFlag::Json => Target::Json,
             },
             abi: self.abi,
             no_parser: self.no_parser,

@@ -9,7 +9,7 @@ use std::str::FromStr;
 
 pub use c::parser_c;
 pub use rust::{ScannerKind, parser_rs};
-use treewright_tables::TablesError;
+use treewright_tables::{Tables, TablesError};
 
 /// The first line of every parser that Treewright writes.
 pub const BANNER: &str =
@@ -61,6 +61,12 @@ pub enum EmitError {
     /// The tables are not valid.
     #[error(transparent)]
     Tables(#[from] TablesError),
+}
+
+/// The text of `tables.json`. Tables that would be refused on reading are refused here.
+pub fn tables_json(tables: &Tables) -> Result<String, EmitError> {
+    tables.verify()?;
+    Ok(tables.to_json())
 }
 
 fn check_name(name: &str) -> Result<(), EmitError> {
