@@ -34,6 +34,7 @@ mod position;
 mod query;
 #[doc(hidden)]
 pub mod raw;
+mod repair;
 mod tree;
 
 pub use streaming_iterator::{StreamingIterator, StreamingIteratorMut};
@@ -55,6 +56,7 @@ pub use self::query::{
     QueryCursorState, QueryError, QueryErrorKind, QueryMatch, QueryMatches, QueryPredicate,
     QueryPredicateArg, QueryPredicateStep, QueryProperty, QueryRun, TextProvider,
 };
+pub use self::repair::{Construct, Diagnostic, Repair, RepairEdit, RepairKind, Terminal};
 pub use self::tree::{Node, Tree, TreeCursor, format_sexp};
 
 /// The text of `tree_sitter/parser.h`, which a `parser.c` and its scanner include.

@@ -14,6 +14,7 @@ use super::{ERROR, HIDDEN_ERROR};
 use crate::lex::Recognisers;
 use crate::parse::RecoveryOptions;
 use crate::query::ChildRelations;
+use crate::repair::Lexicon;
 
 /// What kind of node a symbol makes.
 #[derive(Clone, Copy, Debug, Default)]
@@ -42,6 +43,7 @@ pub(crate) struct Grammar {
     pub steps: Memo<{ 1 << 16 }>,
     pub origins: Origins,
     pub recovery: RecoveryOptions,
+    pub lexicon: Lexicon,
     pub child_relations: ChildRelations,
     pub scanner: Option<ExternalScanner>,
     /// Whether parsers must take turns, and the lock by which they do.
@@ -95,6 +97,7 @@ impl Grammar {
             steps: Memo::new(symbol_count),
             origins: Origins::new(vocabulary.symbols.len() as u16, vocabulary.fields.len()),
             recovery: RecoveryOptions::default(),
+            lexicon: Lexicon::default(),
             child_relations: ChildRelations::default(),
             scanner: None,
             takes_turns: AtomicBool::new(false),

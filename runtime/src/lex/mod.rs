@@ -3,6 +3,7 @@
 mod byte_set;
 mod encoding;
 mod keywords;
+mod probe;
 mod reader;
 mod scanner;
 mod source;

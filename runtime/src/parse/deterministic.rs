@@ -139,8 +139,12 @@ impl Run<'_, '_> {
     /// Gets past a fork if scouting ahead decides it.
     fn take_fork(&mut self, token: &mut Token) -> Result<(), Exit> {
         let is_allowed = self.zones.is_empty();
+        let limit = self.mender.script.next_zone(token.start);
         match is_allowed
-            .then(|| self.scout.decide(self.stack, self.lexer, self.log, token))
+            .then(|| {
+                self.scout
+                    .decide(self.stack, self.lexer, self.log, token, limit)
+            })
             .flatten()
         {
             Some(next) => *token = next,
@@ -206,7 +210,8 @@ impl Run<'_, '_> {
         if token.start >= self.next_progress && self.is_cancelled_at(token.start) {
             return Err(Exit::Cancelled(*token));
         }
-        let next_zone = self.zones.next_start(token.start);
+        let next_zone =
+            (self.zones.next_start(token.start)).min(self.mender.next_stop(token.start));
         if next_zone <= token.start {
             return Err(Exit::Fork(Resume::Token(*token)));
         }
@@ -225,10 +230,12 @@ impl Run<'_, '_> {
         if next_block == token.start {
             let (stack, lexer) = (&mut *self.stack, &mut *self.lexer);
             let block = self.old_blocks.starting_at(token.start).find(|block| {
-                block
-                    .splice
-                    .as_ref()
-                    .is_some_and(|splice| splice.fits(stack, token, lexer))
+                block.splice.as_ref().is_some_and(|splice| {
+                    let reach = token.start.saturating_add(block.reach);
+                    let has_error = block.has_error || splice.has_trailing_error();
+                    (self.mender).admits(token.start, reach, has_error, self.old_blocks.are_own())
+                        && splice.fits(stack, token, lexer)
+                })
             });
             if let Some(next) = block.and_then(|block| stack.splice(lexer, block, token)) {
                 self.log.say(LogType::Parse, || {

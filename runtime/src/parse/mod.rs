@@ -1,6 +1,7 @@
 //! The parser. `session` ties its parts together.
 
 mod deterministic;
+mod diagnose;
 mod glr;
 mod labels;
 mod log;
@@ -26,6 +27,7 @@ use crate::dot::LogGraph;
 use crate::language::{Language, LanguageError, LanguageRef};
 use crate::lex::{Decode, Encoding, MAX_LENGTH, Text};
 use crate::position::{Point, Range, Span};
+use crate::repair::Mode;
 use crate::tree::Tree;
 
 type ProgressCallback<'a> = &'a mut dyn FnMut(&ParseState) -> ControlFlow<()>;
@@ -129,6 +131,7 @@ pub struct Parser {
     language: Option<Language>,
     ranges: Arc<[Span]>,
     log: Log,
+    repair: bool,
     /// Where the log also goes, as graphs.
     pub(crate) graphs: Option<std::fs::File>,
 }
@@ -149,6 +152,7 @@ impl Parser {
             language: None,
             ranges,
             log: Log::default(),
+            repair: false,
             graphs: None,
         }
     }
@@ -376,7 +380,12 @@ impl Parser {
         if !self.session.is_suspended() {
             // Equal languages number their nodes' origins apart, so shared blocks need the old one.
             let language = old_tree.map_or(language, |tree| &tree.0.language);
-            self.session.begin(language, &self.ranges, old_tree);
+            let mode = if self.repair {
+                Mode::Repair
+            } else {
+                Mode::Recover
+            };
+            self.session.begin(language, &self.ranges, old_tree, mode);
         }
         let progress = options.and_then(|options| options.progress_callback);
         let graph = (self.graphs.as_ref()).and_then(|file| LogGraph::start(file, &mut self.log.0));

@@ -3,9 +3,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::stack::Stack;
 use crate::position::{Position, Span};
 use crate::tree::Tree;
-use crate::tree::block::Block;
+use crate::tree::block::{Block, Link};
+use crate::tree::record::Record;
 
 #[derive(Default)]
 pub(super) struct OldBlocks {
@@ -13,6 +15,8 @@ pub(super) struct OldBlocks {
     path: Vec<(Arc<Block>, u32, usize)>,
     /// Stretches of text, in order, that must be parsed afresh although no edit touched them.
     barred: Vec<Range<u32>>,
+    /// The index in `path` from which on the blocks are of this parse, which has rewound.
+    first_own: Option<usize>,
 }
 
 impl OldBlocks {
@@ -20,6 +24,7 @@ impl OldBlocks {
     pub fn reset(&mut self, tree: Option<&Tree>, ranges: &[Span], afresh: &[Range<u32>]) {
         self.path.clear();
         self.barred.clear();
+        self.first_own = None;
         if let Some(tree) = tree {
             self.path.push((tree.0.root.clone(), 0, 0));
             self.barred.extend(differences(&tree.0.ranges, ranges));
@@ -37,11 +42,36 @@ impl OldBlocks {
         }
     }
 
+    /// Offers the blocks on `stack` before those that are still ahead, for a parse that rewinds.
+    pub fn offer_own(&mut self, stack: &Stack) {
+        for draft in stack.log.iter().rev() {
+            let Some(held) = stack.linked(draft.facts) else {
+                continue;
+            };
+            let mut holder = Block::default();
+            holder.records = [Record::default()].into();
+            holder.links = [Link {
+                block: Some(held.block.clone()),
+                record: 0,
+                surplus: 0,
+            }]
+            .into();
+            self.first_own.get_or_insert(self.path.len());
+            self.path.push((Arc::new(holder), draft.start, 0));
+        }
+    }
+
+    /// Whether the next blocks are of this parse.
+    pub fn are_own(&self) -> bool {
+        self.first_own.is_some()
+    }
+
     /// Leaves behind all that starts before `position`, and returns where the next block starts.
     pub fn advance(&mut self, position: u32) -> u32 {
         while let Some((block, base, next)) = self.path.last_mut() {
             let Some(link) = block.links.get(*next) else {
                 self.path.pop();
+                self.first_own = self.first_own.filter(|&first| first < self.path.len());
                 continue;
             };
             let start = base.saturating_add(block.start(link.record.into()));

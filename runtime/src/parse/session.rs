@@ -18,6 +18,7 @@ use crate::lex::{
     Survey, Text, Token,
 };
 use crate::position::Span;
+use crate::repair::{Diagnostic, Mender, Mode};
 use crate::tree::Tree;
 
 /// Where an engine takes over, with the stack as it is.
@@ -94,6 +95,7 @@ pub(super) struct Session {
     guard: StallGuard,
     old_blocks: OldBlocks,
     zones: Zones,
+    mender: Mender,
 }
 
 /// What the engines work with during one call.
@@ -104,6 +106,7 @@ pub(super) struct Run<'r, 'a> {
     pub guard: &'r mut StallGuard,
     pub old_blocks: &'r mut OldBlocks,
     pub zones: &'r Zones,
+    pub mender: &'r mut Mender,
     pub log: &'r mut Log,
     pub progress: Option<ProgressCallback<'r>>,
     pub next_progress: u32,
@@ -139,7 +142,13 @@ impl Session {
         self.lexing.keywords = KeywordCache::default();
     }
 
-    pub fn begin(&mut self, language: &Language, ranges: &Arc<[Span]>, old_tree: Option<&Tree>) {
+    pub fn begin(
+        &mut self,
+        language: &Language,
+        ranges: &Arc<[Span]>,
+        old_tree: Option<&Tree>,
+        mode: Mode,
+    ) {
         // SAFETY: the job holds the language, which keeps the scanner's code loaded.
         let scanner = language
             .0
@@ -154,20 +163,31 @@ impl Session {
             phase: Phase::General,
         };
         self.zones.0.clear();
-        self.rewind(&mut job);
+        self.mender
+            .begin(mode, old_tree.is_some_and(|tree| tree.0.is_repaired));
+        self.restart(&mut job);
         self.job = Some(job);
     }
 
-    fn rewind(&mut self, job: &mut Job) {
+    /// What the last parse had to say of its errors.
+    pub fn take_diagnostics(&mut self) -> Vec<Diagnostic> {
+        std::mem::take(&mut self.mender.diagnostics)
+    }
+
+    fn restart(&mut self, job: &mut Job) {
+        self.old_blocks
+            .reset(job.old_tree.as_ref(), &job.ranges, &self.zones.0);
+        self.rewind(job, job.old_tree.is_some());
+    }
+
+    fn rewind(&mut self, job: &mut Job, will_skip: bool) {
         self.stack.clear();
         self.stack.is_reparse = job.old_tree.is_some();
         self.stack.choose_block_weight();
-        self.survey.clear(job.old_tree.is_some());
+        self.survey.clear(will_skip);
         self.lexing.states.clear();
         self.lexing.notes.truncate(0);
         self.guard = StallGuard::default();
-        self.old_blocks
-            .reset(job.old_tree.as_ref(), &job.ranges, &self.zones.0);
         job.phase = Phase::Deterministic(Resume::default());
     }
 
@@ -191,11 +211,16 @@ impl Session {
                         format!("restart, to compare readings of bytes {zone:?}")
                     });
                     self.zones.add(zone);
-                    self.rewind(&mut job);
+                    self.restart(&mut job);
+                }
+                Outcome::Rewind => {
+                    self.old_blocks.offer_own(&self.stack);
+                    self.rewind(&mut job, true);
                 }
                 Outcome::Finished(root) => {
                     self.abandon();
-                    return Some(Tree::new(root?, job.language.clone(), job.ranges.clone()));
+                    let (language, ranges) = (job.language.clone(), job.ranges.clone());
+                    return Some(Tree::new(root?, language, ranges, self.mender.is_on()));
                 }
                 Outcome::Cancelled | Outcome::Resolved(_) => {
                     self.job = Some(job);
@@ -224,6 +249,7 @@ impl Session {
             guard: &mut self.guard,
             old_blocks: &mut self.old_blocks,
             zones: &self.zones,
+            mender: &mut self.mender,
             log,
             progress: progress.map(|callback| callback as ProgressCallback<'_>),
             next_progress: 0,

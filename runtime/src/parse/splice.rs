@@ -139,6 +139,11 @@ impl Splice {
         )
     }
 
+    /// Whether there is an error between the block's end and its next token.
+    pub(super) fn has_trailing_error(&self) -> bool {
+        has_error(&self.tail)
+    }
+
     /// How far past the block's end its next token ends.
     pub(super) fn overhang(&self) -> u32 {
         self.next.end

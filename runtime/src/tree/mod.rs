@@ -55,6 +55,8 @@ pub(crate) struct Trunk {
     pub root: Arc<Block>,
     pub language: Language,
     pub ranges: Arc<[Span]>,
+    /// Whether it was parsed with repair on.
+    pub is_repaired: bool,
     uplinks: Uplinks,
 }
 
@@ -69,11 +71,17 @@ impl Trunk {
 }
 
 impl Tree {
-    pub(crate) fn new(root: Arc<Block>, language: Language, ranges: Arc<[Span]>) -> Self {
+    pub(crate) fn new(
+        root: Arc<Block>,
+        language: Language,
+        ranges: Arc<[Span]>,
+        is_repaired: bool,
+    ) -> Self {
         Self(Arc::new(Trunk {
             root,
             language,
             ranges,
+            is_repaired,
             uplinks: Uplinks::default(),
         }))
     }
@@ -117,6 +125,7 @@ impl Tree {
             edit::apply(&self.0.root, &edit),
             self.0.language.clone(),
             ranges,
+            self.0.is_repaired,
         );
     }
 

@@ -60,11 +60,12 @@ impl Engine<'_, '_, '_> {
     /// Runs a version until it has shifted a token, got stuck or ended.
     pub(super) fn advance(&mut self, index: usize) {
         let automaton = &self.grammar.automaton;
-        let mut token = self
+        let next = self
             .glr
             .given_token
             .take()
             .or_else(|| self.next_token(index));
+        let mut token = self.scripted(index, next);
         loop {
             let state = self.head(index).state;
             let symbol = token.map_or(END_OF_INPUT, |token| token.symbol);
@@ -93,13 +94,19 @@ impl Engine<'_, '_, '_> {
             }
             if let Some(successor) = successor {
                 self.replace(index, successor);
-                token = token.or_else(|| self.next_token(index));
+                token = token.or_else(|| {
+                    let next = self.next_token(index);
+                    self.scripted(index, next)
+                });
                 continue;
             }
             let Some(token) = token.as_mut().filter(|_| !has_reduced) else {
                 self.glr.versions[index].status = Status::Ended;
                 return;
             };
+            if self.glr.versions[index].is_scripted {
+                return self.leave_script(index);
+            }
             if self.run.lexer.demote_keyword(token, state) {
                 continue;
             }
@@ -176,11 +183,14 @@ impl Engine<'_, '_, '_> {
 
     /// Shifts a token to `state`, or else as an extra.
     fn shift(&mut self, index: usize, token: &Token, state: Option<StateId>) {
-        let raw = self
-            .glr
-            .graph
-            .raws
-            .token(self.grammar, token, state.is_none());
+        let raw = if self.glr.versions[index].is_scripted {
+            self.scripted_node(index, token, state.is_none())
+        } else {
+            self.glr
+                .graph
+                .raws
+                .token(self.grammar, token, state.is_none())
+        };
         let state = state.unwrap_or(self.head(index).state);
         self.run.log.shift(self.grammar, token.symbol, state);
         self.glr.versions[index].scanner = token.after;

@@ -7,12 +7,13 @@
 
 mod actions;
 mod graph;
+mod mending;
 mod raw;
 mod recovery;
 mod replay;
 mod versions;
 
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
 use self::actions::Reading;
@@ -27,6 +28,7 @@ use super::session::{Resume, Run};
 use super::stack::{Floor, Frame};
 use crate::language::{ERROR, ERROR_STATE, Grammar};
 use crate::lex::Token;
+use crate::repair::Remedy;
 use crate::tree::block::Block;
 
 const ROUNDS_BETWEEN_PROGRESS_CALLS: u32 = 16;
@@ -86,6 +88,8 @@ pub(super) enum Outcome {
     Cancelled,
     /// The parse must start again, with this zone.
     NeedsShape(Range<u32>),
+    /// It must start again, to look for a repair from an earlier place.
+    Rewind,
 }
 
 #[derive(Default)]
@@ -151,6 +155,8 @@ impl Glr {
             guard: *run.guard,
             nodes_at_error: None,
             summary: 0..0,
+            cursor: run.mender.script.cursor_at(position),
+            is_scripted: false,
         });
         self.summaries.clear();
         (self.retry, self.furthest, self.given_token, self.last_token) =
@@ -165,6 +171,10 @@ impl Glr {
             run,
             grammar,
         };
+        let is_due = engine.run.mender.is_due(engine.glr.origin_bounds().1);
+        if is_due && engine.mend(None) == Remedy::Rewind {
+            return Outcome::Rewind;
+        }
         loop {
             if let Some(outcome) = engine.round() {
                 return outcome;
@@ -189,7 +199,10 @@ impl Engine<'_, '_, '_> {
             index += 1;
         }
         let lowest_cost = self.prune();
-        let lowest_cost = self.handle_stuck_versions().unwrap_or(lowest_cost);
+        let lowest_cost = match self.handle_stuck_versions() {
+            ControlFlow::Continue(cost) => cost.unwrap_or(lowest_cost),
+            ControlFlow::Break(outcome) => return outcome,
+        };
 
         if let Some(start) = self.glr.shape_needed {
             // What is ambiguous here is likely to go on being so.
@@ -242,22 +255,28 @@ impl Engine<'_, '_, '_> {
     }
 
     /// Starts recovery if the best version is stuck, and drops all other stuck ones. Returns the
-    /// cost of the version that recovery started from.
-    fn handle_stuck_versions(&mut self) -> Option<i64> {
+    /// cost of the version that recovery started from, unless a repair ends the round.
+    fn handle_stuck_versions(&mut self) -> ControlFlow<Option<Outcome>, Option<i64>> {
         let is_stuck = |version: &Version| matches!(version.status, Status::Stuck(_));
         let may_recover = self.glr.accepted < MOST_READINGS;
-        let first = self.glr.versions.first()?;
+        let Some(first) = self.glr.versions.first() else {
+            return ControlFlow::Continue(None);
+        };
         let mut cost = None;
         if let (Status::Stuck(token), true) = (first.status, may_recover) {
             let token = self.glr.graph.raws.tokens[token as usize];
             cost = Some(self.cost(first));
             if self.try_again(&token) {
-                return None;
+                return ControlFlow::Continue(None);
             }
-            self.start_recovery(0, &token);
+            match self.mend_error() {
+                Remedy::Recover => self.start_recovery(0, &token),
+                Remedy::Follow => return ControlFlow::Break(None),
+                Remedy::Rewind => return ControlFlow::Break(Some(Outcome::Rewind)),
+            }
         }
         self.glr.versions.retain(|version| !is_stuck(version));
-        cost
+        ControlFlow::Continue(cost)
     }
 
     /// Starts the stretch again if its limits may be to blame for an error at `token`, or if wider
@@ -295,6 +314,7 @@ impl Engine<'_, '_, '_> {
             && is_past_error
             && self.glr.best.is_none()
             && self.run.zones.next_start(head.position) > head.position
+            && self.run.mender.script.next_zone(head.position) > head.position
     }
 
     fn hand_back(&mut self) -> Option<Resume> {
@@ -318,6 +338,9 @@ impl Engine<'_, '_, '_> {
             return None;
         }
 
+        if self.glr.needs.context {
+            self.run.mender.note_recovery(position);
+        }
         self.run.lexer.notes.fold(
             self.glr.notes_before,
             self.glr.origin_bounds().1,

@@ -33,6 +33,9 @@ pub(super) struct Version {
     pub nodes_at_error: Option<i32>,
     /// In the error state: the places that it may resume at, in `Glr::summaries`.
     pub summary: Range<u32>,
+    /// Its next edit in the script of repairs, and whether it has started on that one's token.
+    pub cursor: u32,
+    pub is_scripted: bool,
 }
 
 /// How well a version is doing.
@@ -136,6 +139,7 @@ impl Engine<'_, '_, '_> {
         let (x, y) = (&self.glr.graph[a.head], &self.glr.graph[b.head]);
         (x.state, x.position, x.cost) == (y.state, y.position, y.cost)
             && (a.status, b.status) == (Status::Running, Status::Running)
+            && (a.cursor, a.is_scripted) == (b.cursor, b.is_scripted)
             && self.run.lexer.states.are_equal(a.scanner, b.scanner)
     }
 

@@ -59,18 +59,20 @@ pub(super) struct Scout {
 }
 
 impl Scout {
-    /// Takes the stack past the fork at `token` and returns the next token, if scouting decides it.
+    /// Takes the stack past the fork at `token` and returns the next token, if scouting decides it
+    /// without shifting one that starts at or past `limit`.
     pub fn decide(
         &mut self,
         stack: &mut Stack,
         lexer: &mut Lexer<'_>,
         log: &mut Log,
         token: &Token,
+        limit: u32,
     ) -> Option<Token> {
         let notes_before = lexer.notes.count();
         let mut foray = Foray::new(self, stack, lexer, log, token);
         let (next, slot) = (foray.run(), foray.lowest_slot);
-        let Some(next) = next else {
+        let Some(next) = next.filter(|&next| self.tokens[next].lead <= limit) else {
             lexer.notes.truncate(notes_before);
             return None;
         };

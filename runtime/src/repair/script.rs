@@ -1,0 +1,126 @@
+//! The repairs that have been chosen, as edits for the parser to make in the stream of tokens.
+
+use std::ops::RangeInclusive;
+
+use crate::language::Grammar;
+use crate::lex::{ScanState, ScanStates, Token};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum EditKind {
+    /// Take this token, which has no text.
+    Insert,
+    /// Pass over this token.
+    Delete,
+    /// Take this token in place of a longer one, such as the text of a string that was not closed.
+    Cut,
+}
+
+/// Something to do, in place of lexing, at the lead of `token`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Edit {
+    pub kind: EditKind,
+    /// Whether the tokens without text that the parser can take there, such as indents, come first.
+    pub is_late: bool,
+    pub token: Token,
+}
+
+/// An edit that outlasts a rewind, as the ids of scanner states do not.
+struct StoredEdit {
+    edit: Edit,
+    /// The scanner's state after it, if it changes that.
+    scanner: Option<Box<[u8]>>,
+}
+
+/// The edits that repair one error.
+pub(super) struct Fix {
+    zone: RangeInclusive<u32>,
+    edits: Vec<StoredEdit>,
+}
+
+impl Fix {
+    /// `zone_start` is the start of the last token before the edits. The deterministic loop must
+    /// stop short of that, or it would go on to make reductions for the wrong lookahead.
+    pub fn new(zone_start: u32, edits: &[Edit], states: &ScanStates) -> Self {
+        let store = |&edit: &Edit| StoredEdit {
+            edit,
+            scanner: (edit.token.before != edit.token.after)
+                .then(|| states.get(edit.token.after).into()),
+        };
+        let end = edits.last().map_or(0, |edit| edit.token.end);
+        Self {
+            zone: zone_start..=end.max(zone_start),
+            edits: edits.iter().map(store).collect(),
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Script {
+    /// In the order of the text.
+    edits: Vec<StoredEdit>,
+    /// For each fix, the stretch that only the general engine may parse.
+    zones: Vec<RangeInclusive<u32>>,
+}
+
+impl Script {
+    pub(super) fn clear(&mut self) {
+        self.edits.clear();
+        self.zones.clear();
+    }
+
+    pub(super) fn add(&mut self, fix: Fix) {
+        let lead = fix.edits.first().map_or(0, |first| first.edit.token.lead);
+        let at = self.cursor_at(lead) as usize;
+        self.edits.splice(at..at, fix.edits);
+        let at = (self.zones).partition_point(|zone| zone.end() <= fix.zone.end());
+        self.zones.insert(at, fix.zone);
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.edits.is_empty()
+    }
+
+    /// The start of the first zone that does not end before `position`.
+    #[inline]
+    pub fn next_zone(&self, position: u32) -> u32 {
+        let next = self.zones.partition_point(|zone| *zone.end() < position);
+        self.zones.get(next).map_or(u32::MAX, |zone| *zone.start())
+    }
+
+    /// The index of the first edit for a parser at `position`.
+    #[inline]
+    pub fn cursor_at(&self, position: u32) -> u32 {
+        (self.edits).partition_point(|stored| stored.edit.token.lead < position) as u32
+    }
+
+    /// Moves `cursor` on to the next edit, and says whether that comes in place of `next`.
+    #[inline]
+    pub fn is_due(&self, cursor: &mut u32, next: &Token, grammar: &Grammar) -> bool {
+        while let Some(StoredEdit { edit, .. }) = self.edits.get(*cursor as usize) {
+            if edit.token.lead >= next.lead {
+                return edit.token.lead == next.lead
+                    && !(edit.is_late && is_valid_stall(next, grammar));
+            }
+            *cursor += 1;
+        }
+        false
+    }
+
+    /// The edit at `cursor`, for a parser whose scanner is in the state `before`.
+    pub fn edit(&self, cursor: u32, before: ScanState, states: &mut ScanStates) -> Edit {
+        let StoredEdit { edit, scanner } = &self.edits[cursor as usize];
+        let after = scanner.as_ref().map_or(before, |bytes| states.add(bytes));
+        let token = Token {
+            before,
+            after,
+            ..edit.token
+        };
+        Edit { token, ..*edit }
+    }
+}
+
+/// Whether a token has no text, and is of use in the state that it was lexed in.
+pub(super) fn is_valid_stall(token: &Token, grammar: &Grammar) -> bool {
+    token.stalls() && !grammar.step(token.state, token.symbol).is_error()
+}

@@ -1,0 +1,104 @@
+//! Judges a reading by the indentation of the text.
+//!
+//! A lost bracket seldom makes an error where it was lost. But the text was indented for the
+//! reading that has it, so the other readings *offend* against two habits that writers of nearly
+//! every language keep:
+//!
+//! - A line does not start to the left of the construct that comes before it on the stack.
+//! - A closer that starts a line stands under the line on which its construct began.
+//!
+//! Labels and the like offend too, but in all readings alike, and only differences count.
+
+use treewright_tables::StateId;
+
+use super::super::lexicon::{self, Role};
+use super::stacks::{Stacks, Top};
+use crate::language::Grammar;
+use crate::lex::{Lexer, Token};
+
+/// Where an entry of the stack began.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Indent {
+    /// The indentation of its line.
+    pub line: u16,
+    /// That of the line which that one continues, as the second line of a long condition does.
+    pub outer: u16,
+}
+
+impl Indent {
+    /// For what began before the search did.
+    pub const UNKNOWN: Self = Self {
+        line: u16::MAX,
+        outer: u16::MAX,
+    };
+
+    fn is_known(self) -> bool {
+        self.outer != u16::MAX
+    }
+
+    /// That of a token on a line that is indented by `line`, which is shifted onto `below`.
+    pub fn of(line: u16, starts_line: bool, below: Self) -> Self {
+        let outer = if starts_line || !below.is_known() {
+            line
+        } else {
+            below.outer.min(line)
+        };
+        Self { line, outer }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Offence {
+    /// The line starts to the left of something that is still open, at this depth of the stack.
+    Outdented(u32),
+    /// It starts with a closer that is to the left of its opener's line.
+    CloserTooShallow,
+    /// It starts with a closer that is to the right of its opener's line.
+    CloserTooDeep,
+}
+
+/// The column of a token, if it is the first thing on its line.
+pub(super) fn opening_column(lexer: &mut Lexer<'_>, token: &Token) -> Option<u16> {
+    if token.start == token.end {
+        return None;
+    }
+    let before = lexer.reader.window(token.lead.wrapping_sub(1));
+    let padding = before.get(..=(token.start - token.lead) as usize);
+    if padding.is_some_and(|padding| !padding.contains(&b'\n')) {
+        return None;
+    }
+    let column = lexer.reader.source().point(token.start).column;
+    if column > token.start - token.lead {
+        return None;
+    }
+    lexer.reader.seek(token.start);
+    let is_blank = matches!(lexer.reader.character(), 0x09..=0x0D | 0x20);
+    (!is_blank).then(|| column.min(u32::from(u16::MAX - 1)) as u16)
+}
+
+/// Judges a token that starts a line at `column`, and is shifted onto `below` into `state`.
+pub(super) fn judge(
+    grammar: &Grammar,
+    stacks: &Stacks,
+    (below, state): (Top, StateId),
+    role: Role,
+    column: u16,
+) -> Option<Offence> {
+    let may_close = matches!(role, Role::Closer | Role::Keyword);
+    let length = match may_close {
+        true => lexicon::outlook(grammar, state).most_children,
+        false => 0,
+    };
+    if length > 1 {
+        let (_, opener) = stacks.pop(below, usize::from(length) - 1);
+        return match column {
+            _ if !opener.is_known() => None,
+            _ if column < opener.outer => Some(Offence::CloserTooShallow),
+            _ if column > opener.line => Some(Offence::CloserTooDeep),
+            _ => None,
+        };
+    }
+    let last = &stacks[below];
+    (role != Role::Closer && last.indent.is_known() && column < last.indent.outer)
+        .then_some(Offence::Outdented(last.depth))
+}

@@ -1,0 +1,192 @@
+//! A parser that builds nothing. Each alternative of a fork is a *thread* of its own, which lexes
+//! for itself, with the scanner, just as a version of the general engine does.
+
+use treewright_tables::StateId;
+
+use super::super::lexicon;
+use super::super::script::{Edit, EditKind, Script};
+use super::layout::{self, Indent, Offence};
+use super::stacks::{Landing, Stacks, Top};
+use crate::language::Grammar;
+use crate::lex::{Lexer, ScanState, StallGuard, Stalls, Token};
+
+/// In the units of the costs of edits.
+pub(super) const COST_OF_OFFENCE: u32 = 7;
+/// What lexing a token counts as, besides a step for every so many of its bytes.
+const STEPS_OF_LEXING: u64 = 4;
+const BYTES_PER_STEP: u32 = 8;
+
+/// What a thread took last.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Last {
+    Token,
+    /// A token without text.
+    Stall,
+    Extra,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Thread {
+    pub top: Top,
+    /// `u32::MAX` once it has accepted the text.
+    pub position: u32,
+    pub scanner: ScanState,
+    pub guard: StallGuard,
+    /// Its next edit in the script.
+    pub cursor: u32,
+    /// What its edits and its offences cost.
+    pub score: u32,
+    /// How many tokens it has shifted from the error on.
+    pub passed: u32,
+    /// The repairs that have led to it, as the race numbers them.
+    pub riders: u32,
+    pub last: Last,
+    pub last_start: u32,
+    /// The indentation of the current line, and how many tokens it has had.
+    pub indent: u16,
+    pub tokens_in_line: u8,
+    /// Its last token's offence.
+    pub offence: Option<Offence>,
+}
+
+impl Thread {
+    pub fn new(top: Top, position: u32, scanner: ScanState, script: &Script) -> Self {
+        Self {
+            top,
+            position,
+            scanner,
+            guard: StallGuard::default(),
+            cursor: script.cursor_at(position),
+            score: 0,
+            passed: 0,
+            riders: 0,
+            last: Last::Token,
+            last_start: position,
+            indent: u16::MAX,
+            tokens_in_line: u8::MAX,
+            offence: None,
+        }
+    }
+
+    pub fn has_accepted(&self) -> bool {
+        self.position == u32::MAX
+    }
+}
+
+pub(super) struct Runner<'r, 'a> {
+    pub grammar: &'a Grammar,
+    pub lexer: &'r mut Lexer<'a>,
+    pub script: &'r Script,
+    pub stacks: &'r mut Stacks,
+    /// The start of the token that the parser was stuck at.
+    pub error: u32,
+}
+
+impl Runner<'_, '_> {
+    #[inline]
+    pub fn state(&self, thread: &Thread) -> StateId {
+        self.stacks[thread.top].state
+    }
+
+    /// A thread's next token.
+    #[inline]
+    pub fn lex(&mut self, thread: &mut Thread) -> Token {
+        let token = self.lex_with(thread, Stalls::Allowed);
+        if token.stalls() && (thread.guard).refuses(&token, self.stacks[thread.top].depth) {
+            return self.lex_with(thread, Stalls::Refused);
+        }
+        token
+    }
+
+    #[inline]
+    pub fn lex_with(&mut self, thread: &Thread, stalls: Stalls) -> Token {
+        let state = self.state(thread);
+        let token = (self.lexer).next(state, thread.position, thread.scanner, stalls);
+        self.stacks.steps += STEPS_OF_LEXING + u64::from((token.end - token.lead) / BYTES_PER_STEP);
+        token
+    }
+
+    /// Adds to `out` what becomes of a thread with its next token.
+    #[inline]
+    pub fn advance(&mut self, mut thread: Thread, out: &mut Vec<Thread>) {
+        let token = self.lex(&mut thread);
+        self.proceed(thread, token, out);
+    }
+
+    /// The same, once that has been lexed.
+    #[inline]
+    pub fn proceed(&mut self, mut thread: Thread, token: Token, out: &mut Vec<Thread>) {
+        if self.script.is_due(&mut thread.cursor, &token, self.grammar) {
+            let edit = (self.script).edit(thread.cursor, thread.scanner, self.lexer.states);
+            thread.cursor += 1;
+            return self.apply(thread, &edit, out);
+        }
+        self.take(thread, token, true, out);
+    }
+
+    pub fn apply(&mut self, mut thread: Thread, edit: &Edit, out: &mut Vec<Thread>) {
+        if edit.kind == EditKind::Delete {
+            thread.position = edit.token.end;
+            out.push(thread);
+        } else {
+            self.take(thread, edit.token, false, out);
+        }
+    }
+
+    fn take(&mut self, mut thread: Thread, mut token: Token, is_real: bool, out: &mut Vec<Thread>) {
+        let grammar = self.grammar;
+        self.stacks.feed(grammar, thread.top, token.symbol);
+        if self.stacks.landings.is_empty() {
+            // The parser would try this in whatever state the reductions had got to.
+            if !(is_real && self.lexer.demote_keyword(&mut token, self.state(&thread))) {
+                return;
+            }
+            self.stacks.feed(grammar, thread.top, token.symbol);
+        }
+        let column = layout::opening_column(self.lexer, &token);
+        if let Some(column) = column {
+            (thread.indent, thread.tokens_in_line) = (column, 0);
+        }
+        thread.tokens_in_line = thread.tokens_in_line.saturating_add(1);
+        (thread.position, thread.scanner) = (token.end, token.after);
+        (thread.last_start, thread.offence) = (token.start, None);
+        thread.last = match is_real && token.stalls() {
+            true => Last::Stall,
+            false => Last::Token,
+        };
+        let is_progress = is_real && token.end > self.error && token.end > token.start;
+        for index in 0..self.stacks.landings.len() {
+            let mut next = thread;
+            match self.stacks.landings[index] {
+                Landing::Accept => next.position = u32::MAX,
+                Landing::Extra(top) => (next.top, next.last) = (top, Last::Extra),
+                Landing::Shift(below, state) => {
+                    let stacks = &mut *self.stacks;
+                    let indent = Indent::of(next.indent, column.is_some(), stacks[below].indent);
+                    let pushed = stacks.push(below, state, indent);
+                    let Some(top) = stacks.finish_extra(grammar, pushed) else {
+                        continue;
+                    };
+                    next.top = top;
+                    if top != pushed {
+                        next.last = Last::Extra;
+                    } else if let Some(column) = column {
+                        let role = lexicon::role(grammar, token.symbol);
+                        next.offence = layout::judge(grammar, stacks, (below, state), role, column);
+                        next.score += next.offence.map_or(0, |_| COST_OF_OFFENCE);
+                    }
+                    next.passed += u32::from(is_progress && top == pushed);
+                }
+            }
+            out.push(next);
+        }
+    }
+
+    /// Whether two threads will do the same from here on.
+    #[inline]
+    pub fn are_alike(&self, a: &Thread, b: &Thread) -> bool {
+        a.position == b.position
+            && self.stacks[a.top].hash == self.stacks[b.top].hash
+            && self.lexer.states.are_equal(a.scanner, b.scanner)
+    }
+}
