@@ -5,6 +5,8 @@
 mod commands;
 mod console;
 mod corpus;
+#[allow(dead_code)]
+mod diagnostics;
 mod edit_flag;
 mod fuzz;
 mod identity;

@@ -7,5 +7,5 @@ mod files;
 
 pub use batch::{Matches, decode, for_each_input, grammar_of};
 pub use configurations::{Configurations, HighlightNames};
-pub use excerpt::excerpt;
+pub use excerpt::{MarkedLine, excerpt};
 pub use files::QueryFiles;

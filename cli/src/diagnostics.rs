@@ -1,0 +1,136 @@
+//! Syntax errors for people to read, in the manner of rustc.
+//!
+//! ```text
+//! error: expected `,` or `]`, found `2`
+//!  --> list.json:1:4
+//!   |
+//! 1 | [1 2]
+//!   |    ^ in this array
+//! help: insert `,`
+//! 1 | [1, 2]
+//!   |   +
+//!   = or: delete `2`
+//! ```
+
+use std::fmt::Write;
+
+use anstyle::{AnsiColor, Style};
+use treewright::{Diagnostic, Range, Repair, RepairKind};
+use treewright_highlight::printable;
+
+use crate::queries::MarkedLine;
+use crate::source::Source;
+
+const ERROR: Style = AnsiColor::Red.on_default().bold();
+const HELP: Style = AnsiColor::Green.on_default().bold();
+const GUTTER: Style = AnsiColor::Blue.on_default().bold();
+const BOLD: Style = Style::new().bold();
+
+/// How many bytes after a range are looked at for the end of its line.
+const LONGEST_TAIL: usize = 1024;
+
+/// The report of one error in the file `name`, without a final line break. It has colours, which
+/// `anstream` removes where they are not wanted, and no other control characters.
+pub fn render(name: &str, source: &Source, diagnostic: &Diagnostic) -> String {
+    let Diagnostic { range, repairs, .. } = diagnostic;
+    let last_row = (repairs.first()).map_or(0, |best| best.range().start_point.row);
+    let width = (range.start_point.row.max(last_row) + 1).to_string().len();
+    let mut report = Report {
+        text: format!("{ERROR}error{ERROR:#}{BOLD}: {diagnostic}{BOLD:#}"),
+        margin: " ".repeat(width),
+    };
+
+    let [before, marked, after] = line_around(source, range);
+    let (row, column) = (range.start_point.row, before.chars().count());
+    let name = printable(name).replace('\n', "␊");
+    report.add("-->", format_args!("{name}:{}:{}", row + 1, column + 1));
+    report.add(" |", format_args!(""));
+    let label =
+        diagnostic
+            .construct
+            .as_ref()
+            .map(|construct| match construct.range.start_point.row {
+                first if first == row => format!(" in this {construct}"),
+                first => format!(" in the {construct} that starts on line {}", first + 1),
+            });
+    let line = MarkedLine::new(&before, &marked, &after);
+    report.excerpt(row, &line, (ERROR, "^"), &label.unwrap_or_default());
+
+    if let Some((best, others)) = repairs.split_first() {
+        report.suggest(source, best);
+        for repair in others {
+            let place = match repair.range().start_point.row {
+                same if same == row => String::new(),
+                other => format!(" on line {}", other + 1),
+            };
+            report.add(" =", format_args!("{BOLD}or{BOLD:#}: {repair}{place}"));
+        }
+    }
+    report.text
+}
+
+struct Report {
+    text: String,
+    /// As wide as a line number.
+    margin: String,
+}
+
+impl Report {
+    fn add(&mut self, sign: &str, rest: std::fmt::Arguments) {
+        let line = format!("\n{}{GUTTER}{sign}{GUTTER:#} {rest}", self.margin);
+        self.text.push_str(line.trim_end());
+    }
+
+    fn excerpt(
+        &mut self,
+        row: usize,
+        line: &MarkedLine,
+        (style, mark): (Style, &str),
+        label: &str,
+    ) {
+        let (number, width) = (row + 1, self.margin.len());
+        let shown = format!("\n{GUTTER}{number:>width$} |{GUTTER:#} {}", line.text);
+        self.text.push_str(shown.trim_end());
+        let marks = line.marks(mark);
+        self.add(" |", format_args!("{style}{marks}{label}{style:#}"));
+    }
+
+    /// Shows the line as the repair leaves it or, if that only deletes, what goes.
+    fn suggest(&mut self, source: &Source, repair: &Repair) {
+        let _ = write!(self.text, "\n{HELP}help{HELP:#}: {repair}");
+        let range = repair.range();
+        let [before, old, after] = line_around(source, &range);
+        let has = |kind| repair.edits.iter().any(|edit| edit.kind == kind);
+        let new: String = repair.edits.iter().map(|edit| &*edit.text).collect();
+        let (line, marks) = if has(RepairKind::Insert) {
+            let token = new.trim_matches(' ');
+            let (left, right) = new.split_once(token).unwrap_or_default();
+            let after = match range.start_point.row == range.end_point.row {
+                true => format!("{right}{after}"),
+                false => String::new(),
+            };
+            let line = MarkedLine::new(&(before + left), &token.replace('\n', "␊"), &after);
+            let mark = if has(RepairKind::Delete) { "~" } else { "+" };
+            (line, (HELP, mark))
+        } else {
+            (MarkedLine::new(&before, &old, &after), (ERROR, "-"))
+        };
+        self.excerpt(range.start_point.row, &line, marks, "");
+    }
+}
+
+/// The line on which a range starts: before the range, in it, and after it.
+fn line_around(source: &Source, range: &Range) -> [String; 3] {
+    let (start, length) = (range.start_byte, source.bytes().len());
+    let end = range.end_byte.min(start + LONGEST_TAIL);
+    let before = source.text(start.saturating_sub(range.start_point.column)..start);
+    let marked = source.text(start..end);
+    let after = source.text(end..length.min(end + LONGEST_TAIL));
+    let first_line = |text: &str| text.split(['\r', '\n']).next().unwrap_or("").to_owned();
+    let is_cut = marked.contains(['\r', '\n']) || end < range.end_byte;
+    [
+        before.trim_start_matches('\u{feff}').to_owned(),
+        first_line(&marked),
+        first_line(if is_cut { "" } else { &after }),
+    ]
+}
