@@ -13,6 +13,7 @@ pub mod fetch;
 pub mod grammar;
 pub mod ours;
 pub mod outline;
+pub mod repairs;
 pub mod stock;
 pub mod text;
 

@@ -10,7 +10,7 @@ use clap::{Args, Parser, Subcommand};
 use treewright_test::bench::{self, Bench, Holding};
 use treewright_test::cache::Cache;
 use treewright_test::grammar::Grammar;
-use treewright_test::{conformance, edits, fetch};
+use treewright_test::{conformance, edits, fetch, repairs};
 
 const DEFAULT_CACHE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../target/compare");
 
@@ -49,6 +49,20 @@ enum Task {
         /// The same seed makes the same edits
         #[arg(long, default_value_t = 1)]
         seed: u64,
+    },
+    /// Break the samples by one token, and measure repair and diagnostics
+    Repairs {
+        #[command(flatten)]
+        data: Data,
+        /// How many slips of each kind to make for each grammar
+        #[arg(long, default_value_t = 400)]
+        count: usize,
+        /// The same seed makes the same slips
+        #[arg(long, default_value_t = 1)]
+        seed: u64,
+        /// Print each wreck, and each first repair that fails
+        #[arg(long)]
+        list: bool,
     },
     /// Measure speed and memory
     Bench {
@@ -96,6 +110,22 @@ fn main() -> Result<ExitCode> {
             files,
             seed,
         } => passed = edits::run(&grammars(&data)?, count, files, seed)?,
+        Task::Repairs {
+            mut data,
+            count,
+            seed,
+            list,
+        } => {
+            if data.only.is_empty() {
+                data.only = repairs::USUAL.map(String::from).into();
+            }
+            let options = repairs::Options {
+                count,
+                seed,
+                lists_failures: list,
+            };
+            passed = repairs::run(&grammars(&data)?, &options)?;
+        }
         Task::Bench { data, figures } => Bench {
             data: &data.dir,
             grammars: &grammars(&data)?,
