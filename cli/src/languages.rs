@@ -161,6 +161,11 @@ impl Languages {
         Ok(languages)
     }
 
+    /// Sends what building a grammar has to say to `handler`, instead of the console.
+    pub fn on_notice(&mut self, handler: impl Fn(Notice) + Send + Sync + 'static) {
+        self.loader.on_notice(handler);
+    }
+
     /// The grammar's directory, which holds `test`.
     pub fn directory(&self) -> &Path {
         &self.directory

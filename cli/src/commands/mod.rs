@@ -9,7 +9,9 @@ mod highlight;
 mod init;
 mod init_config;
 mod parse;
+mod playground;
 mod query;
+mod repl;
 mod tags;
 mod test;
 mod version;
@@ -25,6 +27,11 @@ pub enum Command {
     /// Run a grammar's tests
     #[command(visible_alias = "t")]
     Test(test::Test),
+    /// Type texts and see their trees, while the grammar changes
+    Repl(repl::Repl),
+    /// Explore trees and queries in a browser, while the grammar changes
+    #[command(visible_aliases = ["play", "pg", "web-ui"])]
+    Playground(playground::Playground),
     /// Search files with a query
     #[command(visible_alias = "q")]
     Query(query::Query),
@@ -61,6 +68,8 @@ impl Command {
             Self::Generate(command) => command.run(),
             Self::Parse(command) => command.run(),
             Self::Test(command) => command.run(),
+            Self::Repl(command) => command.run(),
+            Self::Playground(command) => command.run(),
             Self::Query(command) => command.run(),
             Self::Highlight(command) => command.run(),
             Self::Tags(command) => command.run(),

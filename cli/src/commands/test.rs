@@ -9,13 +9,16 @@ use super::Verdict;
 use crate::console::{self, ParseLog};
 use crate::corpus::{self, Filter, Rates, Report, Runner};
 use crate::languages::{LanguageFlags, Languages};
-use crate::query_tests;
+use crate::{query_tests, workbench};
 
 #[derive(clap::Args)]
 pub struct Test {
     /// Replace the expected trees that differ, unless the new tree has an error
     #[arg(short, long)]
     update: bool,
+    /// Run again whenever the grammar, a query or a test changes
+    #[arg(long)]
+    watch: bool,
     #[command(flatten)]
     filter: Filter,
     /// Compare and write fields, even where the expected tree has none
@@ -50,6 +53,9 @@ struct JsonSummary<'a> {
 
 impl Test {
     pub fn run(&self) -> Result<Verdict> {
+        if self.watch {
+            match workbench::rerun_on_change(&self.language)? {}
+        }
         let languages = Languages::new(&self.language)?;
         // A faulty grammar fails even if it has no tests.
         languages.for_test(None)?;

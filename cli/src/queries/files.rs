@@ -28,6 +28,13 @@ impl QueryFiles {
         Ok(files)
     }
 
+    /// A query that is in no file, and is called `name` in messages.
+    pub fn of_text(name: &str, text: &str) -> Self {
+        let mut files = Self::default();
+        files.add(name.to_owned(), text);
+        files
+    }
+
     pub fn of_grammar(grammar: &Grammar, kind: QueryKind) -> Result<Self> {
         let mut files = Self::read(&grammar.query_paths(kind))?;
         if grammar.dir().is_none() {

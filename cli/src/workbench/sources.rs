@@ -1,0 +1,150 @@
+//! The files that a grammar is made of, and whether they have changed.
+//!
+//! The loader knows the files that it read, but not those that an outside JavaScript runtime did,
+//! nor those that have yet to be created. So the grammar's own folder is searched as well.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use treewright_loader::{Grammar, QueryKind};
+
+const SCRIPT_TYPES: [&str; 4] = ["js", "mjs", "cjs", "ts"];
+const SCANNER_TYPES: [&str; 5] = ["c", "cc", "cpp", "h", "hpp"];
+
+/// When a file was written, and its size.
+type Stamp = (SystemTime, u64);
+
+#[derive(Default)]
+pub struct Sources {
+    includes_tests: bool,
+    /// Grammars' folders.
+    roots: BTreeSet<PathBuf>,
+    /// Files that count wherever they are, and whatever their names.
+    named: BTreeSet<PathBuf>,
+    seen: Listing,
+}
+
+#[derive(Default)]
+struct Listing {
+    files: BTreeMap<PathBuf, Stamp>,
+    folders: BTreeSet<PathBuf>,
+}
+
+impl Sources {
+    pub fn with_tests() -> Self {
+        Self {
+            includes_tests: true,
+            ..Self::default()
+        }
+    }
+
+    /// Call this before the grammar is built, so that an edit made meanwhile is a change.
+    pub fn add_grammar(&mut self, grammar: &Grammar) {
+        grammar.root().inspect(|root| self.add_folder(root));
+        let kinds = [
+            QueryKind::Highlights,
+            QueryKind::Injections,
+            QueryKind::Locals,
+            QueryKind::Tags,
+        ];
+        self.add_files(kinds.into_iter().flat_map(|kind| grammar.query_paths(kind)));
+    }
+
+    pub fn add_folder(&mut self, root: &Path) {
+        if let Ok(root) = root.canonicalize()
+            && self.roots.insert(root.clone())
+        {
+            let mut listing = Listing::default();
+            self.search(&root, &mut listing);
+            self.seen.extend(listing);
+        }
+    }
+
+    pub fn add_files(&mut self, files: impl IntoIterator<Item = PathBuf>) {
+        for file in files {
+            if self.named.insert(file.clone()) {
+                self.seen.add_file(&file);
+            }
+        }
+    }
+
+    /// Whether a file has been written, created or removed since the last call.
+    pub fn take_change(&mut self) -> bool {
+        let mut now = Listing::default();
+        self.named.iter().for_each(|file| now.add_file(file));
+        for root in &self.roots {
+            self.search(root, &mut now);
+        }
+        std::mem::replace(&mut self.seen, now).files != self.seen.files
+    }
+
+    /// The folders in which such a change can happen.
+    pub fn folders(&self) -> BTreeSet<PathBuf> {
+        self.seen.folders.clone()
+    }
+
+    fn search(&self, root: &Path, listing: &mut Listing) {
+        let mut project = ignore::WalkBuilder::new(root);
+        project.require_git(false).parents(false);
+        project.filter_entry(|entry| {
+            !matches!(entry.file_name().to_str(), Some("node_modules" | "target"))
+        });
+        listing.add_walk(&project, is_source);
+        // These are read whatever `.gitignore` says.
+        let tests = self.includes_tests.then_some("test");
+        for name in ["queries"].into_iter().chain(tests) {
+            let mut walk = ignore::WalkBuilder::new(root.join(name));
+            walk.standard_filters(false).hidden(true).follow_links(true);
+            listing.add_walk(&walk, |_| true);
+        }
+    }
+}
+
+impl Listing {
+    fn add_walk(&mut self, walk: &ignore::WalkBuilder, counts: impl Fn(&Path) -> bool) {
+        for entry in walk.build().flatten() {
+            if entry.file_type().is_some_and(|kind| kind.is_dir()) {
+                self.folders.insert(entry.into_path());
+            } else if counts(entry.path()) {
+                self.add_file(entry.path());
+            }
+        }
+    }
+
+    fn add_file(&mut self, path: &Path) {
+        // A link's target is written in its own folder.
+        for path in [Some(path), path.canonicalize().ok().as_deref()] {
+            self.folders
+                .extend(path.and_then(Path::parent).map(Path::to_owned));
+        }
+        if let Ok(file) = path.metadata()
+            && let Ok(time) = file.modified()
+        {
+            self.files
+                .entry(path.to_owned())
+                .or_insert((time, file.len()));
+        }
+    }
+
+    /// A file that is listed already keeps its older stamp.
+    fn extend(&mut self, mut newer: Self) {
+        newer.files.append(&mut self.files);
+        self.files = newer.files;
+        self.folders.append(&mut newer.folders);
+    }
+}
+
+/// Whether a file may be part of a grammar. What `generate` writes is not, unless it was read.
+fn is_source(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let has_type = |types: &[&str]| {
+        path.extension()
+            .is_some_and(|extension| types.iter().any(|known| extension == *known))
+    };
+    let is_generated =
+        name == "parser.c" || path.parent().is_some_and(|it| it.ends_with("tree_sitter"));
+    matches!(&*name, "tree-sitter.json" | "package.json")
+        || has_type(&SCRIPT_TYPES)
+        || (has_type(&SCANNER_TYPES) && !is_generated)
+}
