@@ -4,8 +4,7 @@
 //! as JavaScript does; points count bytes, as they do everywhere else.
 
 use std::collections::HashMap;
-use std::ops::ControlFlow;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
@@ -25,7 +24,6 @@ pub const HIGHLIGHT_NAMES: &[&str] = &[
     "punctuation", "tag", "type", "variable",
 ];
 
-const TIME_LIMIT: Duration = Duration::from_secs(10);
 const MAX_PROBLEMS: usize = 100;
 
 #[derive(Deserialize)]
@@ -92,15 +90,8 @@ impl Analysis {
         parser.set_language(&built.language)?;
         parser.set_repair(question.repair);
         let started = Instant::now();
-        let mut watcher = |_| {
-            if started.elapsed() > TIME_LIMIT {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            }
-        };
-        let tree = source.parse(&mut parser, None, Some(&mut watcher));
-        let tree = tree.with_context(|| format!("the parse took over {TIME_LIMIT:?}"))?;
+        let tree = source.parse(&mut parser, None, None);
+        let tree = tree.context("the text is too long")?;
         let microseconds = started.elapsed().as_micros();
 
         let offsets = Offsets::of(&question.text);

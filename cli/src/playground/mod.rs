@@ -30,8 +30,6 @@ use analysis::{Analysis, Question};
 pub const MAX_TEXT_BYTES: usize = 2 << 20;
 /// JSON can spell a byte with six, and the query needs room too.
 const MAX_BODY_BYTES: usize = 7 * MAX_TEXT_BYTES;
-/// As much as a main thread usually has, since external scanners may recurse.
-const STACK_BYTES: usize = 8 << 20;
 
 const SCRIPT: &str = "text/javascript";
 const PAGE: [(&str, &str, &str); 8] = [
@@ -83,8 +81,7 @@ pub fn serve(
     thread::spawn(move || follower.follow(grammar).inspect_err(console::error));
     loop {
         let (mut request, site) = (server.recv()?, Arc::clone(&site));
-        let worker = thread::Builder::new().stack_size(STACK_BYTES);
-        worker.spawn(move || {
+        thread::Builder::new().spawn(move || {
             let response = site.answer(&mut request);
             // The page may have been closed.
             let _ = request.respond(response);
@@ -146,7 +143,10 @@ impl Site {
         let Some(built) = &self.status().built else {
             return refusal(409, "there will be a tree once the grammar builds");
         };
-        match Analysis::of(built, &question) {
+        match built
+            .run(move |built| Analysis::of(built, &question))
+            .flatten()
+        {
             Ok(analysis) => json(&analysis),
             Err(error) => refusal(422, &format!("{error:#}")),
         }

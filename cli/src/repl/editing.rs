@@ -105,8 +105,11 @@ impl Highlighter for Editing {
             && Command::read(entry).is_none()
             && console::stdout_has_color();
         // Typing does not wait for a grammar that is being built.
-        let built = || self.session.0.try_lock().ok()?.built();
-        let coloured = is_suitable.then(|| coloured(&*built()?, entry)).flatten();
+        let built = is_suitable.then(|| self.session.0.try_lock().ok()?.built());
+        let coloured = built.flatten().and_then(|built| {
+            let entry = entry.to_owned();
+            built.run(move |built| coloured(built, &entry)).ok()?
+        });
         coloured.map_or(entry.into(), Cow::Owned)
     }
 

@@ -5,6 +5,7 @@
 
 mod command;
 mod editing;
+mod entry;
 mod session;
 
 use std::io::{self, IsTerminal, Write};
@@ -12,6 +13,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::{fs, thread};
 
+use anstyle::Style;
 use anyhow::Result;
 use etcetera::BaseStrategy;
 use rustyline::error::ReadlineError;
@@ -27,6 +29,7 @@ use editing::Editing;
 use session::Session;
 
 const HISTORY_ENTRIES: usize = 1000;
+const NOTE: Style = Style::new().dimmed();
 
 type Editor = rustyline::Editor<Editing, FileHistory>;
 
@@ -124,6 +127,10 @@ fn follow(session: &Shared, mut printer: impl ExternalPrinter) -> Result<()> {
             None => {}
         }
     }
+}
+
+fn note(text: &str) -> String {
+    format!("{NOTE}{text}{NOTE:#}\n")
 }
 
 fn print(text: &str) -> io::Result<()> {

@@ -1,30 +1,20 @@
 //! What the REPL has to say. It is given back as text, for either thread to print.
 
 use std::collections::BTreeSet;
-use std::fmt::Write;
-use std::io::Cursor;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use anstyle::{AnsiColor, Style};
-use anyhow::{Context, Result};
-use treewright::{Language, Parser, Tree};
+use anyhow::anyhow;
 use treewright_highlight::printable;
 
 use super::command::{self, Command, Switch};
-use crate::diagnostics;
-use crate::render::{self, CstStyle, Printer};
-use crate::source::{Encoding, Source};
+use super::{entry, note};
 use crate::workbench::{Built, Captures, LiveGrammar};
 
-/// The indentation of a very deep tree alone would fill gigabytes.
-const MAX_TREE_BYTES: usize = 1 << 20;
-const CAPTURE_CHARS: usize = 60;
-const END_OF_INPUT: u16 = 0;
 const ERROR: Style = AnsiColor::Red.on_default().bold();
-const NOTE: Style = Style::new().dimmed();
-const CAPTURE: Style = AnsiColor::Yellow.on_default();
 
+#[derive(Clone)]
 pub struct Settings {
     pub cst: bool,
     pub ranges: bool,
@@ -69,8 +59,11 @@ impl Session {
     /// Whether Enter should add a line to this entry, instead of ending it.
     pub fn wants_more(&mut self, entry: &str) -> bool {
         self.refresh();
-        let is_unfinished =
-            |built: &Arc<Built>| is_unfinished(&built.language, entry) == Some(true);
+        let is_unfinished = |built: &Arc<Built>| {
+            let entry = entry.to_owned();
+            let answer = built.run(move |built| entry::is_unfinished(&built.language, &entry));
+            matches!(answer, Ok(Some(true)))
+        };
         self.settings.multiline || self.grammar.built.as_ref().is_some_and(is_unfinished)
     }
 
@@ -151,135 +144,24 @@ impl Session {
     }
 
     fn describe_last_entry(&self) -> String {
-        let mut text = String::new();
-        if let Some(entry) = &self.last_entry
-            && let Err(error) = self.describe(entry, &mut text)
-        {
-            text += &describe_error(&error);
-        }
-        text
-    }
-
-    fn describe(&self, entry: &str, text: &mut String) -> Result<()> {
-        let built = self.grammar.built.as_ref();
-        let built = built.context("the grammar does not build; mend it, and save it")?;
-        if self.grammar.fault.is_some() {
-            *text += &note("This is the last grammar that worked.");
-        }
-        let (mut parser, source, tree) = parse(&built.language, entry, self.settings.repair)?;
-        *text += &self.render(&tree, &source);
-        for diagnostic in parser.diagnose(source.bytes(), &tree) {
-            writeln!(
-                text,
-                "{}",
-                diagnostics::render("entry", &source, &diagnostic)
-            )?;
-        }
-        if entry.starts_with(':') && tree.root_node().has_error() {
-            *text += &note("If that was meant as a command, :help lists them.");
-        }
-        if let Some(query) = &self.settings.query {
-            list_captures(
-                text,
-                &Captures::find(query, &tree, source.bytes())?,
-                &source,
-            )?;
-        }
-        Ok(())
-    }
-
-    fn render(&self, tree: &Tree, source: &Source) -> String {
-        let mut space = vec![0; MAX_TREE_BYTES];
-        let mut sink = Cursor::new(&mut space[..]);
-        let mut out = Printer::new(&mut sink);
-        let with_ranges = self.settings.ranges;
-        let printed = if self.settings.cst {
-            let palette = self.grammar.built.as_ref().map(|built| &built.palette);
-            render::cst(
-                &mut out,
-                tree,
-                source,
-                CstStyle {
-                    with_ranges,
-                    palette,
-                },
-            )
-        } else {
-            render::sexp(&mut out, tree, with_ranges)
+        let Some(entry) = self.last_entry.clone() else {
+            return String::new();
         };
-        let is_whole = printed.and_then(|()| out.flush()).is_ok();
-        let length = sink.position() as usize;
-        let text = String::from_utf8_lossy(&space[..length]);
-        if is_whole {
-            return text.into_owned();
+        let Some(built) = &self.grammar.built else {
+            return describe_error(&anyhow!("the grammar does not build; mend it, and save it"));
+        };
+        let settings = self.settings.clone();
+        let text = built.run(move |built| entry::describe(built, &entry, &settings));
+        let text = text
+            .flatten()
+            .unwrap_or_else(|error| describe_error(&error));
+        match self.grammar.fault {
+            Some(_) => note("This is the last grammar that worked.") + &text,
+            None => text,
         }
-        let lines = text.rsplit_once('\n').map_or("", |(lines, _)| lines);
-        format!("{lines}\n") + &note("The rest is left out; `treewright parse` prints all of it.")
     }
-}
-
-/// An entry gets a line break at its end if the grammar needs one there.
-fn parse(language: &Language, entry: &str, repair: bool) -> Result<(Parser, Source, Tree)> {
-    let mut parser = Parser::new();
-    parser.set_language(language)?;
-    let line = Source::new(format!("{entry}\n").into(), Some(Encoding::Utf8));
-    let source = line.into_fragment(|source| {
-        let tree = source.parse(&mut parser, None, None);
-        tree.is_some_and(|tree| !tree.root_node().has_error())
-    });
-    parser.set_repair(repair);
-    let tree = source.parse(&mut parser, None, None);
-    Ok((parser, source, tree.context("the text is too long")?))
-}
-
-/// Whether an entry has errors, and with a line break after it the first is that the text ends.
-fn is_unfinished(language: &Language, entry: &str) -> Option<bool> {
-    let (mut parser, _, tree) = parse(language, entry, false).ok()?;
-    if !tree.root_node().has_error() {
-        return Some(false);
-    }
-    let line = format!("{entry}\n");
-    let tree = parser.parse(&line, None)?;
-    let first = parser.diagnose_slice(line.as_bytes(), treewright::Encoding::Utf8, &tree, 1);
-    Some(first.first()?.found.kind_id == END_OF_INPUT)
-}
-
-fn list_captures(text: &mut String, captures: &Captures, source: &Source) -> Result<()> {
-    for capture in &captures.list {
-        let (node, name) = (capture.node, &captures.names[capture.index as usize]);
-        let (start, end) = (node.start_position(), node.end_position());
-        // Enough bytes for one more character than is shown.
-        let most = node.start_byte() + 4 * (CAPTURE_CHARS + 1);
-        let content = source.text(node.start_byte()..node.end_byte().min(most));
-        let line = content.lines().next().unwrap_or_default();
-        let shown: String = line.chars().take(CAPTURE_CHARS).collect();
-        writeln!(
-            text,
-            "{CAPTURE}@{name}{CAPTURE:#} [{}, {}] - [{}, {}] `{}`{}",
-            start.row,
-            start.column,
-            end.row,
-            end.column,
-            printable(&shown),
-            if shown.len() < content.len() {
-                "…"
-            } else {
-                ""
-            },
-        )?;
-    }
-    if !captures.is_complete {
-        *text += &note("A limit stopped the query.");
-    } else if captures.list.is_empty() {
-        *text += &note("The query captures nothing.");
-    }
-    Ok(())
 }
 
 fn describe_error(error: &anyhow::Error) -> String {
     format!("{ERROR}Error:{ERROR:#} {error:#}\n")
-}
-
-fn note(text: &str) -> String {
-    format!("{NOTE}{text}{NOTE:#}\n")
 }

@@ -2,14 +2,15 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, Mutex, mpsc};
 
 use anyhow::Result;
 use treewright::Language;
-use treewright_highlight::{HighlightConfiguration, Theme};
-use treewright_loader::{Grammar, QueryKind};
+use treewright_generator::source;
+use treewright_highlight::HighlightConfiguration;
+use treewright_loader::{Grammar, Notice, QueryKind};
 
-use super::Sources;
+use super::{Built, Sources};
 use crate::languages::{LanguageFlags, Languages};
 use crate::queries::QueryFiles;
 use crate::render::Palette;
@@ -34,20 +35,6 @@ pub struct LiveGrammar {
     pub fault: Option<anyhow::Error>,
     /// What the last build had to say besides.
     pub notices: Vec<String>,
-}
-
-pub struct Built {
-    pub name: String,
-    /// It starts at the target's rule.
-    pub language: Language,
-    /// The language of whole files, which has all the rules.
-    pub whole: Language,
-    /// For `whole`, unless its query is faulty.
-    pub highlights: Option<HighlightConfiguration>,
-    pub theme: Theme,
-    pub palette: Palette,
-    /// The folder that holds its `test`, unless it is built in.
-    pub root: Option<PathBuf>,
 }
 
 impl LiveGrammar {
@@ -109,7 +96,7 @@ impl LiveGrammar {
         };
         let mut languages = Languages::new(&target.flags)?;
         let (notify, notices) = mpsc::channel();
-        languages.on_notice(move |notice| _ = notify.send(notice.to_string()));
+        languages.on_notice(move |notice| _ = notify.send(describe(&notice)));
         let grammar = languages.choose(path, text)?;
         grammar.inspect(|grammar| self.sources.add_grammar(grammar));
         let whole = languages.for_text(path, text);
@@ -133,7 +120,7 @@ impl LiveGrammar {
             own.is_ok_and(|language| language == whole)
         });
         let mut highlights = own_grammar.and_then(|grammar| {
-            let report = |error| self.notices.push(format!("{error:#}"));
+            let report = |error| self.notices.push(format!("Warning: {error:#}"));
             highlights(grammar, &whole).map_err(report).ok()
         });
         match (&mut highlights, target.highlight_names) {
@@ -148,8 +135,18 @@ impl LiveGrammar {
             whole,
             highlights,
             theme,
+            overdue: Mutex::default(),
             palette: Palette::new(|key| languages.parse_theme_color(key)),
         })
+    }
+}
+
+fn describe(notice: &Notice) -> String {
+    match notice {
+        Notice::Source(source::Notice::Warning(_)) | Notice::Ignored(_) => {
+            format!("Warning: {notice}")
+        }
+        _ => notice.to_string(),
     }
 }
 

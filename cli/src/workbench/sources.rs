@@ -12,6 +12,10 @@ use treewright_loader::{Grammar, QueryKind};
 const SCRIPT_TYPES: [&str; 4] = ["js", "mjs", "cjs", "ts"];
 const SCANNER_TYPES: [&str; 5] = ["c", "cc", "cpp", "h", "hpp"];
 
+/// A grammar may lie in a folder as large as the user's home.
+const MAX_SEARCH_DEPTH: usize = 4;
+const MAX_SEARCH_ENTRIES: usize = 5000;
+
 /// When a file was written, and its size.
 type Stamp = (SystemTime, u64);
 
@@ -87,23 +91,36 @@ impl Sources {
     fn search(&self, root: &Path, listing: &mut Listing) {
         let mut project = ignore::WalkBuilder::new(root);
         project.require_git(false).parents(false);
+        project.max_depth(Some(MAX_SEARCH_DEPTH));
         project.filter_entry(|entry| {
             !matches!(entry.file_name().to_str(), Some("node_modules" | "target"))
         });
-        listing.add_walk(&project, is_source);
+        listing.add_entries(project.build().take(MAX_SEARCH_ENTRIES), is_source);
+        for name in [
+            "grammar.js",
+            "tree-sitter.json",
+            "package.json",
+            "src/scanner.c",
+        ] {
+            listing.add_file(&root.join(name));
+        }
         // These are read whatever `.gitignore` says.
         let tests = self.includes_tests.then_some("test");
         for name in ["queries"].into_iter().chain(tests) {
             let mut walk = ignore::WalkBuilder::new(root.join(name));
             walk.standard_filters(false).hidden(true).follow_links(true);
-            listing.add_walk(&walk, |_| true);
+            listing.add_entries(walk.build(), |_| true);
         }
     }
 }
 
 impl Listing {
-    fn add_walk(&mut self, walk: &ignore::WalkBuilder, counts: impl Fn(&Path) -> bool) {
-        for entry in walk.build().flatten() {
+    fn add_entries(
+        &mut self,
+        entries: impl Iterator<Item = Result<ignore::DirEntry, ignore::Error>>,
+        counts: impl Fn(&Path) -> bool,
+    ) {
+        for entry in entries.flatten() {
             if entry.file_type().is_some_and(|kind| kind.is_dir()) {
                 self.folders.insert(entry.into_path());
             } else if counts(entry.path()) {

@@ -1,7 +1,7 @@
 //! `repl`, through pipes. `test/workbench/repl` checks it through a terminal.
 
 use crate::project::{LIST_GRAMMAR, Project, assert_contains};
-use crate::running::Running;
+use crate::running::{Running, project_with_scanner};
 
 #[track_caller]
 fn answers(input: &str, arguments: &[&str]) -> String {
@@ -70,6 +70,18 @@ fn each_entry_meets_the_grammar_as_it_is_then() {
     project.write("grammar.js", LIST_GRAMMAR.replace("number", "numerals"));
     repl.type_line("1");
     assert_contains(&repl.until("(numerals "), "reloaded");
+}
+
+#[test]
+#[ignore = "waits out the time limit; .ci/full runs it"]
+fn a_scanner_that_never_returns_can_be_mended() {
+    let project = project_with_scanner("pause();");
+    let mut repl = Running::start(&project, &["repl"]);
+    repl.type_line("1");
+    repl.until("if the scanner loops");
+    project.write("src/step.h", "");
+    repl.type_line("1");
+    repl.until("(one ");
 }
 
 #[test]

@@ -58,3 +58,30 @@ impl Drop for Running {
         let _ = self.child.wait();
     }
 }
+
+/// A grammar whose scanner runs the statements in `src/step.h`, and then takes one character.
+pub fn project_with_scanner(step: &str) -> Project {
+    let project = Project::with_grammar(
+        "module.exports = grammar({name: 'g', externals: $ => [$.one], rules: {a: $ => $.one}})",
+    )
+    .with_programs();
+    project.write("src/step.h", step);
+    project.write(
+        "src/scanner.c",
+        r#"#include <signal.h>
+           #include <stdio.h>
+           #include <unistd.h>
+           #include "tree_sitter/parser.h"
+           void *tree_sitter_g_external_scanner_create(void) { return NULL; }
+           void tree_sitter_g_external_scanner_destroy(void *s) {}
+           unsigned tree_sitter_g_external_scanner_serialize(void *s, char *b) { return 0; }
+           void tree_sitter_g_external_scanner_deserialize(void *s, const char *b, unsigned n) {}
+           bool tree_sitter_g_external_scanner_scan(void *s, TSLexer *lexer, const bool *valid) {
+             #include "step.h"
+             lexer->advance(lexer, false);
+             lexer->result_symbol = 0;
+             return true;
+           }"#,
+    );
+    project
+}

@@ -3,7 +3,7 @@
 use std::fs;
 
 use crate::project::{LIST_GRAMMAR, Project, assert_contains};
-use crate::running::Running;
+use crate::running::{Running, project_with_scanner};
 
 fn case(name: &str, tree: &str) -> String {
     format!("===\n{name}\n===\n1\n---\n{tree}\n")
@@ -44,29 +44,8 @@ fn every_kind_of_change_runs_the_tests_again() {
 
 #[test]
 fn a_scanner_that_crashes_or_hangs_does_not_end_the_watch() {
-    let project = Project::with_grammar(
-        "module.exports = grammar({name: 'g', externals: $ => [$.one], rules: {a: $ => $.one}})",
-    )
-    .with_programs();
+    let project = project_with_scanner("raise(SIGKILL);");
     project.write("test/corpus/a.txt", case("scanned", "(a (one))"));
-    project.write("src/step.h", "raise(SIGKILL);");
-    project.write(
-        "src/scanner.c",
-        r#"#include <signal.h>
-           #include <stdio.h>
-           #include <unistd.h>
-           #include "tree_sitter/parser.h"
-           void *tree_sitter_g_external_scanner_create(void) { return NULL; }
-           void tree_sitter_g_external_scanner_destroy(void *s) {}
-           unsigned tree_sitter_g_external_scanner_serialize(void *s, char *b) { return 0; }
-           void tree_sitter_g_external_scanner_deserialize(void *s, const char *b, unsigned n) {}
-           bool tree_sitter_g_external_scanner_scan(void *s, TSLexer *lexer, const bool *valid) {
-             #include "step.h"
-             lexer->advance(lexer, false);
-             lexer->result_symbol = 0;
-             return true;
-           }"#,
-    );
     let watch = Running::start(&project, &["test", "--watch"]);
     watch.until("The tests were ended by signal");
     project.write("src/step.h", r#"fputs("stuck\n", stderr); sleep(100);"#);

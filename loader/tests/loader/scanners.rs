@@ -161,3 +161,37 @@ fn a_scanner_with_global_state_is_never_run_on_two_threads_at_once() {
         }
     });
 }
+
+#[test]
+fn a_scanner_for_a_debugger_is_not_optimised_and_is_cached_apart() {
+    let folder = with_scanner("src/scanner.c");
+    let header = "#ifdef __OPTIMIZE__\n#define TOKEN 0\n#else\n#define TOKEN 1\n#endif";
+    folder.write("common/token.h", header);
+    for (debug_scanners, tree) in [(false, "(a (one))"), (true, "(a (two))")].repeat(2) {
+        let options = Options {
+            debug_scanners,
+            ..folder.options()
+        };
+        assert_eq!(parse(&folder.load_with(options, "").unwrap(), "%"), tree);
+    }
+}
+
+#[test]
+fn the_files_that_were_read_are_known_from_the_cache_and_after_a_failure() {
+    let folder = with_scanner("src/scanner.c");
+    let files = |is_sound: bool| {
+        let loader = folder.loader(folder.options(), "");
+        let language = loader.language(loader.local_grammars().next().unwrap());
+        assert_eq!(language.is_ok(), is_sound);
+        let files = loader.files_read().into_iter();
+        let files: Vec<_> = files.filter_map(|path| path.canonicalize().ok()).collect();
+        for name in ["grammar.js", "src/scanner.c", "common/token.h"] {
+            assert!(files.contains(&folder.path(name)), "{name} in {files:?}");
+        }
+    };
+    files(true);
+    files(true);
+    folder.write("grammar.js", "not a grammar");
+    folder.write("common/token.h", "not C");
+    files(false);
+}

@@ -6,7 +6,6 @@ import { chip } from './results.js';
 
 // Deep rows are moved left together, so that they stay in sight.
 const MAX_MARGIN = 8;
-const MAX_INDENT = 32;
 const MAX_PATH_LENGTH = 16;
 
 export class TreePane {
@@ -148,7 +147,7 @@ export class TreePane {
     row.role = 'treeitem';
     row.ariaLevel = nodes.depth(node) + 1;
     row.ariaSelected = node === this.#selected;
-    row.style.paddingLeft = `${1 + 2 * Math.min(nodes.depth(node) - levelsLeftOut, MAX_INDENT)}ch`;
+    row.style.paddingLeft = `min(${1 + 2 * (nodes.depth(node) - levelsLeftOut)}ch, 65%)`;
     if (nodes.field(node)) row.append(element('span', 'field', `${nodes.field(node)}:`));
     const sort = nodes.isFaulty(node) ? 'error' : nodes.isNamed(node) ? 'named' : 'anonymous';
     row.append(element('span', `kind ${sort}`, nodes.label(node)));
