@@ -9,6 +9,8 @@
 //! extra is then set aside, so the state does not come to stand on itself. Such a goto is a step
 //! only in a state that some other reduction or shift does put on itself.
 
+use std::collections::HashSet;
+
 use crate::validate::{Checked, Item, items};
 use crate::{Action, Dfa, Entry, ParseState, StateId, SymbolId, Tables, TablesError};
 
@@ -36,6 +38,7 @@ impl Tables {
         let size = self.parser.entries.len() + self.parser.states.len();
         let budget = &mut Budget(SPARE_STEPS + size * STEPS_PER_ITEM);
         let stands_on_itself = graph.check_reductions(budget)?;
+        graph.check_lists(budget)?;
         graph.check_circles(&stands_on_itself, budget)
     }
 }
@@ -64,6 +67,7 @@ struct Reduction {
     symbol: SymbolId,
     child_count: u8,
     state: StateId,
+    aliases_first_child: bool,
 }
 
 struct Graph<'t> {
@@ -138,12 +142,15 @@ impl<'t> Graph<'t> {
             Action::Reduce {
                 symbol,
                 child_count,
+                production,
                 ..
             } => {
+                let aliases = &self.tables.vocabulary.productions[usize::from(production)].aliases;
                 self.reductions.push(Reduction {
                     symbol,
                     child_count,
                     state,
+                    aliases_first_child: aliases.first().is_some_and(|&alias| alias != 0),
                 });
                 item.require(state != ERROR_STATE, "the error state cannot reduce")?;
                 item.require(
@@ -170,11 +177,14 @@ impl<'t> Graph<'t> {
     }
 
     /// Whether what a state reduces is set aside as an extra if its goto leads nowhere new. That is
-    /// not so while a token is in hand.
+    /// not so while a token is in hand, as after a goto or in recovery.
     fn sets_aside(&self, state: StateId) -> bool {
+        let mut row = self.tables.parser.row(state).iter();
+        let first_other = row.find(|entry| entry.symbol != END_OF_INPUT);
         let state = usize::from(state);
         self.tables.parser.states[state].lex_state == ParseState::END_OF_EXTRA
             && !self.is_goto_target[state]
+            && first_other.is_none_or(|entry| entry.symbol >= self.tables.vocabulary.token_count)
     }
 
     /// Checks that each reduction has a goto in every state that it can lead back to, and says which
@@ -192,11 +202,43 @@ impl<'t> Graph<'t> {
             }
             let kept = reductions.iter().filter(|r| !self.sets_aside(r.state));
             let kept: Vec<Reduction> = kept.copied().collect();
-            for (base, _) in walk.bases(self, &kept, Loops::Followed, budget)? {
+            for (base, _) in walk.bases(self, &kept, Loops::FollowedAboveBase, budget)? {
                 stands_on_itself[usize::from(base)] |= self.goto(base, symbol) == Some(base);
             }
         }
         Ok(stands_on_itself)
+    }
+
+    /// A repetition's helper grows by taking itself as its first child. A runtime may store such a
+    /// list flat, which it could not if that child became a node.
+    fn check_lists(&self, budget: &mut Budget) -> Checked {
+        let states = 0..self.below.len() as StateId;
+        let gotos = states.flat_map(|state| self.gotos(state));
+        let arrivals: HashSet<&Entry> = gotos.filter(|goto| self.is_list(goto.symbol)).collect();
+        let mut walk = Walk::new(self.below.len());
+        for reductions in self.reductions.chunk_by(|a, b| a.symbol == b.symbol) {
+            let symbol = reductions[0].symbol;
+            let without_first_child = |reduction: &Reduction| {
+                let child_count = reduction.child_count.checked_sub(1)?;
+                (reduction.aliases_first_child && self.is_list(symbol)).then_some(Reduction {
+                    child_count,
+                    ..*reduction
+                })
+            };
+            let rests = Vec::from_iter(reductions.iter().filter_map(without_first_child));
+            for (value, origin) in walk.bases(self, &rests, Loops::Followed, budget)? {
+                blame(origin).require(
+                    !arrivals.contains(&Entry { symbol, value }),
+                    "a repetition gives an alias to the list that it extends",
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    fn is_list(&self, non_terminal: SymbolId) -> bool {
+        let symbol = &self.tables.vocabulary.symbols[usize::from(non_terminal)];
+        !(symbol.visible || symbol.named || symbol.supertype)
     }
 
     fn check_circles(&self, stands_on_itself: &[bool], budget: &mut Budget) -> Checked {
@@ -292,12 +334,14 @@ fn position(gotos: &[Entry], symbol: SymbolId) -> Option<usize> {
         .ok()
 }
 
-/// Whether a walk takes it that any state may stand on itself. The first reduction that really puts
-/// a state on itself does not start with such a pair, so the last step back never stays.
+/// Whether a walk takes it that any state may stand on itself.
 #[derive(Clone, Copy, PartialEq)]
 enum Loops {
     Ignored,
     Followed,
+    /// On all steps but the last. The first reduction that really puts a state on itself cannot
+    /// start with such a pair.
+    FollowedAboveBase,
 }
 
 /// Walks back from all the reductions to one symbol together, a child at a time.
@@ -335,13 +379,13 @@ impl Walk {
             self.layer += 1;
             for (state, origin) in std::mem::take(&mut reached) {
                 blame(origin).require(
-                    state > START_STATE || loops == Loops::Followed,
+                    state > START_STATE || loops != Loops::Ignored,
                     "a reduction has more children than the stack holds",
                 )?;
                 let below = &graph.below[usize::from(state)];
                 budget.spend(below.len() + 1, origin)?;
-                let stay = (loops == Loops::Followed && left > 1).then_some(&state);
-                for &next in below.iter().chain(stay) {
+                let stays = loops == Loops::Followed || (loops != Loops::Ignored && left > 1);
+                for &next in below.iter().chain(stays.then_some(&state)) {
                     if std::mem::replace(&mut self.seen[usize::from(next)], self.layer) < self.layer
                     {
                         reached.push((next, origin));

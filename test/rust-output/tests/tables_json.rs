@@ -1,6 +1,7 @@
 //! `tables.json`: what is written reads back, old files stay readable, and no damage to one can
 //! make the runtime panic or hang.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::mpsc;
 use std::time::Duration;
@@ -278,7 +279,7 @@ fn damaged_tables_are_refused_or_harmless() {
     let (sender, progress) = mpsc::channel();
     let worker = std::thread::spawn(move || {
         let sound = Tables::from_json(VERSION_1).unwrap();
-        let mut kept = 0;
+        let (mut kept, mut failures) = (0, Vec::new());
         for seed in 0..rounds {
             sender.send(seed).unwrap();
             let (mut tables, random) = (sound.clone(), &mut Rng::with_seed(seed));
@@ -290,9 +291,11 @@ fn damaged_tables_are_refused_or_harmless() {
                     (tables, kept) = (damaged, kept + 1);
                 }
             }
-            exercise(tables, random);
+            let outcome = catch_unwind(AssertUnwindSafe(|| exercise(tables, random)));
+            failures.extend(outcome.is_err().then_some(seed));
         }
         assert!(kept > rounds, "only {kept} changes passed");
+        failures
     });
     let mut seed = 0;
     let end = loop {
@@ -306,5 +309,5 @@ fn damaged_tables_are_refused_or_harmless() {
         mpsc::RecvTimeoutError::Disconnected,
         "seed {seed} hangs"
     );
-    assert!(worker.join().is_ok(), "seed {seed} fails");
+    assert_eq!(worker.join().unwrap(), [0; 0], "these seeds panic");
 }
