@@ -29,6 +29,9 @@ pub struct LanguageFlags {
     /// The language's name in that library [default: the file's stem]
     #[arg(long, value_name = "NAME")]
     lang_name: Option<String>,
+    /// Use this tables.json, as `generate --target json` writes it
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["lib_path", "scope"])]
+    tables: Option<PathBuf>,
     /// Build the grammar again, even if the cache has it
     #[arg(short, long, conflicts_with = "grammar_path")]
     rebuild: bool,
@@ -53,6 +56,7 @@ impl LanguageFlags {
             ("grammar-path", path(&self.grammar_path)),
             ("scope", self.scope.clone()),
             ("lib-path", path(&self.lib_path)),
+            ("tables", path(&self.tables)),
             ("lang-name", self.lang_name.clone()),
             ("config-path", path(&self.config_path)),
             (
@@ -107,6 +111,10 @@ impl Languages {
             "a compiled parser can start only at its first rule; name the grammar instead of --lib-path"
         );
         ensure!(
+            start.is_none() || flags.tables.is_none(),
+            "tables can start only at their first rule; name the grammar instead of --tables"
+        );
+        ensure!(
             !flags.wasm,
             "Wasm parsers are not supported; leave out --wasm to run the grammar natively"
         );
@@ -129,6 +137,7 @@ impl Languages {
         if loader.add_directory(&directory)? == 0
             && flags.grammar_path.is_some()
             && flags.lib_path.is_none()
+            && flags.tables.is_none()
         {
             bail!(no_grammar(&directory));
         }
@@ -141,7 +150,8 @@ impl Languages {
             .lib_path
             .as_ref()
             .map(|path| load_library(path, flags.lang_name.as_deref()));
-        let library = library.transpose()?;
+        let stored = || Some(loader.language_of_tables(flags.tables.as_ref()?, &directory));
+        let library = library.or_else(stored).transpose()?;
         let library_name = flags
             .lang_name
             .clone()

@@ -8,14 +8,15 @@
 //! ```
 //!
 //! For a grammar named `json` that writes `$OUT_DIR/json/parser.rs`, which
-//! `treewright::include_parser!(json)` makes into a module.
+//! `treewright::include_parser!(json)` makes into a module. [`Build`] can add a typed tree and
+//! semantic actions to it.
 
 use std::path::{Path, PathBuf};
 use std::{env, fmt, fs};
 
 use serde::Deserialize;
 
-use crate::backend::{Abi, HEADERS, ScannerKind, parser_rs};
+use crate::backend::{Abi, HEADERS, ScannerKind, Typed, parser_rs, typed_rs};
 use crate::files::{FileError, replace_file, replace_files};
 use crate::inputs::{Digest, Inputs};
 use crate::project::{self, ProjectError};
@@ -35,6 +36,7 @@ pub fn parser(grammar: impl AsRef<Path>) -> Result<(), BuildError> {
 pub struct Build {
     grammar: PathBuf,
     abi: Abi,
+    typed: Typed,
     js_runtime: Option<JsRuntime>,
 }
 
@@ -85,6 +87,7 @@ impl Build {
         Self {
             grammar: grammar.as_ref().to_owned(),
             abi: Abi::default(),
+            typed: Typed::No,
             js_runtime: None,
         }
     }
@@ -92,6 +95,32 @@ impl Build {
     /// Sets the parser's ABI, which is by default the latest.
     pub fn abi(self, abi: Abi) -> Self {
         Self { abi, ..self }
+    }
+
+    /// Adds the module `nodes`, with a type for each kind of node and a method for each field.
+    pub fn typed(mut self) -> Self {
+        if self.typed == Typed::No {
+            self.typed = Typed::Tree;
+        }
+        self
+    }
+
+    /// Adds `nodes`, and the module `actions`, whose trait has a method for each rule.
+    pub fn actions(mut self) -> Self {
+        if !matches!(self.typed, Typed::Actions { .. }) {
+            self.typed = Typed::Actions { lazy: Vec::new() };
+        }
+        self
+    }
+
+    /// Adds [`actions`](Self::actions), and has one of them receive a child as a node, to evaluate
+    /// when and if it likes. `child` is `RULE.FIELD`, or `RULE` for all of that rule's children.
+    pub fn lazy(self, child: &str) -> Self {
+        let mut build = self.actions();
+        if let Typed::Actions { lazy } = &mut build.typed {
+            lazy.push(child.to_owned());
+        }
+        build
     }
 
     /// Sets what evaluates `grammar.js`. By default it is the embedded runtime, or Node if the
@@ -146,7 +175,14 @@ impl Build {
         scanner: &ScannerKind,
         out_dir: &Path,
     ) -> Result<(), ProjectError> {
-        let key = (BUILD_ID, source.json(), version, self.abi as u32, scanner);
+        let key = (
+            BUILD_ID,
+            source.json(),
+            version,
+            self.abi as u32,
+            scanner,
+            &self.typed,
+        );
         let (stamp, digest) = (out_dir.join("inputs"), Digest::of_value(key).to_bytes());
         if fs::read(&stamp).is_ok_and(|old| old == digest) {
             return Ok(());
@@ -156,11 +192,12 @@ impl Build {
             ..CompileOptions::default()
         };
         let compiled = source.compile(&options, &mut warn)?;
-        let parser =
-            parser_rs(&compiled.tables, self.abi, scanner).map_err(|cause| ProjectError::Emit {
-                path: source.path().to_owned(),
-                cause,
-            })?;
+        let faulty = |cause| ProjectError::Emit {
+            path: source.path().to_owned(),
+            cause,
+        };
+        let parser = parser_rs(&compiled.tables, self.abi, scanner).map_err(faulty)?
+            + &typed_rs(source.json(), &compiled, &self.typed).map_err(faulty)?;
         // A run that is cut short must not leave the old stamp on the new parser.
         replace_file(&stamp, "")?;
         replace_files(&[

@@ -6,7 +6,10 @@ use std::process::{Command, Stdio};
 use serde::Deserialize;
 
 use crate::CompileOptions;
-use crate::backend::{Abi, EmitError, HEADERS, ScannerKind, parser_c, parser_rs, tables_json};
+use crate::backend::{
+    Abi, EmitError, HEADERS, ScannerKind, Typed, nodes_h, parser_c, parser_rs, tables_json,
+    typed_rs,
+};
 use crate::files::{FileError, read_text, replace_files};
 use crate::inputs::Inputs;
 use crate::scanner;
@@ -31,6 +34,8 @@ pub struct GenerateOptions {
     pub output_dir: Option<PathBuf>,
     /// The language of the parser.
     pub target: Target,
+    /// What is written beside a C or Rust parser, to get at its trees.
+    pub typed: Typed,
     /// The ABI of the parser.
     pub abi: Abi,
     /// Whether to write only `grammar.json` and `node-types.json`.
@@ -47,6 +52,7 @@ impl Default for GenerateOptions {
         Self {
             output_dir: None,
             target: Target::default(),
+            typed: Typed::No,
             abi: Abi::default(),
             no_parser: false,
             js_runtime: None,
@@ -101,6 +107,10 @@ pub fn generate(
         notify,
     )?;
     let root = root_of(&path)?;
+    let dir = options
+        .output_dir
+        .clone()
+        .unwrap_or_else(|| root.join("src"));
 
     let mut files = Vec::new();
     if source.is_script() {
@@ -123,22 +133,35 @@ pub fn generate(
                     Some(_) => ScannerKind::C,
                     None => scanner::in_rust(&source),
                 };
-                let parser = parser_rs(tables, abi, &kind);
+                let parser = parser_rs(tables, abi, &kind).and_then(|parser| {
+                    Ok(parser + &typed_rs(source.json(), &compiled, &options.typed)?)
+                });
                 ("parser.rs", parser, kind == ScannerKind::C)
             }
             Target::Json => ("tables.json", tables_json(tables), false),
         };
-        let parser = parser.map_err(|cause| ProjectError::Emit { path, cause })?;
+        let faulty = |cause| ProjectError::Emit {
+            path: path.clone(),
+            cause,
+        };
+        let parser = parser.map_err(faulty)?;
+        if options.target == Target::C {
+            let typed = match &options.typed {
+                // A header that was left as it is would have the last parser's ids.
+                Typed::No => {
+                    &Typed::of_header(&read_text(&dir.join("nodes.h")).unwrap_or_default())
+                }
+                typed => typed,
+            };
+            let header = nodes_h(source.json(), &compiled, typed).map_err(faulty)?;
+            files.extend(header.map(|text| ("nodes.h", text)));
+        }
         files.extend([("node-types.json", compiled.node_types), (name, parser)]);
         if has_c {
             files.extend(HEADERS.map(|(name, text)| (name, text.to_owned())));
         }
     }
 
-    let dir = options
-        .output_dir
-        .clone()
-        .unwrap_or_else(|| root.join("src"));
     let files: Vec<_> = files
         .into_iter()
         .map(|(name, text)| (dir.join(name), text))

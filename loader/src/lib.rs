@@ -32,6 +32,7 @@ mod library;
 mod loader;
 mod manifest;
 mod scanner;
+mod stored;
 mod tables;
 
 pub use build::{LibraryOptions, build_library, is_outdated};

@@ -8,7 +8,8 @@
 /// | `include_parser!(pub syntax = "json")` | a public module with a name of its own |
 /// | `include_parser!(outline, scanner = Indents)` | with a type that implements `outline::Scanner` |
 ///
-/// The module's `LANGUAGE` converts into a [`Language`](crate::Language).
+/// The module's `LANGUAGE` converts into a [`Language`](crate::Language). If the build script asked
+/// for them, it also has the modules `nodes` and `actions`, which build on [`typed`](crate::typed).
 #[macro_export]
 macro_rules! include_parser {
     ($(#[$meta:meta])* $vis:vis $module:ident $(, scanner = $scanner:ty)? $(,)?) => {
@@ -19,6 +20,8 @@ macro_rules! include_parser {
     ($(#[$meta:meta])* $vis:vis $module:ident = $name:expr $(, scanner = $scanner:ty)? $(,)?) => {
         $(#[$meta])*
         $vis mod $module {
+            #[allow(unused_imports)]
+            use $crate as treewright;
             use $crate::tree_sitter_language;
 
             ::core::include!(::core::concat!(::core::env!("OUT_DIR"), "/", $name, "/parser.rs"));

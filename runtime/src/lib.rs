@@ -36,6 +36,7 @@ mod query;
 pub mod raw;
 mod repair;
 mod tree;
+pub mod typed;
 
 pub use streaming_iterator::{StreamingIterator, StreamingIteratorMut};
 /// For [`include_parser!`], so that its users need not depend on this crate themselves.

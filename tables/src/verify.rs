@@ -35,6 +35,7 @@ impl Tables {
         check_lexer_size(&self.lexer, "lex state")?;
         check_lexer_size(&self.keyword_lexer, "keyword lex state")?;
         let graph = Graph::new(self)?;
+        blame(START_STATE).require(!graph.ends_extra(START_STATE), "it has no lex state")?;
         let size = self.parser.entries.len() + self.parser.states.len();
         let budget = &mut Budget(SPARE_STEPS + size * STEPS_PER_ITEM);
         let stands_on_itself = graph.check_reductions(budget)?;
@@ -75,7 +76,6 @@ struct Graph<'t> {
     /// For each state, the others that it can stand on.
     below: Vec<Vec<StateId>>,
     shifts_to_itself: Vec<bool>,
-    is_goto_target: Vec<bool>,
     /// Sorted, with none repeated.
     reductions: Vec<Reduction>,
 }
@@ -88,7 +88,6 @@ impl<'t> Graph<'t> {
             tables,
             below: vec![Vec::new(); count],
             shifts_to_itself: vec![false; count],
-            is_goto_target: vec![false; count],
             reductions: Vec::new(),
         };
         // A row has the same few lists many times over.
@@ -98,7 +97,6 @@ impl<'t> Graph<'t> {
                 if symbol >= tables.vocabulary.token_count {
                     let is_allowed = value != START_STATE || state == START_STATE;
                     blame(state).require(is_allowed, "a goto leads to the start state")?;
-                    graph.is_goto_target[usize::from(value)] = true;
                     graph.add_edge(state, value);
                     continue;
                 }
@@ -131,6 +129,10 @@ impl<'t> Graph<'t> {
 
     fn add_action(&mut self, state: StateId, token: SymbolId, action: Action) -> Checked {
         let (item, is_end) = (blame(state), token == END_OF_INPUT);
+        item.require(
+            !self.ends_extra(state) || (is_end && matches!(action, Action::Reduce { .. })),
+            "it ends an extra, so it can only reduce on symbol 0",
+        )?;
         match action {
             Action::Shift { state: next, .. } => {
                 self.add_edge(state, next);
@@ -176,15 +178,10 @@ impl<'t> Graph<'t> {
         position(gotos, symbol).map(|at| gotos[at].value)
     }
 
-    /// Whether what a state reduces is set aside as an extra if its goto leads nowhere new. That is
-    /// not so while a token is in hand, as after a goto or in recovery.
-    fn sets_aside(&self, state: StateId) -> bool {
-        let mut row = self.tables.parser.row(state).iter();
-        let first_other = row.find(|entry| entry.symbol != END_OF_INPUT);
-        let state = usize::from(state);
-        self.tables.parser.states[state].lex_state == ParseState::END_OF_EXTRA
-            && !self.is_goto_target[state]
-            && first_other.is_none_or(|entry| entry.symbol >= self.tables.vocabulary.token_count)
+    /// Such a state is reached with no token in hand, and what it reduces is set aside as an extra
+    /// if the goto leads nowhere new.
+    fn ends_extra(&self, state: StateId) -> bool {
+        self.tables.parser.states[usize::from(state)].lex_state == ParseState::END_OF_EXTRA
     }
 
     /// Checks that each reduction has a goto in every state that it can lead back to, and says which
@@ -200,10 +197,16 @@ impl<'t> Graph<'t> {
                     "a reduction leads back to a state that has no goto for it",
                 )?;
             }
-            let kept = reductions.iter().filter(|r| !self.sets_aside(r.state));
+            let kept = reductions.iter().filter(|r| !self.ends_extra(r.state));
             let kept: Vec<Reduction> = kept.copied().collect();
             for (base, _) in walk.bases(self, &kept, Loops::FollowedAboveBase, budget)? {
                 stands_on_itself[usize::from(base)] |= self.goto(base, symbol) == Some(base);
+            }
+            for (base, origin) in walk.bases(self, &kept, Loops::Followed, budget)? {
+                blame(origin).require(
+                    !(self.goto(base, symbol)).is_some_and(|next| self.ends_extra(next)),
+                    "a reduction on a token leads to the end of an extra",
+                )?;
             }
         }
         Ok(stands_on_itself)

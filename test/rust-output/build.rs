@@ -6,5 +6,7 @@ use treewright_generator::build::{self, Build, BuildError};
 fn main() -> Result<(), BuildError> {
     build::parser("features")?;
     build::parser("runs/grammar.json")?;
+    Build::new("names").actions().lazy("if").run()?;
+    Build::new("shapes").lazy("when.then").run()?;
     Build::new("wdl/grammar.js").abi(Abi::V14).run()
 }

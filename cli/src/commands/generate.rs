@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use anyhow::Result;
-use treewright_generator::backend::{Abi, EmitError};
+use anyhow::{Result, ensure};
+use treewright_generator::backend::{Abi, EmitError, Typed};
 use treewright_generator::project::{GenerateOptions, Target, generate};
 use treewright_generator::source::Notice;
 
@@ -20,6 +20,15 @@ pub struct Generate {
     /// The language that the parser is written in
     #[arg(long, value_enum, value_name = "LANGUAGE", default_value = "c")]
     target: TargetFlag,
+    /// Also write a type for each kind of node (Rust), or nodes.h with the ids of kinds and fields (C)
+    #[arg(long, conflicts_with = "no_parser")]
+    typed: bool,
+    /// As --typed, and semantic actions too: a trait (Rust), or a fold with callbacks (C)
+    #[arg(long, conflicts_with = "no_parser")]
+    actions: bool,
+    /// Have a Rust action receive this child as a node, unevaluated
+    #[arg(long, value_name = "RULE[.FIELD]", requires = "actions")]
+    lazy: Vec<String>,
     /// The parser's ABI version: 14, 15 or latest
     #[arg(long, value_name = "VERSION", env = "TREE_SITTER_ABI_VERSION", default_value = "latest", value_parser = abi)]
     abi: Abi,
@@ -64,6 +73,7 @@ impl Generate {
                 TargetFlag::Rust => Target::Rust,
                 TargetFlag::Json => Target::Json,
             },
+            typed: self.typed_output()?,
             abi: self.abi,
             no_parser: self.no_parser,
             js_runtime: self.js_runtime.named(),
@@ -91,6 +101,24 @@ impl Generate {
             console::notice(format_args!("Wrote {}", path.display()));
         }
         Ok(Verdict::Passed)
+    }
+
+    fn typed_output(&self) -> Result<Typed> {
+        ensure!(
+            !(self.typed || self.actions) || !matches!(self.target, TargetFlag::Json),
+            "--typed and --actions are for the targets c and rust"
+        );
+        ensure!(
+            self.lazy.is_empty() || matches!(self.target, TargetFlag::Rust),
+            "--lazy is for the target rust; in C, the callback `enter` makes a node lazy"
+        );
+        Ok(match (self.actions, self.typed) {
+            (true, _) => Typed::Actions {
+                lazy: self.lazy.clone(),
+            },
+            (false, true) => Typed::Tree,
+            (false, false) => Typed::No,
+        })
     }
 }
 

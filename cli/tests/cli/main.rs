@@ -14,4 +14,5 @@ mod project;
 mod queries;
 mod repl;
 mod running;
+mod values;
 mod watch;

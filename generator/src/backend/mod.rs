@@ -4,12 +4,14 @@ mod c;
 mod c_text;
 mod layout;
 mod rust;
+mod typed;
 
 use std::str::FromStr;
 
 pub use c::parser_c;
 pub use rust::{ScannerKind, parser_rs};
 use treewright_tables::{Tables, TablesError};
+pub use typed::{Typed, nodes_h, typed_rs};
 
 /// The first line of every parser that Treewright writes.
 pub const BANNER: &str =
@@ -58,6 +60,12 @@ pub enum EmitError {
     /// A table is too long for the ABI's 16-bit indices.
     #[error("the grammar has more than 65535 {0}, which is the ABI's limit; simplify its rules")]
     TooLarge(&'static str),
+    /// What was to be lazy is neither a rule with children nor a field of one.
+    #[error("`{0}` cannot be lazy: it is neither a visible rule with children nor RULE.FIELD")]
+    UnknownLazy(String),
+    /// The grammar that was given is not the one that was compiled.
+    #[error("the grammar does not go with its tables: {0}")]
+    Mismatch(String),
     /// The tables are not valid.
     #[error(transparent)]
     Tables(#[from] TablesError),

@@ -16,6 +16,14 @@ treewright::include_parser!(
     /// Each character is `new` or has been seen before, but for a `}` in column 0.
     pub runs, scanner = Seen
 );
+treewright::include_parser!(
+    /// With actions, for names that are hard to give to Rust.
+    pub names
+);
+treewright::include_parser!(
+    /// With actions, for each way of holding children.
+    pub shapes
+);
 
 #[derive(Default)]
 struct Seen(String);

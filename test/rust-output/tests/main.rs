@@ -1,6 +1,7 @@
 //! `parser.rs` must give, on both runtimes, the trees that the grammar's tables give.
 
 mod tables_json;
+mod typed;
 
 use std::ffi::c_void;
 use std::path::Path;

@@ -224,7 +224,7 @@ fn damage(tables: &mut Tables, random: &mut Rng) {
     }
 }
 
-/// Parses, walks, queries and reparses a few texts, of which only the first is valid.
+/// Parses, diagnoses, walks, queries and reparses a few texts, of which only the first is valid.
 fn exercise(tables: Tables, random: &mut Rng) {
     let mut parser = parser_for(tables);
     let language = parser.language().unwrap().clone();
@@ -240,6 +240,8 @@ fn exercise(tables: Tables, random: &mut Rng) {
         let Some(mut tree) = parser.parse(&text, None) else {
             continue;
         };
+        parser.diagnose(&text, &tree);
+        parser.set_repair(round % 2 == 1);
         let root = tree.root_node();
         let mut cursor = root.walk();
         for index in 0..root.descendant_count() {

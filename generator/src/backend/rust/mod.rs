@@ -6,7 +6,7 @@
 //! The file has no inner attributes, so that it can be a module or be given to `include!`.
 
 mod scanner;
-mod text;
+pub(super) mod text;
 
 use std::borrow::Borrow;
 use std::fmt::{Display, Write};

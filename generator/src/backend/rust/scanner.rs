@@ -1,6 +1,6 @@
 //! The part of `parser.rs` that defines `SCANNER`, the external scanner's five C functions.
 
-use super::text::TypeNames;
+use super::text::{Identifiers, camel_case};
 
 /// What a grammar's external scanner is written in. It is ignored if there are no `externals`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -47,9 +47,10 @@ pub(super) fn in_c(grammar: &str) -> String {
 }
 
 pub(super) fn in_rust(token_count: usize, token_names: &[String]) -> String {
-    let mut identifiers = TypeNames::default();
+    let mut identifiers = Identifiers::default();
     let variant = |index: usize| {
-        let identifier = identifiers.add(token_names.get(index).map_or("token", String::as_str));
+        let name = token_names.get(index).map_or("token", String::as_str);
+        let identifier = identifiers.claim(&camel_case(name));
         format!("    /// `externals[{index}]`\n    {identifier},\n")
     };
     let variants: String = (0..token_count).map(variant).collect();

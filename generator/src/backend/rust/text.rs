@@ -36,26 +36,35 @@ impl Display for ByteString<'_> {
     }
 }
 
-/// Gives any names distinct identifiers in upper camel case: `_raw_string` is `RawString`, and `}`
-/// is `Rbrace`. One that is taken gets a number, from 2.
+/// Hands out distinct identifiers. One that is taken gets a number, from 2.
 #[derive(Default)]
-pub(super) struct TypeNames {
+pub(crate) struct Identifiers {
     taken: HashSet<String>,
 }
 
-impl TypeNames {
-    pub fn add(&mut self, name: &str) -> String {
-        let mut base: String = c_name("_", name).split('_').map(capitalised).collect();
-        if !base.starts_with(|c: char| c.is_ascii_alphabetic()) || base == "Self" {
-            base.insert(0, 'T');
-        }
-        let (mut identifier, mut number) = (base.clone(), 1);
+impl Identifiers {
+    pub fn reserving(identifiers: &[&str]) -> Self {
+        let taken = identifiers.iter().map(|&word| word.to_owned()).collect();
+        Self { taken }
+    }
+
+    pub fn claim(&mut self, base: &str) -> String {
+        let (mut identifier, mut number) = (base.to_owned(), 1);
         while !self.taken.insert(identifier.clone()) {
             number += 1;
             identifier = format!("{base}{number}");
         }
         identifier
     }
+}
+
+/// Any name as an identifier in upper camel case: `_raw_string` is `RawString`, and `}` is `Rbrace`.
+pub(crate) fn camel_case(name: &str) -> String {
+    let mut identifier: String = c_name("_", name).split('_').map(capitalised).collect();
+    if !identifier.starts_with(|c: char| c.is_ascii_alphabetic()) || identifier == "Self" {
+        identifier.insert(0, 'T');
+    }
+    identifier
 }
 
 /// `word` must be ASCII. The inner capitals of `camelCase` stay, but not those of `UPPER`.
@@ -76,7 +85,7 @@ mod tests {
 
     #[test]
     fn every_name_gets_an_identifier_of_its_own() {
-        let mut names = TypeNames::default();
+        let mut names = Identifiers::default();
         let cases = [
             ("_raw_string", "RawString"),
             ("rawString", "RawString2"),
@@ -89,7 +98,7 @@ mod tests {
             ("é", "U00e9"),
         ];
         for (name, identifier) in cases {
-            assert_eq!(names.add(name), identifier);
+            assert_eq!(names.claim(&camel_case(name)), identifier);
         }
     }
 }
