@@ -7,8 +7,9 @@ use crate::lex::{self, Nfa, Pools, Relations, TokenDfas};
 use crate::lr::{self, Automaton, Corners, Table};
 use crate::node_types::{Contents, describe};
 use crate::prepare::{Syntax, prepare};
+use crate::source::GrammarSource;
 use crate::support::BitSet;
-use crate::{GrammarError, Warning, grammar, limits};
+use crate::{GrammarError, Warning, conflict, grammar, limits};
 
 /// How to compile a grammar.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,6 +18,8 @@ pub struct CompileOptions {
     pub version: [u8; 3],
     /// Whether states with the same items are merged where that is safe. On by default.
     pub merge_states: bool,
+    /// Whether the parser forks at every conflict, as if `conflicts` listed them all. Off by default.
+    pub allow_conflicts: bool,
 }
 
 impl Default for CompileOptions {
@@ -24,6 +27,7 @@ impl Default for CompileOptions {
         Self {
             version: [0; 3],
             merge_states: true,
+            allow_conflicts: false,
         }
     }
 }
@@ -52,6 +56,15 @@ pub struct NodeTypes {
 ///
 /// The result is the same on every run and for any number of threads.
 pub fn compile(grammar_json: &str, options: &CompileOptions) -> Result<Compiled, GrammarError> {
+    compile_from(grammar_json, None, options)
+}
+
+/// As [`compile`]. Reports of conflicts quote the `source`.
+pub(crate) fn compile_from(
+    grammar_json: &str,
+    source: Option<&GrammarSource>,
+    options: &CompileOptions,
+) -> Result<Compiled, GrammarError> {
     let mut warnings = Vec::new();
     let (syntax, nfa) = read_and_prepare(grammar_json, &mut warnings)?;
     let contents = Contents::new(&syntax)?;
@@ -65,8 +78,17 @@ pub fn compile(grammar_json: &str, options: &CompileOptions) -> Result<Compiled,
             )
         },
     );
-    let (node_types, automaton, (dfas, relations)) = (node_types?, automaton?, tokens?);
-    let tables = build_tables(&syntax, &contents, automaton, &dfas, &relations, options)?;
+    let (node_types, mut automaton, (dfas, relations)) = (node_types?, automaton?, tokens?);
+    if !automaton.undeclared.is_empty() && !options.allow_conflicts {
+        drop(automaton);
+        return Err(GrammarError::Conflicts(conflict::find(
+            grammar_json,
+            source,
+        )?));
+    }
+    let merged = Merged::new(&mut automaton, &dfas, &relations, options)?;
+    drop(automaton);
+    let tables = merged.tables(&syntax, &contents, &dfas, &relations, options)?;
     Ok(Compiled {
         tables,
         node_types,
@@ -88,15 +110,24 @@ pub fn node_types(grammar_json: &str) -> Result<NodeTypes, GrammarError> {
 /// Several times what an unoptimised build uses for each level of an expression.
 const STACK_BYTES_PER_LEVEL: usize = 32 * 1024;
 
-/// These passes alone recurse on expressions, so they get a stack that fits the deepest allowed.
 fn read_and_prepare(
     json: &str,
     warnings: &mut Vec<Warning>,
 ) -> Result<(Syntax, Nfa), GrammarError> {
+    on_deep_stack(|| {
+        let (syntax, nfa, _) = prepare(grammar::read(json, warnings)?, warnings)?;
+        Ok((syntax, nfa))
+    })
+}
+
+/// Gives work that recurses on expressions a stack that fits the deepest allowed.
+pub(crate) fn on_deep_stack<T: Send>(
+    work: impl FnOnce() -> Result<T, GrammarError> + Send,
+) -> Result<T, GrammarError> {
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new()
             .stack_size(limits::NESTING.maximum * STACK_BYTES_PER_LEVEL)
-            .spawn_scoped(scope, || prepare(grammar::read(json, warnings)?, warnings))
+            .spawn_scoped(scope, work)
             .map_err(|error| GrammarError::Thread {
                 cause: error.to_string(),
             })?;
@@ -106,7 +137,7 @@ fn read_and_prepare(
     })
 }
 
-fn analyse_tokens(
+pub(crate) fn analyse_tokens(
     syntax: &Syntax,
     nfa: &Nfa,
     corners: &Corners,
@@ -116,53 +147,88 @@ fn analyse_tokens(
     Ok((dfas, relations))
 }
 
-fn build_tables(
-    syntax: &Syntax,
-    contents: &Contents,
-    mut automaton: Automaton,
-    dfas: &TokenDfas,
-    relations: &Relations,
-    options: &CompileOptions,
-) -> Result<Tables, GrammarError> {
-    let (together, together_without_word) = automaton.tokens_together();
-    let keywords = lex::find_keywords(syntax, dfas, relations, &together_without_word);
-    let recovery_tokens = lr::recovery_tokens(syntax, relations, &together, &keywords);
-    let ids = Ids::new(syntax, &automaton.used_symbols() | &recovery_tokens);
-    let partition = if options.merge_states {
-        lr::merge_states(&automaton, relations, &keywords)
-    } else {
-        lr::singletons(&automaton)
-    };
-    let table = Table::new(&mut automaton, &partition, &recovery_tokens)?;
-    drop((automaton, partition));
+/// The parse table, and what was learnt about tokens on the way to it.
+pub(crate) struct Merged {
+    pub table: Table,
+    /// How many states merging left, before any was bypassed.
+    pub block_count: usize,
+    pub keywords: BitSet,
+    pub ids: Ids,
+    /// For each terminal, those that are valid beside it in some state.
+    pub together: Vec<BitSet>,
+}
 
-    let (lexers, (vocabulary, parser)) = rayon::join(
-        || {
-            let pools = Pools::new(syntax, relations, &together, &keywords);
-            build_lexers(syntax, dfas, &table, pools, &keywords, &ids)
-        },
-        || {
-            let vocabulary = assemble::vocabulary(syntax, contents, &ids, &table.layouts);
-            (
-                vocabulary,
-                assemble::parse_table(syntax, &table, relations, &ids),
-            )
-        },
-    );
-    let (vocabulary, mut parser, lexers) = (vocabulary?, parser?, lexers?);
-    for (state, start) in parser.states.iter_mut().zip(lexers.starts) {
-        if state.lex_state != ParseState::END_OF_EXTRA {
-            state.lex_state = start;
-        }
+impl Merged {
+    pub fn new(
+        automaton: &mut Automaton,
+        dfas: &TokenDfas,
+        relations: &Relations,
+        options: &CompileOptions,
+    ) -> Result<Self, GrammarError> {
+        let syntax = automaton.syntax;
+        let (together, together_without_word) = automaton.tokens_together();
+        let keywords = lex::find_keywords(syntax, dfas, relations, &together_without_word);
+        let recovery_tokens = lr::recovery_tokens(syntax, relations, &together, &keywords);
+        let ids = Ids::new(syntax, &automaton.used_symbols() | &recovery_tokens);
+        let partition = if options.merge_states {
+            // Tree-sitter tests the end of input as if it were the first token.
+            lr::merge_states(automaton, relations, &keywords, syntax.first_token())
+        } else {
+            lr::singletons(automaton)
+        };
+        let table = Table::new(automaton, &partition, &recovery_tokens)?;
+        Ok(Self {
+            table,
+            block_count: partition.block_count(),
+            keywords,
+            ids,
+            together,
+        })
     }
-    Ok(Tables {
-        name: syntax.name.clone(),
-        version: options.version,
-        vocabulary,
-        parser,
-        lexer: lexers.main,
-        keyword_lexer: lexers.keywords,
-    })
+
+    pub fn tables(
+        &self,
+        syntax: &Syntax,
+        contents: &Contents,
+        dfas: &TokenDfas,
+        relations: &Relations,
+        options: &CompileOptions,
+    ) -> Result<Tables, GrammarError> {
+        let Self {
+            table,
+            keywords,
+            ids,
+            together,
+            ..
+        } = self;
+        let (lexers, (vocabulary, parser)) = rayon::join(
+            || {
+                let pools = Pools::new(syntax, relations, together, keywords);
+                build_lexers(syntax, dfas, table, pools, keywords, ids)
+            },
+            || {
+                let vocabulary = assemble::vocabulary(syntax, contents, ids, &table.layouts);
+                (
+                    vocabulary,
+                    assemble::parse_table(syntax, table, relations, ids),
+                )
+            },
+        );
+        let (vocabulary, mut parser, lexers) = (vocabulary?, parser?, lexers?);
+        for (state, start) in parser.states.iter_mut().zip(lexers.starts) {
+            if state.lex_state != ParseState::END_OF_EXTRA {
+                state.lex_state = start;
+            }
+        }
+        Ok(Tables {
+            name: syntax.name.clone(),
+            version: options.version,
+            vocabulary,
+            parser,
+            lexer: lexers.main,
+            keyword_lexer: lexers.keywords,
+        })
+    }
 }
 
 struct Lexers {

@@ -2,8 +2,10 @@
 
 use std::slice;
 
-use crate::Conflict;
+use crate::conflict::Conflicts;
 use crate::limits::Limit;
+use crate::suggestion::question;
+use crate::support::IndexSet;
 
 /// A fault in a grammar. Its text gives the cause; [`GrammarError::rules`] says where to look.
 ///
@@ -18,8 +20,12 @@ pub enum GrammarError {
         line: usize,
         column: usize,
     },
-    #[error("`{rule}` refers to `{name}`, which is neither a rule nor an external token")]
-    UndefinedSymbol { rule: String, name: String },
+    #[error("`{rule}` refers to `{name}`, which is neither a rule nor an external token{}", question(suggestion.as_deref()))]
+    UndefinedSymbol {
+        rule: String,
+        name: String,
+        suggestion: Option<String>,
+    },
     #[error("`{rule}` uses the reserved word set `{name}`, which `reserved` does not define")]
     UndefinedReservedSet { rule: String, name: String },
     #[error("the start rule `{rule}` is hidden, but a tree needs a visible root")]
@@ -93,7 +99,7 @@ pub enum GrammarError {
     )]
     ExtraEndIsAmbiguous { rules: Vec<String> },
     #[error("{0}")]
-    Conflict(Box<Conflict>),
+    Conflicts(Conflicts),
     #[error(
         "{} needs more than {} {} (the limit {})",
         rule.as_ref().map_or("the grammar".to_owned(), |rule| format!("`{rule}`")),
@@ -112,7 +118,7 @@ impl GrammarError {
             Self::ContradictoryPrecedences { .. } => return vec!["precedences"],
             Self::ExternalNotAToken { .. } => return vec!["externals"],
             Self::ReservedWordNotAToken { .. } => return vec!["reserved"],
-            Self::Conflict(conflict) => return conflict.rules(),
+            Self::Conflicts(conflicts) => return conflicts.rules(),
             Self::TooLarge { rule, .. } => rule.as_slice(),
             Self::RuleCycle { rules }
             | Self::InlineCycle { rules }
@@ -158,4 +164,18 @@ fn cycle(rules: &[String]) -> String {
 pub(crate) fn quoted(rules: &[impl AsRef<str>]) -> String {
     let names: Vec<String> = rules.iter().map(|r| format!("`{}`", r.as_ref())).collect();
     names.join(", ")
+}
+
+/// The distinct phrases as one, with a count in the place of those past the first few.
+pub(crate) fn listed(phrases: impl Iterator<Item = String>, conjunction: &str) -> String {
+    const SHOWN: usize = 4;
+    let mut phrases: Vec<String> = phrases.collect::<IndexSet<_>>().into_iter().collect();
+    if phrases.len() > SHOWN + 1 {
+        let others = phrases.drain(SHOWN..).count();
+        phrases.push(format!("{others} more"));
+    }
+    match phrases.split_last() {
+        Some((last, earlier @ [_, ..])) => format!("{} {conjunction} {last}", earlier.join(", ")),
+        _ => phrases.concat(),
+    }
 }

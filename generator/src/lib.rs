@@ -2,28 +2,33 @@
 
 pub mod backend;
 pub mod build;
+pub mod check;
+pub mod conflict;
 pub mod files;
 pub mod inputs;
+pub mod inspect;
 pub mod limits;
 pub mod project;
 pub mod scanner;
 pub mod source;
+pub mod suggestion;
 
 mod assemble;
 mod compile;
-mod conflict;
 mod error;
+mod excerpt;
 mod grammar;
 mod lex;
 mod lr;
+mod model;
 mod node_types;
 mod prepare;
 mod support;
 mod warning;
 
 pub use compile::{CompileOptions, Compiled, NodeTypes, compile, node_types};
-pub use conflict::{Associativity, Conflict, ConflictItem};
 pub use error::GrammarError;
+pub use excerpt::{Line, Mark};
 pub use warning::Warning;
 
 /// Changes whenever the generator's code does. A cache of its results must be keyed by this.

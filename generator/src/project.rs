@@ -123,6 +123,7 @@ pub fn generate(
         let compile_options = CompileOptions {
             version,
             merge_states: options.merge_states,
+            ..CompileOptions::default()
         };
         let compiled = source.compile(&compile_options, notify)?;
         let (tables, abi) = (&compiled.tables, options.abi);
@@ -168,6 +169,20 @@ pub fn generate(
         .collect();
     replace_files(&files)?;
     Ok(files.into_iter().map(|(path, _)| path).collect())
+}
+
+/// Reads a grammar as [`generate`] does. `runtime` is as [`GenerateOptions::js_runtime`].
+pub fn load_grammar(
+    grammar: &Path,
+    runtime: Option<&JsRuntime>,
+    notify: &mut dyn FnMut(Notice),
+) -> Result<GrammarSource, ProjectError> {
+    Ok(load(
+        &grammar_file(grammar)?,
+        runtime,
+        &mut Inputs::default(),
+        notify,
+    )?)
 }
 
 /// `grammar` itself, or the grammar in it if it is a folder.

@@ -10,9 +10,9 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use serde_json::value::{RawValue, to_raw_value};
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
-use treewright_generator::{CompileOptions, GrammarError, compile};
+use treewright_generator::{CompileOptions, compile};
 use treewright_tables::{Action, Tables};
 
 use crate::LoadError;
@@ -32,24 +32,17 @@ pub(crate) fn tables(
         return Err(failure(grammar.describe_absence(rule)));
     }
     let wrapper = (rule != grammar.first_rule).then(|| grammar.start_at(rule));
-    loop {
-        let json = grammar.write().map_err(|e| failure(e.to_string()))?;
-        match compile(&json, options) {
-            Ok(mut compiled) => {
-                if let Some(wrapper) = &wrapper {
-                    unwrap_root(&mut compiled.tables, wrapper, rule);
-                }
-                return Ok(compiled.tables);
-            }
-            // Out of its context, a declared conflict can arise between only some of its rules.
-            Err(GrammarError::Conflict(conflict))
-                if !grammar.conflicts.contains(&conflict.declaration) =>
-            {
-                grammar.conflicts.push(conflict.declaration);
-            }
-            Err(error) => return Err(failure(error.to_string())),
-        }
+    let json = grammar.write().map_err(|e| failure(e.to_string()))?;
+    // Out of its context, a declared conflict can arise between only some of its rules.
+    let options = CompileOptions {
+        allow_conflicts: true,
+        ..options.clone()
+    };
+    let mut compiled = compile(&json, &options).map_err(|error| failure(error.to_string()))?;
+    if let Some(wrapper) = &wrapper {
+        unwrap_root(&mut compiled.tables, wrapper, rule);
     }
+    Ok(compiled.tables)
 }
 
 /// Makes the rule's own node the root, if it has one that can be: the parser accepts where it
@@ -80,7 +73,6 @@ struct Outline<'a> {
     first_rule: String,
     /// The rules and the named external tokens.
     names: Vec<String>,
-    conflicts: Vec<Vec<String>>,
 }
 
 impl<'a> Outline<'a> {
@@ -91,8 +83,6 @@ impl<'a> Outline<'a> {
             rules: &'a RawValue,
             #[serde(default)]
             externals: Vec<External>,
-            #[serde(default)]
-            conflicts: Vec<Vec<String>>,
         }
         #[derive(Deserialize)]
         struct External {
@@ -107,7 +97,6 @@ impl<'a> Outline<'a> {
             rules: rules.to_owned(),
             first_rule: String::deserialize(&mut serde_json::Deserializer::from_str(&rules[1..]))?,
             names: bodies.into_keys().chain(externals).collect(),
-            conflicts: known.conflicts,
         })
     }
 
@@ -129,10 +118,8 @@ impl<'a> Outline<'a> {
     }
 
     fn write(&self) -> serde_json::Result<String> {
-        let conflicts = to_raw_value(&self.conflicts)?;
         let mut members = self.members.clone();
         members.insert("rules".into(), serde_json::from_str(&self.rules)?);
-        members.insert("conflicts".into(), &conflicts);
         serde_json::to_string(&members)
     }
 

@@ -3,14 +3,20 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
+use treewright_generator::CompileOptions;
 use treewright_generator::backend::{Abi, EmitError, Typed};
-use treewright_generator::project::{GenerateOptions, Target, generate};
-use treewright_generator::source::Notice;
+use treewright_generator::inspect::inspect;
+use treewright_generator::project::{
+    GenerateOptions, ProjectError, Target, generate, load_grammar,
+};
+use treewright_generator::source::{Notice, SourceError};
 
 use super::Verdict;
 use crate::console;
+use crate::inspect::{Automata, Selection, text, write_costs};
 use crate::languages::JsRuntimeFlag;
+use crate::render::{counted, painted};
 
 #[derive(clap::Args)]
 pub struct Generate {
@@ -43,6 +49,10 @@ pub struct Generate {
     /// Do not merge parse states
     #[arg(long)]
     disable_optimizations: bool,
+    /// Write each rule's number of states to standard error, and then the states of this rule; `-`
+    /// for only the numbers, `*` for every state
+    #[arg(long, value_name = "RULE", conflicts_with = "json_summary")]
+    report_states_for_rule: Option<String>,
     /// List the files written
     #[arg(short, long)]
     log: bool,
@@ -89,16 +99,30 @@ impl Generate {
             _ if self.json_summary => diagnostics.push(notice.to_string()),
             _ => console::grammar_notice(&notice),
         });
+        let conflicts = match &written {
+            Err(ProjectError::Source(SourceError::Conflicts(conflicts))) => Some(conflicts),
+            _ => None,
+        };
         if self.json_summary {
             let error = written.as_ref().err().map(ToString::to_string);
             console::notice(format_args!(
                 "{:#}",
-                serde_json::json!({ "diagnostics": diagnostics, "error": error })
+                serde_json::json!({ "diagnostics": diagnostics, "error": error, "conflicts": conflicts.map_or(&[][..], |conflicts| &conflicts.0) })
             ));
             return Ok(Verdict::passed_if(error.is_none()));
         }
+        if let Some(conflicts) = conflicts {
+            console::notice(painted(&conflicts.to_string()));
+            bail!(
+                "the grammar has {}",
+                counted(conflicts.0.len(), "unresolved conflict")
+            );
+        }
         for path in written?.iter().filter(|_| self.log) {
             console::notice(format_args!("Wrote {}", path.display()));
+        }
+        if let Some(rule) = &self.report_states_for_rule {
+            self.report_states(rule, &options)?;
         }
         Ok(Verdict::Passed)
     }
@@ -119,6 +143,35 @@ impl Generate {
             (false, true) => Typed::Tree,
             (false, false) => Typed::No,
         })
+    }
+
+    /// Compiles again, since generating keeps no items. Whatever that says has been said.
+    fn report_states(&self, rule: &str, options: &GenerateOptions) -> Result<()> {
+        let source = load_grammar(&self.grammar, options.js_runtime.as_ref(), &mut drop)?;
+        let options = CompileOptions {
+            merge_states: options.merge_states,
+            ..CompileOptions::default()
+        };
+        let (tables, notes) = inspect(&source, &options)?;
+        let out = &mut io::BufWriter::new(io::stderr().lock());
+        write_costs(out, &notes.costs)?;
+        let automata = Automata::new(tables, Some(notes));
+        let selection = match rule {
+            "-" => return Ok(out.flush()?),
+            "*" => Ok(Selection::All),
+            _ => automata.named(rule),
+        };
+        writeln!(out)?;
+        out.flush()?;
+        // The parser is written, so a wrong name is no failure.
+        match selection {
+            Ok(Selection::Tokens(_)) => console::warning(format_args!(
+                "`{rule}` is a token, so it has no parse states"
+            )),
+            Ok(selection) => text::states(out, &automata, &automata.parse_states(&selection))?,
+            Err(error) => console::warning(error),
+        }
+        Ok(out.flush()?)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The commands, each with its flags.
 
 mod build;
+mod check;
 mod complete;
 mod dump_languages;
 mod fuzz;
@@ -8,6 +9,7 @@ mod generate;
 mod highlight;
 mod init;
 mod init_config;
+mod inspect;
 mod parse;
 mod playground;
 mod query;
@@ -21,6 +23,10 @@ pub enum Command {
     /// Generate a parser from a grammar
     #[command(visible_aliases = ["gen", "g"])]
     Generate(generate::Generate),
+    /// Look for conflicts and likely mistakes in a grammar
+    Check(check::Check),
+    /// Print a grammar's parse states, or draw its parser or lexer
+    Inspect(inspect::Inspect),
     /// Parse files and print their syntax trees
     #[command(visible_alias = "p")]
     Parse(parse::Parse),
@@ -66,6 +72,8 @@ impl Command {
     pub fn run(self) -> anyhow::Result<Verdict> {
         match self {
             Self::Generate(command) => command.run(),
+            Self::Check(command) => command.run(),
+            Self::Inspect(command) => command.run(),
             Self::Parse(command) => command.run(),
             Self::Test(command) => command.run(),
             Self::Repl(command) => command.run(),

@@ -74,7 +74,12 @@ fn attributes(out: &mut Printer, visit: &Visit, source: &Source) {
 
 /// Text for the inside of a quoted string, which Graphviz then shows as it is.
 fn string_content(out: &mut Printer, text: &str) {
-    out.escaped(text, |character| match character {
+    out.escaped(text, dot_escape);
+}
+
+/// What stands for a character inside a quoted string, if it cannot stand for itself.
+pub fn dot_escape(character: char) -> Option<&'static str> {
+    match character {
         '"' => Some(r#"\""#),
         '\\' => Some(r"\\"),
         // Graphviz reads HTML entities even in plain labels.
@@ -85,5 +90,5 @@ fn string_content(out: &mut Printer, text: &str) {
         // SVG cannot hold these.
         '\0'..='\x1f' | '\x7f' | '\u{fffe}' | '\u{ffff}' => Some("\u{fffd}"),
         _ => None,
-    });
+    }
 }

@@ -8,13 +8,15 @@ mod dot;
 mod json;
 mod page;
 mod printer;
+mod report;
 mod sexp;
 mod xml;
 
 pub use cst::{CstStyle, Palette, cst, escape_control};
-pub use dot::dot;
+pub use dot::{dot, dot_escape};
 pub use json::json;
 pub use page::{Layout, Page, Styling};
 pub use printer::Printer;
+pub use report::{counted, painted};
 pub use sexp::sexp;
 pub use xml::{XML_FOOTER, XML_HEADER, xml, xml_note};

@@ -1,6 +1,8 @@
 //! The `treewright` binary, run as a user would run it.
 
 mod build;
+mod check;
+mod conflicts;
 mod corpus;
 mod formats;
 mod fragments;
@@ -8,6 +10,7 @@ mod fuzz;
 mod generate;
 mod init;
 mod inputs;
+mod inspect;
 mod parse;
 mod playground;
 mod project;

@@ -7,7 +7,7 @@ use crate::support::{BitSet, Id};
 
 pub(crate) struct Ids {
     /// The symbols that get an id, by id.
-    pub(super) symbols: Vec<Sym>,
+    pub symbols: Vec<Sym>,
     /// The id of each symbol. The end of an extra, and a symbol without an id, have 0.
     pub by_symbol: Vec<SymbolId>,
     pub(super) token_count: u16,
@@ -48,7 +48,7 @@ impl Ids {
         }
     }
 
-    pub(super) fn of(&self, symbol: Sym) -> SymbolId {
+    pub fn of(&self, symbol: Sym) -> SymbolId {
         self.by_symbol[symbol.index()]
     }
 }

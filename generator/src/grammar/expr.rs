@@ -2,7 +2,6 @@
 
 use std::ops::Index;
 
-use crate::Associativity;
 use crate::prepare::Sym;
 use crate::support::{IndexSet, Interner, define_id};
 
@@ -52,6 +51,15 @@ pub(crate) enum Precedence {
     Named(Name),
 }
 
+/// Which way a rule groups when it meets one of equal precedence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Associativity {
+    /// It ends as soon as it can.
+    Left,
+    /// It goes on for as long as it can.
+    Right,
+}
+
 /// What a node is called in a tree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Alias {
@@ -59,7 +67,7 @@ pub(crate) struct Alias {
     pub named: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Exprs(Interner<ExprId, Expr>);
 
 impl Exprs {

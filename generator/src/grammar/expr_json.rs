@@ -1,4 +1,4 @@
-//! Reads rule expressions from JSON straight into the grammar's interners.
+//! Reads rule expressions from JSON straight into the grammar's outline and interners.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -6,8 +6,8 @@ use std::fmt;
 use serde::Deserialize;
 use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-use super::{Alias, Expr, ExprId, Grammar, Name, Precedence};
-use crate::{Associativity, GrammarError, Warning, limits};
+use super::{Alias, Associativity, Form, Grammar, Name, NodeId, Precedence};
+use crate::{GrammarError, Warning, limits};
 
 /// Where in the file a reader is, and what it writes to.
 pub(super) struct Place<'a> {
@@ -89,9 +89,9 @@ impl<'de, R: Reader> Visitor<'de> for Placed<'_, ListOf<R>> {
 pub(super) struct ExprReader;
 
 impl Reader for ExprReader {
-    type Value = ExprId;
+    type Value = NodeId;
 
-    fn read<'de, D: Deserializer<'de>>(self, mut at: Place, json: D) -> Result<ExprId, D::Error> {
+    fn read<'de, D: Deserializer<'de>>(self, mut at: Place, json: D) -> Result<NodeId, D::Error> {
         at.depth += 1;
         if let Err(refusal) = limits::NESTING.check_rule(at.depth, at.owner) {
             return Err(Error::custom(at.refusal.insert(refusal)));
@@ -146,18 +146,18 @@ struct Members<'a> {
     context_name: Option<Name>,
     named: Option<bool>,
     flags: Option<Text<'a>>,
-    content: Option<ExprId>,
-    members: Option<Vec<ExprId>>,
+    content: Option<NodeId>,
+    members: Option<Vec<NodeId>>,
 }
 
 impl<'de> Visitor<'de> for Placed<'_, ExprReader> {
-    type Value = ExprId;
+    type Value = NodeId;
 
     fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "an object with a `type` in `{}`", self.1.owner)
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<ExprId, A::Error> {
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<NodeId, A::Error> {
         let Placed(reader, mut place) = self;
         let mut found = Members::default();
         while let Some(Text(key)) = map.next_key()? {
@@ -178,27 +178,24 @@ impl<'de> Visitor<'de> for Placed<'_, ExprReader> {
         }
         let owner = place.owner;
         let invalid = |cause| Error::custom(format_args!("an expression in `{owner}` {cause}"));
-        found.into_expr(place).map_err(invalid)
+        found.into_node(place).map_err(invalid)
     }
 }
 
 impl Members<'_> {
-    fn into_expr(self, place: Place) -> Result<ExprId, String> {
+    fn into_node(self, place: Place) -> Result<NodeId, String> {
         let Text(kind) = self.kind.ok_or("has no `type`")?;
         let needs = |what: &str| format!("is a {kind}, which needs {what}");
-        let content = || self.content.ok_or_else(|| needs("`content`"));
         let name = || self.name.ok_or_else(|| needs("a `name`"));
         let value = || self.value.ok_or_else(|| needs("a `value`"));
-        let members = || self.members.ok_or_else(|| needs("`members`"));
         let text = || match value()? {
             Precedence::Named(text) => Ok(text),
             Precedence::Number(_) => Err(needs("a string as its `value`")),
         };
-        let exprs = &mut place.grammar.exprs;
-        Ok(match &*kind {
-            "BLANK" => exprs.add(Expr::Blank),
-            "EOF" => exprs.add(Expr::Eof),
-            "STRING" => exprs.add(Expr::String(text()?)),
+        let form = match &*kind {
+            "BLANK" => Form::Blank,
+            "EOF" => Form::Eof,
+            "STRING" => Form::String(text()?),
             "PATTERN" => {
                 let (source, flags) = (text()?, self.flags.map(|text| text.0).unwrap_or_default());
                 let unknown = flags.chars().filter(|flag| !"iuv".contains(*flag));
@@ -210,54 +207,48 @@ impl Members<'_> {
                         flag,
                     }));
                 let ignore_case = flags.contains('i');
-                exprs.add(Expr::Pattern {
+                Form::Pattern {
                     source,
                     ignore_case,
-                })
+                }
             }
-            "SYMBOL" => exprs.add(Expr::Reference(name()?)),
-            "SEQ" => exprs.add(Expr::Seq(members()?.into())),
-            "CHOICE" => exprs.choice(&members()?),
-            "REPEAT1" => exprs.add(Expr::Repeat(content()?)),
-            "REPEAT" => {
-                let members = [exprs.add(Expr::Repeat(content()?)), exprs.add(Expr::Blank)];
-                exprs.choice(&members)
-            }
+            "SYMBOL" => Form::Reference(name()?),
+            "SEQ" => Form::Seq,
+            "CHOICE" => Form::Choice,
+            "REPEAT" | "REPEAT1" => Form::Repeat {
+                may_be_empty: kind == "REPEAT",
+            },
             "RESERVED" => {
-                let set = self.context_name.ok_or_else(|| needs("a `context_name`"))?;
-                exprs.add(Expr::Reserved(set, content()?))
+                Form::Reserved(self.context_name.ok_or_else(|| needs("a `context_name`"))?)
             }
-            "ALIAS" => {
-                let named = self.named.ok_or_else(|| needs("`named`"))?;
-                let name = text()?;
-                exprs.annotate(content()?, |a| a.alias = Some(Alias { name, named }))
-            }
-            "FIELD" => {
-                let name = name()?;
-                exprs.annotate(content()?, |a| a.field = Some(name))
-            }
-            "TOKEN" => exprs.annotate(content()?, |a| a.token = true),
-            "IMMEDIATE_TOKEN" => {
-                exprs.annotate(content()?, |a| (a.token, a.immediate) = (true, true))
-            }
-            "PREC" | "PREC_LEFT" | "PREC_RIGHT" => {
-                let precedence = value()?;
-                exprs.annotate(content()?, |a| {
-                    a.precedence = Some(precedence);
-                    match &*kind {
-                        "PREC_LEFT" => a.associativity = Some(Associativity::Left),
-                        "PREC_RIGHT" => a.associativity = Some(Associativity::Right),
-                        _ => {}
-                    }
-                })
-            }
-            "PREC_DYNAMIC" => {
-                let Precedence::Number(number) = value()? else {
-                    return Err(needs("a number as its `value`"));
-                };
-                exprs.annotate(content()?, |a| a.dynamic_precedence = number)
-            }
+            "ALIAS" => Form::Alias(Alias {
+                named: self.named.ok_or_else(|| needs("`named`"))?,
+                name: text()?,
+            }),
+            "FIELD" => Form::Field(name()?),
+            "TOKEN" => Form::Token { immediate: false },
+            "IMMEDIATE_TOKEN" => Form::Token { immediate: true },
+            "PREC" => Form::Prec(value()?, None),
+            "PREC_LEFT" => Form::Prec(value()?, Some(Associativity::Left)),
+            "PREC_RIGHT" => Form::Prec(value()?, Some(Associativity::Right)),
+            "PREC_DYNAMIC" => match value()? {
+                Precedence::Number(number) => Form::Dynamic(number),
+                Precedence::Named(_) => return Err(needs("a number as its `value`")),
+            },
             _ => return Err(format!("has the unknown type `{kind}`")),
-        })
+        };
+        let children = match form {
+            Form::Blank
+            | Form::Eof
+            | Form::String(_)
+            | Form::Pattern { .. }
+            | Form::Reference(_) => &[],
+            Form::Seq | Form::Choice => {
+                self.members.as_deref().ok_or_else(|| needs("`members`"))?
+            }
+            _ => std::slice::from_ref(self.content.as_ref().ok_or_else(|| needs("`content`"))?),
+        };
+        let Grammar { outline, exprs, .. } = place.grammar;
+        Ok(outline.add(form, children, exprs))
     }
 }

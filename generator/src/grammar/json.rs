@@ -5,7 +5,7 @@ use std::fmt;
 use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, Visitor};
 
 use super::expr_json::{ExprReader, ListOf, Place, Reader};
-use super::{Expr, ExprId, Grammar, Name, Rank};
+use super::{ExprId, Form, Grammar, Name, NodeId, Rank};
 use crate::support::IndexMap;
 use crate::{GrammarError, Warning};
 
@@ -55,15 +55,27 @@ impl<'de> Visitor<'de> for TopLevel<'_> {
                 "name" => name = Some(map.next_value()?),
                 "rules" => {
                     let rules = map.next_value_seed(ObjectOf(ExprReader, place.again()))?;
-                    place.grammar.rules = rules;
+                    let outline = &mut place.grammar.outline;
+                    let bodies = rules
+                        .iter()
+                        .map(|(&name, &body)| (name, outline[body].expr));
+                    place.grammar.rules = bodies.collect();
+                    outline.rules = rules;
                 }
                 "reserved" => {
                     let sets = map.next_value_seed(ObjectOf(list, place.again()))?;
-                    place.grammar.reserved = sets;
+                    let sets = sets.into_iter();
+                    let sets = sets.map(|(name, words)| (name, exprs(place.grammar, &words)));
+                    place.grammar.reserved = sets.collect();
                 }
-                "extras" => place.grammar.extras = map.next_value_seed(list.at(place.again()))?,
+                "extras" => {
+                    let extras = map.next_value_seed(list.at(place.again()))?;
+                    place.grammar.extras = exprs(place.grammar, &extras);
+                    place.grammar.outline.extras = extras;
+                }
                 "externals" => {
-                    place.grammar.externals = map.next_value_seed(list.at(place.again()))?;
+                    let externals = map.next_value_seed(list.at(place.again()))?;
+                    place.grammar.externals = exprs(place.grammar, &externals);
                 }
                 "precedences" => {
                     let lists = map.next_value_seed(ListOf(list).at(place.again()))?;
@@ -100,10 +112,17 @@ fn intern_all(grammar: &mut Grammar, names: Vec<String>) -> Vec<Name> {
     names.into_iter().map(|n| grammar.names.intern(n)).collect()
 }
 
-fn ranks<E: Error>(grammar: &Grammar, list: &[ExprId]) -> Result<Vec<Rank>, E> {
-    let rank = |&entry: &ExprId| match grammar.exprs[entry] {
-        Expr::String(name) => Ok(Rank::Named(name)),
-        Expr::Reference(name) => Ok(Rank::Rule(name)),
+fn exprs(grammar: &Grammar, nodes: &[NodeId]) -> Vec<ExprId> {
+    nodes
+        .iter()
+        .map(|&node| grammar.outline[node].expr)
+        .collect()
+}
+
+fn ranks<E: Error>(grammar: &Grammar, list: &[NodeId]) -> Result<Vec<Rank>, E> {
+    let rank = |&entry: &NodeId| match grammar.outline[entry].form {
+        Form::String(name) => Ok(Rank::Named(name)),
+        Form::Reference(name) => Ok(Rank::Rule(name)),
         _ => Err(E::custom("`precedences` can list only strings and symbols")),
     };
     list.iter().map(rank).collect()

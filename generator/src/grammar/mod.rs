@@ -3,17 +3,22 @@
 mod expr;
 mod expr_json;
 mod json;
+mod outline;
 
-pub(crate) use expr::{Alias, Annotations, Expr, ExprId, Exprs, Name, Names, Precedence};
+pub(crate) use expr::{
+    Alias, Annotations, Associativity, Expr, ExprId, Exprs, Name, Names, Precedence,
+};
 pub(crate) use json::read;
+pub(crate) use outline::{Form, NodeId, Outline, Reranking};
 
 use crate::support::IndexMap;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Grammar {
     pub name: String,
     pub names: Names,
     pub exprs: Exprs,
+    pub outline: Outline,
     /// The first is the start rule.
     pub rules: IndexMap<Name, ExprId>,
     pub extras: Vec<ExprId>,

@@ -66,6 +66,13 @@ impl Alphabet {
         ))
     }
 
+    pub fn class_of(&self, character: char) -> ClassId {
+        let after = self
+            .bounds
+            .partition_point(|&bound| bound <= character.into());
+        self.interval_classes[after - 1]
+    }
+
     /// The code points in a run of intervals.
     pub fn code_points(&self, intervals: Range<usize>) -> Range<u32> {
         self.bounds[intervals.start]..self.bounds[intervals.end]

@@ -15,6 +15,7 @@ mod pack;
 mod pools;
 mod regex;
 mod relations;
+mod samples;
 mod token_dfa;
 
 pub(crate) use keywords::find_keywords;

@@ -5,7 +5,7 @@
 //! its slots filled. States with equal closures share the second part, which is most of the table.
 
 use super::Corners;
-use super::declared::Declarations;
+use super::declared::{Declarations, Undeclared};
 use super::frontier::Frontier;
 use super::lookaheads::Lookaheads;
 use super::openings::Opening;
@@ -22,7 +22,11 @@ define_id!(
 );
 
 pub(crate) struct Automaton<'a> {
-    pub(super) syntax: &'a Syntax,
+    pub syntax: &'a Syntax,
+    /// The conflicts that `conflicts` does not allow. Their actions all stay, as if it did.
+    pub undeclared: Vec<Undeclared>,
+    /// How many entries of `conflicts` allow nothing.
+    pub unneeded_declarations: usize,
     pub(super) plans: Plans<'a>,
     pub(super) rows: Rows<'a>,
     pub(super) origins: Vec<Origin>,
@@ -85,7 +89,7 @@ impl<'a> Automaton<'a> {
             let (row, conflicts) =
                 rows.row(core, &frontier.sources, &plans, &frontier.lookaheads)?;
             for conflict in conflicts {
-                declarations.check(conflict, id, &frontier.origins, &plans)?;
+                declarations.check(conflict, id, &frontier.origins, &plans);
             }
             states.push(State {
                 row,
@@ -99,6 +103,8 @@ impl<'a> Automaton<'a> {
         } = frontier;
         Ok(Self {
             syntax,
+            unneeded_declarations: declarations.unneeded().count(),
+            undeclared: declarations.into_undeclared(),
             plans,
             rows,
             origins,
@@ -151,7 +157,7 @@ impl<'a> Automaton<'a> {
     }
 
     /// Equal for states with the same items.
-    pub(super) fn identity(&self, state: StateId) -> CoreId {
+    pub fn identity(&self, state: StateId) -> CoreId {
         self.plans.cores.identity(self.origins[state.index()].core)
     }
 

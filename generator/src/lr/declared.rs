@@ -3,11 +3,23 @@
 use super::automaton::{Origin, StateId};
 use super::items::ItemId;
 use super::plans::{CoreId, Plans};
-use super::rows::Dispute;
-use crate::grammar::Precedence;
+use super::rows::{Dispute, DisputeId};
+use crate::Warning;
 use crate::prepare::{Kind, Sym, Syntax};
-use crate::support::{HashMap, Id, IndexMap, IndexSet};
-use crate::{Conflict, ConflictItem, GrammarError, Warning};
+use crate::support::{HashMap, Id, IndexMap};
+
+/// How many of the states that have one conflict are remembered, to find an example in.
+const STATES_KEPT: usize = 4;
+
+/// A conflict on one token among the same items, which `conflicts` does not allow.
+pub(crate) struct Undeclared {
+    pub token: Sym,
+    pub contenders: Vec<ItemId>,
+    /// The entry of `conflicts` that would allow it.
+    pub rules: Vec<Sym>,
+    /// The first states that have it.
+    pub states: Vec<StateId>,
+}
 
 pub(super) struct Declarations<'a> {
     syntax: &'a Syntax,
@@ -16,6 +28,7 @@ pub(super) struct Declarations<'a> {
     /// The rules that have a helper next in a core, if it is next there at all.
     users: HashMap<(CoreId, Sym), Option<Vec<Sym>>>,
     rules: Vec<Sym>,
+    undeclared: IndexMap<(DisputeId, Vec<Sym>), Undeclared>,
 }
 
 impl<'a> Declarations<'a> {
@@ -29,16 +42,11 @@ impl<'a> Declarations<'a> {
                 .collect(),
             users: HashMap::default(),
             rules: Vec::new(),
+            undeclared: IndexMap::default(),
         }
     }
 
-    pub fn check(
-        &mut self,
-        dispute: &Dispute,
-        state: StateId,
-        origins: &[Origin],
-        plans: &Plans,
-    ) -> Result<(), GrammarError> {
+    pub fn check(&mut self, dispute: &Dispute, state: StateId, origins: &[Origin], plans: &Plans) {
         let syntax = self.syntax;
         self.rules.clear();
         let mut previous = None;
@@ -65,12 +73,24 @@ impl<'a> Declarations<'a> {
         }
         self.rules.sort_unstable();
         self.rules.dedup();
-        let Some(needed) = self.needed.get_mut(&self.rules[..]) else {
-            let conflict = self.describe(dispute, state, origins, plans);
-            return Err(GrammarError::Conflict(Box::new(conflict)));
-        };
-        *needed = true;
-        Ok(())
+        if let Some(needed) = self.needed.get_mut(&self.rules[..]) {
+            *needed = true;
+            return;
+        }
+        let known = self.undeclared.entry((dispute.id, self.rules.clone()));
+        let known = known.or_insert_with(|| Undeclared {
+            token: dispute.token,
+            contenders: dispute.contenders.clone(),
+            rules: self.rules.clone(),
+            states: Vec::new(),
+        });
+        if known.states.len() < STATES_KEPT {
+            known.states.push(state);
+        }
+    }
+
+    pub fn into_undeclared(self) -> Vec<Undeclared> {
+        self.undeclared.into_values().collect()
     }
 
     pub fn unneeded(&self) -> impl Iterator<Item = Warning> {
@@ -86,48 +106,10 @@ impl<'a> Declarations<'a> {
             .map(|&rule| self.syntax.name_of(rule).to_owned())
             .collect()
     }
-
-    fn describe(
-        &self,
-        dispute: &Dispute,
-        state: StateId,
-        origins: &[Origin],
-        plans: &Plans,
-    ) -> Conflict {
-        let syntax = self.syntax;
-        let symbols = ancestry(state, origins).filter_map(|origin| origin.symbol);
-        let mut path: Vec<String> = symbols.map(|symbol| syntax.display(symbol)).collect();
-        path.reverse();
-        let describe = |&id: &ItemId| {
-            let item = &plans.items[id];
-            ConflictItem {
-                symbol: syntax.display(item.rule),
-                rule: syntax.origin(item.rule),
-                consumed: item.dot.into(),
-                remaining: plans
-                    .items
-                    .remaining(id)
-                    .map(|step| syntax.display(step.symbol))
-                    .collect(),
-                precedence: item.precedence.map(|precedence| match precedence {
-                    Precedence::Number(number) => number.to_string(),
-                    Precedence::Named(name) => format!("'{}'", syntax.names[name]),
-                }),
-                associativity: item.associativity,
-            }
-        };
-        let items: IndexSet<ConflictItem> = dispute.contenders.iter().map(describe).collect();
-        Conflict {
-            path,
-            lookahead: syntax.display(dispute.token),
-            items: items.into_iter().collect(),
-            declaration: self.names(&self.rules),
-        }
-    }
 }
 
 /// The state, and then each before it on the path by which it was first reached.
-fn ancestry(state: StateId, origins: &[Origin]) -> impl Iterator<Item = &Origin> {
+pub(super) fn ancestry(state: StateId, origins: &[Origin]) -> impl Iterator<Item = &Origin> {
     let parent = |origin: &&Origin| origin.parent.map(|parent| &origins[parent.index()]);
     std::iter::successors(Some(&origins[state.index()]), parent)
 }

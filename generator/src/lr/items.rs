@@ -8,11 +8,11 @@
 
 use std::ops::Index;
 
-use crate::grammar::{Alias, Name, Precedence};
+use crate::grammar::{Alias, Associativity, Name, Precedence};
 use crate::node_types::Contents;
 use crate::prepare::{Production, Step, Sym, Syntax};
 use crate::support::{BitSet, Id, Interner, define_id};
-use crate::{Associativity, GrammarError, limits};
+use crate::{GrammarError, limits};
 
 define_id!(ItemId);
 define_id!(
@@ -25,7 +25,7 @@ define_id!(
 );
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(super) struct Item {
+pub(crate) struct Item {
     pub rule: Sym,
     /// It reads the whole input, with the start rule as its one step.
     pub accepts: bool,

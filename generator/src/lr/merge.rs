@@ -11,6 +11,7 @@ use super::automaton::{Column, StateId};
 use super::mergeable::Mergeable;
 use super::plans::CoreId;
 use crate::lex::Relations;
+use crate::prepare::Sym;
 use crate::support::{BitSet, Id, IndexMap};
 
 pub(crate) struct Partition {
@@ -28,10 +29,12 @@ pub(crate) fn singletons(automaton: &Automaton) -> Partition {
     }
 }
 
+/// Where only one state expects the end of input, that is tested as if it were the token `end_as`.
 pub(crate) fn merge_states(
     automaton: &Automaton,
     relations: &Relations,
     keywords: &BitSet,
+    end_as: Sym,
 ) -> Partition {
     let mut by_items: IndexMap<CoreId, Vec<StateId>> = IndexMap::default();
     let mut block_of = Vec::with_capacity(automaton.states.len());
@@ -44,13 +47,23 @@ pub(crate) fn merge_states(
         blocks: by_items.into_values().collect(),
         block_of,
     };
-    let mergeable = Mergeable::new(automaton.syntax, &automaton.rows, relations, keywords);
+    let mergeable = Mergeable::new(
+        automaton.syntax,
+        &automaton.rows,
+        relations,
+        keywords,
+        end_as,
+    );
     partition.split_by_rows(automaton, &mergeable);
     partition.split_by_successors(automaton);
     partition
 }
 
 impl Partition {
+    pub fn block_count(&self) -> usize {
+        self.blocks.len()
+    }
+
     fn split_by_rows(&mut self, automaton: &Automaton, mergeable: &Mergeable) {
         let row_of = |state: StateId| automaton.states[state.index()].row;
         // For each row, the block (counted from 1) in which it was last judged, and who objected.

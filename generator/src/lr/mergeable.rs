@@ -36,14 +36,14 @@ impl<'a> Mergeable<'a> {
         rows: &'a Rows,
         relations: &Relations,
         keywords: &BitSet,
+        end_as: Sym,
     ) -> Self {
         let tokens = syntax.internal_tokens();
         let word = syntax.word.map(Sym::index);
         let is_keyword_and_word = |a, b| keywords.contains(a) && word == Some(b);
         let conflicts = relations.against_each(|new, old| {
-            // Tree-sitter tests the end of input as if it were the first token.
             let tested = if new == syntax.end.index() {
-                tokens.start
+                end_as.index()
             } else {
                 new
             };

@@ -25,10 +25,12 @@ mod recovery;
 mod resolve;
 mod rows;
 mod table;
+mod view;
 
-pub(crate) use automaton::Automaton;
+pub(crate) use automaton::{Automaton, StateId};
 pub(crate) use corners::Corners;
-pub(crate) use items::Layout;
+pub(crate) use declared::Undeclared;
+pub(crate) use items::{ItemId, Layout};
 pub(crate) use merge::{merge_states, singletons};
 pub(crate) use recovery::recovery_tokens;
 pub(crate) use resolve::Move;

@@ -5,8 +5,7 @@ use std::cmp::Ordering;
 use super::Corners;
 use super::items::{ItemId, Items};
 use super::plans::{Finished, Plan};
-use crate::Associativity;
-use crate::grammar::{Precedence, Rank};
+use crate::grammar::{Associativity, Precedence, Rank};
 use crate::prepare::{Kind, Sym, Syntax};
 use crate::support::{Id, define_id};
 

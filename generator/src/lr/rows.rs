@@ -33,6 +33,7 @@ pub(super) struct Row {
 
 /// Several actions for one token in one core, and what precedence made of them.
 pub(super) struct Dispute {
+    pub id: DisputeId,
     pub token: Sym,
     cell: CellId,
     /// The items still in conflict.
@@ -213,6 +214,7 @@ impl<'a> Rows<'a> {
             let resolution = resolver.resolve(plan, token, &finished);
             let cell = self.cells.intern(resolution.moves);
             self.disputes.push(Dispute {
+                id,
                 token,
                 cell,
                 contenders: resolution.contenders,

@@ -24,6 +24,8 @@ pub(crate) struct Table {
 pub(crate) struct TableState {
     /// Equal for states with the same items.
     pub items: CoreId,
+    /// The first of the canonical states that it unites.
+    pub first: StateId,
     /// The terminals with actions.
     pub tokens: BitSet,
     /// Each cell with the terminals that have it.
@@ -58,7 +60,7 @@ impl Table {
 
         let mut table = Self {
             states,
-            cells: std::mem::take(&mut automaton.rows.cells).into_vec(),
+            cells: automaton.rows.cells.clone().into_vec(),
             layouts: std::mem::take(&mut automaton.plans.layouts).into_vec(),
         };
         bypass_unit_reductions(automaton.syntax, &mut table);
@@ -124,6 +126,7 @@ fn unite(automaton: &Automaton, partition: &Partition, block: &[StateId]) -> Tab
     let block_of = |state: StateId| partition.block_of[state.index()];
     let mut united = TableState {
         items: automaton.identity(first),
+        first,
         tokens: syntax.terminal_set([]),
         reserved_words: syntax.terminal_set([]),
         ..TableState::default()

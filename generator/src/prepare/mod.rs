@@ -10,6 +10,7 @@ mod symbols;
 mod syntax;
 mod tokens;
 
+pub(crate) use symbols::Written;
 pub(crate) use syntax::{Kind, Production, Step, Sym, SymbolInfo, Syntax};
 
 use crate::grammar::Grammar;
@@ -20,7 +21,7 @@ use crate::{GrammarError, Warning};
 pub(crate) fn prepare(
     mut grammar: Grammar,
     warnings: &mut Vec<Warning>,
-) -> Result<(Syntax, Nfa), GrammarError> {
+) -> Result<(Syntax, Nfa, Written), GrammarError> {
     prune::drop_unused_rules(&mut grammar);
     source_checks::check(&mut grammar, warnings)?;
     let tokens = tokens::collect(&mut grammar)?;
@@ -42,5 +43,5 @@ pub(crate) fn prepare(
             warnings.push(Warning::EmptyExtra { rule });
         }
     }
-    Ok((syntax, nfa))
+    Ok((syntax, nfa, written))
 }

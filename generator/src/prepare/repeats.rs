@@ -32,6 +32,7 @@ pub(super) fn expand(syntax: &mut Syntax, written: &mut Written) -> Result<(), G
         };
     }
     written.bodies.extend(expander.helper_bodies);
+    written.helpers = expander.helpers;
     limits::SYMBOLS.check(syntax.symbols.len())
 }
 

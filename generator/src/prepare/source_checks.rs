@@ -1,6 +1,7 @@
 //! Faults that show in the rules as written: unknown names and contradictory precedences.
 
 use crate::grammar::{Annotations, Expr, Grammar, Name, Precedence, Rank};
+use crate::suggestion::closest;
 use crate::support::{HashMap, HashSet};
 use crate::{GrammarError, Warning, limits};
 
@@ -65,7 +66,11 @@ fn check_references(grammar: &Grammar) -> Result<(), GrammarError> {
     let check = |rule: &str, names: &mut dyn Iterator<Item = Name>| {
         for name in names {
             if !defined.contains(&name) {
+                // The rule that was meant may have been dropped, since nothing names it.
+                let known = grammar.outline.rules.keys().chain(&defined);
+                let known = known.map(|&known| &*grammar.names[known]);
                 return Err(GrammarError::UndefinedSymbol {
+                    suggestion: closest(&grammar.names[name], known).map(str::to_owned),
                     rule: rule.to_owned(),
                     name: grammar.names[name].clone(),
                 });

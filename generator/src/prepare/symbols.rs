@@ -7,7 +7,7 @@ use crate::grammar::{Expr, ExprId, Exprs, Grammar, Name};
 use crate::support::{HashMap, HashSet, Id};
 
 /// The expressions behind the symbols of a [`Syntax`].
-pub(super) struct Written {
+pub(crate) struct Written {
     pub exprs: Exprs,
     /// The body of each non-terminal, with its references and tokens replaced by symbols.
     pub bodies: Vec<ExprId>,
@@ -17,6 +17,10 @@ pub(super) struct Written {
     pub separators: Vec<ExprId>,
     /// The name of each set of reserved words.
     pub reserved_sets: Vec<Name>,
+    /// The symbol of each external token, and of each rule that is used.
+    pub by_name: HashMap<Name, Sym>,
+    /// The helper of each repetition, by its element.
+    pub helpers: HashMap<ExprId, Sym>,
 }
 
 pub(super) fn number(
@@ -88,6 +92,8 @@ pub(super) fn number(
         tokens: tokens.keys().copied().collect(),
         separators,
         reserved_sets: grammar.reserved.into_keys().collect(),
+        by_name: numbering.by_name,
+        helpers: HashMap::default(),
     };
     Ok((syntax, written))
 }

@@ -2,8 +2,7 @@
 
 use std::ops::{Index, IndexMut, Range};
 
-use crate::Associativity;
-use crate::grammar::{Alias, Name, Names, Precedence, Rank};
+use crate::grammar::{Alias, Associativity, Name, Names, Precedence, Rank};
 use crate::support::{BitSet, Id, bit_set, define_id};
 
 define_id!(
@@ -132,6 +131,10 @@ impl Syntax {
         self.end.index() + 2..self.start_rule.index()
     }
 
+    pub fn first_token(&self) -> Sym {
+        Sym::new(self.internal_tokens().start)
+    }
+
     /// The word token, if keywords can be carved out of it.
     pub fn internal_word(&self) -> Option<Sym> {
         self.word.filter(|&word| word > self.end)
@@ -158,16 +161,6 @@ impl Syntax {
     /// The rule to blame in a message about `symbol`.
     pub fn origin(&self, symbol: Sym) -> String {
         self.names[self[symbol].origin].clone()
-    }
-
-    /// The symbol as a message shows it.
-    pub fn display(&self, symbol: Sym) -> String {
-        match self[symbol].kind {
-            _ if symbol == self.end => "<end of input>".to_owned(),
-            _ if symbol == self.end_of_extra() => "<end of the extra>".to_owned(),
-            Kind::Anonymous => format!("'{}'", self.name_of(symbol).escape_debug()),
-            _ => self.name_of(symbol).to_owned(),
-        }
     }
 }
 

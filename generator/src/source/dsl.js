@@ -14,13 +14,18 @@
   const IDENTIFIER = /^[A-Za-z_]\w*$/;
 
   // `$.name` for an unknown name is an error that is thrown only if used as a rule, because it is
-  // also how an alias gets a new name. These are such errors, and each has a `symbol`.
+  // also how an alias gets a new name. These are such errors, each with a `symbol` and the
+  // names that were `known`.
   const unknownNames = new WeakSet();
   // For each grammar, the callback that defines each of its rules and top-level keys.
   const definitions = new WeakMap();
   // For each error that a callback caused, the rule and perhaps its place.
   const blamed = new Map();
   const warnings = [];
+
+  // What outcome.rs needs to suggest a name for one of the `unknownNames`.
+  const misspelling = error =>
+    unknownNames.has(error) ? [error.symbol.name, [...error.known].filter(name => typeof name === 'string')] : undefined;
 
   // Rules
 
@@ -118,15 +123,15 @@
 
   // Grammars
 
-  // The `$` that callbacks are given.
-  function symbols(isKnown) {
+  // The `$` that callbacks are given. Without a set of known names, it takes any.
+  function symbols(known) {
     return new Proxy({}, {
       get(_, name) {
         if (typeof name !== 'string') return undefined;
-        if (isKnown(name)) return sym(name);
+        if (!known || known.has(name)) return sym(name);
         const error = new ReferenceError(`there is no rule or external token named \`${name}\``);
         unknownNames.add(error);
-        return Object.assign(error, { symbol: sym(name) });
+        return Object.assign(error, { symbol: sym(name), known });
       },
     });
   }
@@ -178,18 +183,19 @@
 
     function toInlineNames(list) {
       const names = new Set();
-      const warn = message => warnings.push({ message, rule: 'inline', place: placeOf(options.inline, 'inline') });
+      const warn = (message, misspelt) =>
+        warnings.push({ message, misspelt, rule: 'inline', place: placeOf(options.inline, 'inline') });
       listOf(item => {
-        if (unknownNames.has(item)) warn(`there is no rule named \`${item.symbol.name}\``);
+        if (unknownNames.has(item)) warn(`there is no rule named \`${item.symbol.name}\``, misspelling(item));
         else if (names.has(toName(item))) warn(`\`${item.name}\` is listed twice`);
         else names.add(item.name);
       })(list);
       return [...names];
     }
 
-    const externals = option('externals', symbols(() => true), base.externals, listOf(toRule));
+    const externals = option('externals', symbols(), base.externals, listOf(toRule));
     const known = new Set([...Object.keys(base.rules), ...Object.keys(ownRules), ...externals.map(rule => rule.name)]);
-    const $ = symbols(name => known.has(name));
+    const $ = symbols(known);
 
     const rules = Object.assign(Object.create(null), base.rules);
     for (const [key, callback] of Object.entries(ownRules)) {
@@ -240,7 +246,7 @@
     const importer = error?.importer && { path: error.importer };
     const frame = thrownAt(error);
     const { rule, place = importer && frame?.path !== importer.path ? importer : frame } = blamed.get(error) ?? {};
-    return { [kind]: { message: name ?? String(text), rule, place } };
+    return { [kind]: { message: name ?? String(text), misspelt: misspelling(error), rule, place } };
   }
 
   function success(exported) {

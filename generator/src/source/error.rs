@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::Located;
 use crate::GrammarError;
+use crate::conflict::Conflicts;
 use crate::files::FileError;
 
 /// Why a grammar's source gave no parser. Its text is complete on its own.
@@ -31,7 +32,10 @@ pub enum SourceError {
         /// What went wrong.
         cause: String,
     },
-    /// The grammar is faulty.
+    /// The grammar has conflicts that it does not settle.
+    #[error("{0}")]
+    Conflicts(Conflicts),
+    /// The grammar has another fault.
     #[error("{0}")]
     Grammar(Box<Located<GrammarError>>),
 }

@@ -20,6 +20,7 @@ pub use error::{Notice, SourceError};
 pub(crate) use modules::ModuleRequest;
 pub use place::{Located, Place};
 
+use crate::compile::compile_from;
 use crate::inputs::Inputs;
 use crate::{CompileOptions, Compiled, GrammarError, NodeTypes, Warning};
 use place::JsonKeys;
@@ -147,13 +148,21 @@ impl GrammarSource {
         }
     }
 
+    /// Where the JavaScript has a function that defines `name` and nothing else.
+    pub(crate) fn own_callback(&self, name: &str) -> Option<&Place> {
+        let places = self.script_places.as_ref()?;
+        let place = places.get(name)?;
+        (places.values().filter(|&other| other == place).count() == 1).then_some(place)
+    }
+
     /// As [`compile`](crate::compile), with each error and warning traced to its source.
     pub fn compile(
         &self,
         options: &CompileOptions,
         notify: &mut dyn FnMut(Notice),
     ) -> Result<Compiled, SourceError> {
-        let compiled = crate::compile(&self.json, options).map_err(|error| self.blame(error))?;
+        let compiled =
+            compile_from(&self.json, Some(self), options).map_err(|error| self.blame(error))?;
         self.warn(&compiled.warnings, notify);
         Ok(compiled)
     }
@@ -173,7 +182,10 @@ impl GrammarSource {
         }
     }
 
-    fn blame(&self, error: GrammarError) -> SourceError {
+    pub(crate) fn blame(&self, error: GrammarError) -> SourceError {
+        if let GrammarError::Conflicts(conflicts) = error {
+            return SourceError::Conflicts(conflicts);
+        }
         let Some(position) = error.position() else {
             return SourceError::Grammar(Box::new(self.locate(&error.rules(), error.clone())));
         };

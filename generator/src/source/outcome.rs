@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use super::{GrammarSource, Located, Notice, Place, SourceError, SourceOptions};
 use crate::files::FileError;
+use crate::suggestion::{closest, question};
 
 /// Why a runtime made no report.
 pub(super) enum Abort {
@@ -31,6 +32,8 @@ enum Outcome {
 #[derive(Deserialize)]
 struct Fault {
     message: String,
+    /// An unknown name, and those that are known.
+    misspelt: Option<(String, Vec<String>)>,
     rule: Option<String>,
     place: Option<Place>,
 }
@@ -67,7 +70,13 @@ pub(super) fn interpret(
     let locate = |fault: Fault| Located {
         place: fault.place.map_or_else(|| Place::whole(path), as_named),
         rule: fault.rule,
-        cause: fault.message,
+        cause: fault.message
+            + &question(
+                fault
+                    .misspelt
+                    .as_ref()
+                    .and_then(|(name, known)| closest(name, known.iter().map(String::as_str))),
+            ),
     };
     match outcome {
         Outcome::Grammar {

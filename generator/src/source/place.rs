@@ -4,14 +4,14 @@ use std::collections::HashMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 /// A line and a column, both from 1.
 type Position = (usize, usize);
 
 /// A file, and perhaps a point in it.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Place {
     /// The file.
     pub path: PathBuf,
@@ -20,14 +20,14 @@ pub struct Place {
 }
 
 impl Place {
-    pub(super) fn at(path: &Path, position: Position) -> Self {
+    pub(crate) fn at(path: &Path, position: Position) -> Self {
         Self {
             path: path.to_owned(),
             position: Some(position),
         }
     }
 
-    pub(super) fn whole(path: &Path) -> Self {
+    pub(crate) fn whole(path: &Path) -> Self {
         Self {
             path: path.to_owned(),
             position: None,

@@ -10,6 +10,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::{Id, IndexSet};
 
+#[derive(Clone)]
 pub(crate) struct Interner<I, T> {
     values: IndexSet<T>,
     id: PhantomData<I>,

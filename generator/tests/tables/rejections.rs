@@ -138,23 +138,23 @@ const REJECTED: &[(&str, &str, &str)] = &[
         "ExtraEndIsAmbiguous",
         "c",
     ),
-    ("s: choice('a', $.s)", "Conflict", "s"),
+    ("s: choice('a', $.s)", "Conflicts", "s"),
     (
         "s: choice($.a, $.b), a: prec.left('x'), b: prec.left('x')",
-        "Conflict",
+        "Conflicts",
         "a b",
     ),
     (
         "s: choice($.a, $.b), a: 'x', b: 'x' | conflicts: [[$.s, $.a, $.b]]",
-        "Conflict",
+        "Conflicts",
         "a b",
     ),
     (
         "s: choice($.a, $.b), a: seq(prec(1, 'x'), 'y'), b: seq('x', 'y')",
-        "Conflict",
+        "Conflicts",
         "a b",
     ),
-    ("s: repeat($.r), r: repeat1('x')", "Conflict", "r"),
+    ("s: repeat($.r), r: repeat1('x')", "Conflicts", "r"),
 ];
 
 #[test]
@@ -211,28 +211,40 @@ fn malformed_json_is_rejected_with_its_line() {
 }
 
 #[test]
-fn a_conflict_shows_its_readings_and_remedies() {
+fn a_conflict_in_json_is_shown_in_the_dsl() {
     let grammar = "e: choice('n', $.sum, $.call), sum: prec(1, seq($.e, '+', $.e)), call: prec.left(1, seq($.e, '!'))";
-    let Err(GrammarError::Conflict(conflict)) =
-        try_compile(&format!("{grammar} | conflicts: [[$.sum]]"))
-    else {
-        panic!("no conflict");
-    };
-    let expected = "\
-unresolved conflict in `sum`, `call`
+    let error = try_compile(&format!("{grammar} | conflicts: [[$.sum]]")).unwrap_err();
+    // `prec.left` would do too, but it would overrule the declared conflict.
+    let report = error.to_string();
+    for part in [
+        "n + n • !",
+        "+ sum: $ => prec(2, seq($.e, '+', $.e)),",
+        "[$.sum, $.call]",
+    ] {
+        assert!(report.contains(part), "{part} is not in:\n{report}");
+    }
+}
 
-  e '+' e • '!' …
-
-can be read as:
-  1. (sum e '+' e) • '!' …   [precedence 1]
-  2. e '+' (call e • '!')   [precedence 1, left associative]
-
-ways to settle it:
-  - to go on, give `call` the higher precedence
-  - to end `sum` here, give it the higher precedence
-  - at equal precedence, use `prec.left` in `sum` to end here, or `prec.right` to go on
-  - to try each reading while parsing, add [$.sum, $.call] to `conflicts`";
-    assert_eq!(conflict.to_string(), expected);
+#[test]
+fn a_misspelt_name_draws_a_suggestion() {
+    for (wrong, meant) in [
+        ("expresion", Some("_expression")),
+        ("Expression", Some("_expression")),
+        ("expr", Some("_expression")),
+        ("nmae", Some("name")),
+        ("indnet", Some("indent")),
+        ("zebra", None),
+        ("t", None),
+    ] {
+        let grammar =
+            format!("s: $.{wrong}, _expression: $.name, name: /a/ | externals: [$.indent]");
+        match try_compile(&grammar) {
+            Err(GrammarError::UndefinedSymbol { suggestion, .. }) => {
+                assert_eq!(suggestion.as_deref(), meant)
+            }
+            _ => panic!("{wrong} is taken as defined"),
+        }
+    }
 }
 
 #[test]

@@ -1,0 +1,242 @@
+//! `check`: a snapshot of each kind of finding, and proof that it is true and that its fix works.
+
+use serde_json::{Value, json};
+use treewright_generator::check::Kind;
+
+use crate::project::{LIST_GRAMMAR, Project, assert_contains, in_repository};
+
+struct Case {
+    kind: &'static str,
+    /// The members of the grammar's object, but for `name`.
+    grammar: &'static str,
+    /// What the fix replaces, and with what.
+    fix: (&'static str, &'static str),
+    /// A text whose tree the fix changes.
+    witness: Option<&'static str>,
+}
+
+const CASES: &[Case] = &[
+    Case {
+        kind: "unused-rule",
+        grammar: "rules: {\n  list: $ => repeat($.word),\n  word: _ => /[a-z]+/,\n  pair: $ => seq($.key, ':'),\n  key: _ => /[A-Z]+/,\n}",
+        fix: ("repeat($.word)", "repeat(choice($.word, $.pair))"),
+        witness: Some("A:"),
+    },
+    Case {
+        kind: "endless-rule",
+        grammar: "rules: {\n  file: $ => choice('x', $.list),\n  list: $ => seq('(', $.item),\n  item: $ => seq($.list, ')'),\n}",
+        fix: ("seq($.list, ')')", "seq(optional($.list), ')')"),
+        witness: Some("()"),
+    },
+    Case {
+        kind: "needless-conflict",
+        grammar: "conflicts: $ => [\n  [$.sum],\n  [$.file, $.sum],\n],\nrules: {\n  file: $ => $.sum,\n  sum: $ => choice('1', seq($.sum, '+', $.sum)),\n}",
+        fix: ("[$.file, $.sum],", ""),
+        witness: None,
+    },
+    Case {
+        kind: "dropped-precedences",
+        grammar: "externals: $ => [$.old],\nprecedences: $ => [[$.old, $.file]],\nrules: {\n  file: _ => repeat('x'),\n  old: _ => 'y',\n}",
+        fix: ("$.old, $.file", "$.file"),
+        witness: None,
+    },
+    Case {
+        kind: "token-never-wins",
+        grammar: "rules: {\n  file: $ => repeat(choice($.name, $.unit)),\n  name: _ => /[a-z]+/,\n  unit: _ => /[cm]m/,\n}",
+        fix: ("/[cm]m/", "token(prec(1, /[cm]m/))"),
+        witness: Some("cm"),
+    },
+    Case {
+        kind: "shadowed-token",
+        grammar: "rules: {\n  file: $ => choice($.name, 'nil', seq('!', 'nil')),\n  name: _ => token(prec(1, /[a-z]+/)),\n}",
+        fix: ("$.name, 'nil'", "$.name, token(prec(1, 'nil'))"),
+        witness: Some("nil"),
+    },
+    Case {
+        kind: "empty-token",
+        grammar: "rules: {\n  tally: $ => seq('[', $.strokes, ']'),\n  strokes: _ => /[|]*/,\n}",
+        fix: (
+            "$.strokes, ']'),\n  strokes: _ => /[|]*/",
+            "optional($.strokes), ']'),\n  strokes: _ => /[|]+/",
+        ),
+        witness: Some("[]"),
+    },
+    Case {
+        kind: "space-joins-token",
+        grammar: "rules: {\n  menu: $ => repeat(choice($.dish, $.vegan_mark)),\n  dish: _ => /[a-z]+/,\n  vegan_mark: _ => ' *',\n}",
+        fix: ("' *'", "'*'"),
+        witness: Some("soup   rice"),
+    },
+    Case {
+        kind: "immediate-lost-by-shared-extra",
+        grammar: "extras: _ => [/ +/],\nrules: {\n  length: $ => seq($.amount, $.unit, optional(seq(/ +/, 'wide'))),\n  amount: _ => /[0-9]+/,\n  unit: _ => token.immediate('cm'),\n}",
+        fix: ("seq(/ +/", "seq(token(prec(0, / +/))"),
+        witness: Some("12 cm"),
+    },
+    Case {
+        kind: "immediate-lost-by-word",
+        grammar: "word: $ => $.label,\nrules: {\n  length: $ => seq($.label, $.amount, token.immediate('cm')),\n  amount: _ => /[0-9]+/,\n  label: _ => /[a-z]+/,\n}",
+        fix: ("token.immediate('cm')", "token.immediate(prec(-1, 'cm'))"),
+        witness: Some("width 12 cm"),
+    },
+    Case {
+        kind: "open-count",
+        grammar: "rules: {\n  code: _ => /x[0-9]{2,}/,\n}",
+        fix: ("[0-9]{2,}", "[0-9]{2}[0-9]*"),
+        witness: Some("x123"),
+    },
+    Case {
+        kind: "escaped-shorthand",
+        grammar: "rules: {\n  command: _ => /\\\\section/,\n}",
+        fix: (r"\\s", r"\x5Cs"),
+        witness: Some(r"\section"),
+    },
+    Case {
+        kind: "ignored-flag",
+        grammar: "rules: {\n  line: _ => /a.b/s,\n}",
+        fix: ("/s", "/"),
+        witness: None,
+    },
+    Case {
+        kind: "repeat-in-reserved",
+        grammar: "reserved: { none: _ => [] },\nrules: {\n  list: $ => seq('(', reserved('none', repeat($.name)), ')'),\n  name: _ => /[a-z]+/,\n}",
+        fix: (
+            "reserved('none', repeat($.name))",
+            "repeat(reserved('none', $.name))",
+        ),
+        witness: Some("(a)"),
+    },
+    Case {
+        kind: "lost-dynamic-precedence",
+        grammar: "conflicts: $ => [[$.a, $.b]],\nrules: {\n  file: $ => choice($.a, $._favourite),\n  _favourite: $ => prec.dynamic(5, $.b),\n  a: _ => seq('x', 'y'),\n  b: _ => seq('x', 'y'),\n}",
+        fix: (
+            "prec.dynamic(5, $.b),\n  a: _ => seq('x', 'y'),\n  b: _ => seq('x', 'y')",
+            "$.b,\n  a: _ => seq('x', 'y'),\n  b: _ => prec.dynamic(5, seq('x', 'y'))",
+        ),
+        witness: Some("x y"),
+    },
+    Case {
+        kind: "overridden-precedence",
+        grammar: "rules: {\n  e: $ => choice(\n    '1',\n    prec.left(1, seq($.e, '+', $.e)),\n    prec.left(prec(2, seq($.e, '*', $.e))),\n  ),\n}",
+        fix: (
+            "prec.left(prec(2, seq($.e, '*', $.e)))",
+            "prec.left(2, seq($.e, '*', $.e))",
+        ),
+        witness: Some("1+1*1"),
+    },
+    Case {
+        kind: "idle-precedence",
+        grammar: "rules: {\n  pair: _ => seq(prec(1, 'a'), 'b'),\n}",
+        fix: ("seq(prec(1, 'a'), 'b')", "prec(1, seq('a', 'b'))"),
+        witness: None,
+    },
+    Case {
+        kind: "inlined-supertype",
+        grammar: "inline: $ => [$.value],\nsupertypes: $ => [$.value],\nrules: {\n  list: $ => repeat($.value),\n  value: _ => choice('a', 'b'),\n}",
+        fix: ("inline: $ => [$.value],", ""),
+        witness: None,
+    },
+    Case {
+        kind: "end-as-first-token",
+        grammar: "rules: {\n  file: $ => choice($.keyword, $.both),\n  keyword: _ => seq('if', '!'),\n  both: $ => seq($.group, $.name, $.group),\n  group: _ => seq('(', ')'),\n  name: _ => /[a-z]+/,\n}",
+        fix: (
+            "choice($.keyword, $.both)",
+            "choice('!', $.keyword, $.both)",
+        ),
+        witness: None,
+    },
+];
+
+fn project_of(members: &str) -> Project {
+    Project::with_grammar(&format!(
+        "export default grammar({{\nname: 'g',\n{members},\n}});"
+    ))
+}
+
+fn kinds(project: &Project) -> Vec<String> {
+    let output = project.run(&["check", "--all", "--json"]);
+    let report: Value = serde_json::from_str(output.exits(0)).unwrap();
+    let findings = report["findings"].as_array().unwrap().iter();
+    let kind = |finding: &Value| {
+        assert_ne!(finding["rules"], json!([]));
+        finding["kind"].as_str().unwrap().to_owned()
+    };
+    findings.map(kind).collect()
+}
+
+#[test]
+fn each_finding_is_reported_and_goes_with_its_fix() {
+    let names = Kind::ALL.iter().map(|kind| kind.name());
+    assert!(names.eq(CASES.iter().map(|case| case.kind)));
+    for case in CASES {
+        let (kind, project) = (case.kind, project_of(case.grammar));
+        let output = project.run(&["check", "--all", "--top", "0"]);
+        insta::assert_snapshot!(kind, output.exits(0));
+        assert!(kinds(&project).iter().any(|found| found == kind), "{kind}");
+
+        let fixed = project_of(&case.grammar.replace(case.fix.0, case.fix.1));
+        assert!(kinds(&fixed).iter().all(|found| found != kind), "{kind}");
+        if let Some(text) = case.witness {
+            let tree = |project: &Project| project.pipe(text, &["parse", "--json-tree"]).stdout;
+            assert_ne!(tree(&project), tree(&fixed), "{kind}");
+        }
+    }
+}
+
+#[test]
+fn the_costliest_rules_are_listed() {
+    let project = project_of(
+        "rules: {\n  file: $ => repeat(choice($.form, $.pair)),\n  pair: _ => seq('(', ')'),\n  \
+         form: _ => seq('[', optional('a'), optional('b'), optional('c'), ']'),\n}",
+    );
+    insta::assert_snapshot!("costs", project.run(&["check"]).exits(0));
+}
+
+#[test]
+fn findings_fail_only_a_strict_check() {
+    let project = project_of(CASES[0].grammar);
+    project.run(&["check"]).exits(0);
+    project.run(&["check", "--strict"]).exits(1);
+    project
+        .run(&["check", "--strict", "--allow", "empty-token,unused-rule"])
+        .exits(0);
+    project.run(&["check", "--allow", "unused"]).exits(2);
+    assert!(!project.path("src").exists());
+}
+
+#[test]
+fn findings_come_beside_conflicts_but_another_fault_is_an_error() {
+    let project = project_of("rules: {\n  e: $ => choice(/1{2,}/, seq($.e, '+', $.e)),\n}");
+    assert_contains(project.run(&["check"]).exits(1), "1 conflict, 1 finding\n");
+    project.write("grammar.js", LIST_GRAMMAR.replace("/[0-9]+/", "/^/"));
+    project.run(&["check"]).fails_with("grammar.js:8:");
+    Project::new()
+        .run(&["check"])
+        .fails_with("neither grammar.js nor src/grammar.json");
+}
+
+#[test]
+fn findings_in_an_extended_package_are_minor() {
+    let project = Project::with_grammar(
+        "module.exports = grammar(require('base'), {\nname: 'g',\n\
+         conflicts: ($, old) => old.concat([\n[$.word],\n]),\nrules: { _item: $ => $.word },\n});",
+    );
+    let base = LIST_GRAMMAR.replace("rules:", "conflicts: $ => [[$.items]],\nrules:");
+    project.write("node_modules/base/index.js", base);
+    let output = project.run(&["check"]);
+    assert_contains(output.exits(0), "grammar.js:4:1: needless-conflict");
+    assert_contains(
+        &output.stdout,
+        "0 conflicts, 1 finding; --all shows 3 minor ones",
+    );
+}
+
+#[test]
+fn our_own_grammars_are_clean() {
+    for name in ["json", "calculator", "wdl"] {
+        let grammar = in_repository(&format!("grammars/{name}"));
+        Project::new()
+            .run(&["check", "--strict", &grammar])
+            .exits(0);
+    }
+}

@@ -1,0 +1,105 @@
+//! Patterns that mean something else in Tree-sitter's dialect than in JavaScript.
+
+use std::convert::Infallible;
+
+use regex_syntax::ast::{self, Ast, RepetitionKind, RepetitionRange, Span};
+
+use super::{Checker, Kind};
+use crate::Warning;
+use crate::grammar::{Form, NodeId};
+use crate::support::IndexMap;
+
+pub(super) fn check(checker: &mut Checker) {
+    let (model, outline) = (checker.model, checker.model.outline());
+    let mut patterns: IndexMap<&str, Vec<NodeId>> = IndexMap::default();
+    for node in checker.nodes() {
+        if let Form::Pattern { source, .. } = outline[node].form {
+            patterns.entry(checker.name(source)).or_default().push(node);
+        }
+    }
+    for (pattern, nodes) in &patterns {
+        let rule = model.owner(nodes[0]);
+        let mut report = |kind, message: String, remedy| {
+            let marks = vec![checker.excerpts.mark(nodes[0], "")];
+            let finding = checker.report(kind, marks, format!("in `{rule}`, {message}"), remedy);
+            finding.also(nodes.iter().map(|&node| model.owner(node)));
+        };
+        for (element, count) in open_counts(pattern) {
+            let message =
+                format!("`{element}{{{count},}}` matches exactly {count}, and never more");
+            let exact = format!("{element}{{{count}}}");
+            report(
+                Kind::OpenCount,
+                message,
+                format!(
+                    "write `{exact}{element}*` for {count} or more, or `{exact}` to keep it as it is"
+                ),
+            );
+        }
+        if let Some(letter) = escaped_shorthand(pattern) {
+            let message = format!(
+                r"`\\{letter}` is not a backslash and `{letter}`: the second backslash is read as part of `\{letter}`"
+            );
+            report(
+                Kind::EscapedShorthand,
+                message,
+                format!(r"write `\x5C{letter}`"),
+            );
+        }
+    }
+    for warning in &checker.built.warnings {
+        if let Warning::UnknownPatternFlag { rule, pattern, .. } = warning {
+            let mut nodes = patterns.get(&**pattern).into_iter().flatten();
+            if let Some(&node) = nodes.find(|&&node| model.owner(node) == rule) {
+                let marks = vec![checker.excerpts.mark(node, "")];
+                let remedy = "remove the flag; only `i` has an effect".to_owned();
+                checker.report(Kind::IgnoredFlag, marks, warning.to_string(), remedy);
+            }
+        }
+    }
+}
+
+/// The element and the count of each `x{n,}` with a count above one.
+fn open_counts(pattern: &str) -> Vec<(&str, u32)> {
+    struct Counts(Vec<(Span, u32)>);
+
+    impl ast::Visitor for Counts {
+        type Output = Vec<(Span, u32)>;
+        type Err = Infallible;
+
+        fn visit_pre(&mut self, ast: &Ast) -> Result<(), Infallible> {
+            if let Ast::Repetition(repetition) = ast
+                && let RepetitionKind::Range(RepetitionRange::AtLeast(count @ 2..)) =
+                    repetition.op.kind
+            {
+                self.0.push((*repetition.ast.span(), count));
+            }
+            Ok(())
+        }
+
+        fn finish(self) -> Result<Self::Output, Infallible> {
+            Ok(self.0)
+        }
+    }
+
+    let Ok(ast) = ast::parse::Parser::new().parse(pattern) else {
+        return Vec::new();
+    };
+    let Ok(counts) = ast::visit(&ast, Counts(Vec::new()));
+    let text = |(span, count): (Span, u32)| (&pattern[span.start.offset..span.end.offset], count);
+    counts.into_iter().map(text).collect()
+}
+
+/// The letter of the first `\\w` or its kin.
+fn escaped_shorthand(pattern: &str) -> Option<char> {
+    let mut chars = pattern.chars().peekable();
+    while let Some(character) = chars.next() {
+        if character == '\\'
+            && chars.next() == Some('\\')
+            && let Some(letter) = chars.next_if(|&next| "wsdWSD".contains(next))
+        {
+            return Some(letter);
+        }
+    }
+    None
+}

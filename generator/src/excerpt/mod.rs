@@ -1,0 +1,391 @@
+//! Finds the text of `grammar.js` that made each part of a rule.
+//!
+//! Running a grammar tells only where each rule's callback starts. So the callback's text is laid
+//! over the rule's outline: a call of the DSL that has the shape of its node hands its arguments to
+//! the node's children. Any other expression, such as a call of the author's own function, stands
+//! for the whole of its node. Where there is no such text, the rule is written out from its outline
+//! and that is used in the same way.
+
+mod mark;
+pub(crate) mod print;
+mod script;
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+pub use mark::{Line, Mark};
+pub(crate) use mark::{Listing, printable};
+use script::{Run, Script};
+
+use crate::files::read_text;
+use crate::grammar::{Form, Name, NodeId, Reranking};
+use crate::model::Model;
+use crate::source::{GrammarSource, Place};
+use crate::support::{HashMap, IndexMap};
+
+/// A rule on a longer line is minified or generated, and reads better written out.
+const LONGEST_LINE: usize = 400;
+
+pub(crate) struct Excerpts<'a> {
+    model: &'a Model,
+    source: Option<&'a GrammarSource>,
+    files: HashMap<PathBuf, Option<Rc<str>>>,
+    /// By rule or top-level key.
+    definitions: HashMap<String, Rc<Definition>>,
+}
+
+struct Definition {
+    name: String,
+    place: Option<Place>,
+    quoted: bool,
+    text: Rc<str>,
+    /// The name before the callback, or else the callback's first character.
+    key: Range<usize>,
+    /// The members that are written out at the end of the array that the callback returns.
+    entries: Vec<Range<usize>>,
+    /// Whether something comes before those, as in `[...previous, a]` or `previous.concat([a])`.
+    extends: bool,
+    spans: HashMap<NodeId, Span>,
+}
+
+struct Span {
+    bytes: Range<usize>,
+    /// If the text is the call of the DSL that the node stands for: its function and its arguments.
+    call: Option<(Range<usize>, Vec<Range<usize>>)>,
+}
+
+impl<'a> Excerpts<'a> {
+    pub fn new(model: &'a Model, source: Option<&'a GrammarSource>) -> Self {
+        Self {
+            model,
+            source,
+            files: HashMap::default(),
+            definitions: HashMap::default(),
+        }
+    }
+
+    /// Whether the place is in a package that the grammar depends on.
+    pub fn is_in_dependency(&self, place: &Place) -> bool {
+        let depth = |path: &Path| {
+            let path = std::path::absolute(path).unwrap_or_default();
+            path.iter()
+                .filter(|&folder| folder == "node_modules")
+                .count()
+        };
+        self.source
+            .is_some_and(|source| depth(&place.path) > depth(source.path()))
+    }
+
+    pub fn is_json(&self) -> bool {
+        self.source.is_some_and(|source| !source.is_script())
+    }
+
+    /// Where a rule or top-level key is defined.
+    pub fn place_of(&self, name: &str) -> Option<Place> {
+        self.source?.place_of(name)
+    }
+
+    /// The node, or else the nearest around it, that has text of its own.
+    pub fn written(&mut self, node: NodeId) -> Option<NodeId> {
+        let definition = self.around(node);
+        self.model
+            .outline()
+            .ancestry(node)
+            .find(|node| definition.spans.contains_key(node))
+    }
+
+    /// Whether the node's text is a call of the DSL, whose function and value can be changed.
+    pub fn is_call(&mut self, node: NodeId) -> bool {
+        let definition = self.around(node);
+        let call = definition
+            .spans
+            .get(&node)
+            .and_then(|span| span.call.as_ref());
+        call.is_some_and(|(_, arguments)| match &arguments[..] {
+            [value, _] => !definition.text[value.clone()].contains('\n'),
+            _ => true,
+        })
+    }
+
+    pub fn mark(&mut self, node: NodeId, label: impl Into<String>) -> Mark {
+        let definition = self.around(node);
+        let bytes = self
+            .written(node)
+            .map_or(&definition.key, |node| &definition.spans[&node].bytes);
+        definition.mark(bytes, label.into())
+    }
+
+    /// Marks the name of a rule or top-level key.
+    pub fn mark_name(&mut self, name: &str, label: impl Into<String>) -> Mark {
+        let definition = self.definition(name);
+        definition.mark(&definition.key, label.into())
+    }
+
+    /// Marks one of the `count` entries of a top-level list, or else the list's key. Also says
+    /// whether the entry is known to come from the grammar that this one extends.
+    pub fn mark_entry(&mut self, key: &str, index: usize, count: usize) -> (Mark, bool) {
+        let definition = self.definition(key);
+        let (entries, extends) = (&definition.entries, definition.extends);
+        let inherited = count
+            .checked_sub(entries.len())
+            .filter(|&more| extends || more == 0);
+        let entry = inherited.and_then(|inherited| entries.get(index.checked_sub(inherited)?));
+        let mark = definition.mark(entry.unwrap_or(&definition.key), String::new());
+        (mark, extends && entry.is_none())
+    }
+
+    /// The lines that the changes touch, each with what it becomes. Each node must be
+    /// [written](Self::written), and one that is replaced must be [a call](Self::is_call).
+    pub fn rewrite(&mut self, changes: &[Reranking]) -> Vec<(Line, String)> {
+        // By file or written-out rule, and by the line's offset in it.
+        let mut lines: IndexMap<(*const u8, usize), (Line, Vec<Replacement>)> = IndexMap::default();
+        for change in changes {
+            let definition = self.around(change.node);
+            for (bytes, text) in definition.spans[&change.node].replacements(change) {
+                let mark = definition.mark(&bytes, String::new());
+                let key = (definition.text.as_ptr(), bytes.start - mark.bytes.start);
+                let entry = lines.entry(key).or_insert((mark.line, Vec::new()));
+                entry.1.push((mark.bytes, text));
+            }
+        }
+        let rewrite = |(line, mut replacements): (Line, Vec<Replacement>)| {
+            replacements.sort_by_key(|(bytes, _)| bytes.start);
+            let mut new = line.text.clone();
+            for (bytes, text) in replacements.into_iter().rev() {
+                new.replace_range(bytes, &text);
+            }
+            (line, new)
+        };
+        let mut rewritten: Vec<(Line, String)> = lines.into_values().map(rewrite).collect();
+        rewritten
+            .sort_by_key(|(line, _)| line.place.clone().map(|place| (place.path, place.position)));
+        rewritten
+    }
+
+    fn around(&mut self, node: NodeId) -> Rc<Definition> {
+        self.definition(self.model.owner(node))
+    }
+
+    fn definition(&mut self, name: &str) -> Rc<Definition> {
+        if !self.definitions.contains_key(name) {
+            let definition = self.quote(name).unwrap_or_else(|| self.write_out(name));
+            self.definitions
+                .insert(name.to_owned(), Rc::new(definition));
+        }
+        Rc::clone(&self.definitions[name])
+    }
+
+    fn quote(&mut self, name: &str) -> Option<Definition> {
+        let place = self.source?.own_callback(name)?;
+        let read = || read_text(&place.path).ok().map(Rc::from);
+        let text = self
+            .files
+            .entry(place.path.clone())
+            .or_insert_with(read)
+            .clone()?;
+        let (row, column) = place.position?;
+        let line_start: usize = text
+            .split_inclusive('\n')
+            .take(row.checked_sub(1)?)
+            .map(str::len)
+            .sum();
+        let line = text[line_start..]
+            .lines()
+            .next()
+            .filter(|line| line.len() <= LONGEST_LINE)?;
+        // Engines disagree on what a column counts, which matters only beyond ASCII.
+        let before = line
+            .get(..column.checked_sub(1)?)
+            .filter(|before| before.is_ascii())?;
+        let start = line_start + before.len();
+        let key = before.rfind(name).map_or(start..start, |at| {
+            line_start + at..line_start + at + name.len()
+        });
+
+        let mut definition = Definition::new(name, Some(place.clone()), text, key);
+        definition.quoted = true;
+        definition.align(start, self.model)?;
+        Some(definition)
+    }
+
+    fn write_out(&self, name: &str) -> Definition {
+        let grammar = &self.model.grammar;
+        let print = |&node: &NodeId| print::expression(grammar, node, 1);
+        let result = match body_named(self.model, name) {
+            Some(body) => print::expression(grammar, body, 0),
+            None if name == "extras" => {
+                let extras: Vec<String> = grammar.outline.extras.iter().map(print).collect();
+                format!("[{}]", print::list(&extras, 0))
+            }
+            None if name == "conflicts" => {
+                let entry = |rules: &Vec<Name>| {
+                    print::entry(rules.iter().map(|&rule| &*grammar.names[rule]))
+                };
+                format!(
+                    "[{}]",
+                    print::list(&Vec::from_iter(grammar.conflicts.iter().map(entry)), 0)
+                )
+            }
+            None => "[…]".to_owned(),
+        };
+        let text = format!("{name}: $ => {result},").into();
+        let mut definition = Definition::new(name, self.place_of(name), text, 0..name.len());
+        definition.align(name.len() + 1, self.model);
+        definition
+    }
+}
+
+fn body_named(model: &Model, name: &str) -> Option<NodeId> {
+    let mut rules = model.outline().rules.iter();
+    rules
+        .find(|&(&rule, _)| model.syntax.names[rule] == name)
+        .map(|(_, &body)| body)
+}
+
+/// Bytes, and what takes their place.
+type Replacement = (Range<usize>, String);
+
+impl Span {
+    fn replacements(&self, change: &Reranking) -> Vec<Replacement> {
+        let callee = print::prec_callee(change.associativity);
+        let at = |offset: usize| offset..offset;
+        let value = change
+            .precedence
+            .map(|number| format!("{number}, "))
+            .unwrap_or_default();
+        let Some((old_callee, arguments)) = self.call.as_ref().filter(|_| change.replaces) else {
+            return vec![
+                (at(self.bytes.start), format!("{callee}({value}")),
+                (at(self.bytes.end), ")".to_owned()),
+            ];
+        };
+        let callee = change
+            .associativity
+            .map(|_| (old_callee.clone(), callee.to_owned()));
+        let value = change.precedence.map(|number| match &arguments[..] {
+            [old, _] => (old.clone(), number.to_string()),
+            _ => (at(arguments[0].start), value),
+        });
+        callee.into_iter().chain(value).collect()
+    }
+}
+
+impl Definition {
+    fn new(name: &str, place: Option<Place>, text: Rc<str>, key: Range<usize>) -> Self {
+        let (name, entries, spans) = (name.to_owned(), Vec::new(), HashMap::default());
+        Self {
+            name,
+            place,
+            quoted: false,
+            text,
+            key,
+            entries,
+            extends: false,
+            spans,
+        }
+    }
+
+    /// Lays the callback that begins at `start` over the outline.
+    fn align(&mut self, start: usize, model: &Model) -> Option<()> {
+        let (text, outline) = (Rc::clone(&self.text), model.outline());
+        let script = Script::read(&text, start)?;
+        let result = script.result()?;
+        let mut pending = match body_named(model, &self.name) {
+            Some(body) => vec![(body, result)],
+            None => {
+                let call = script
+                    .call(&result)
+                    .filter(|call| text[call.callee.clone()].ends_with(".concat"));
+                let array = call.as_ref().and_then(|call| call.arguments.last());
+                let entries = script
+                    .list("[", array.unwrap_or(&result))
+                    .unwrap_or_default();
+                let written = entries
+                    .rsplit(|entry| script.is_spread(entry))
+                    .next()
+                    .unwrap_or_default();
+                self.entries = written.iter().map(|entry| script.bytes(entry)).collect();
+                self.extends = array.is_some() || written.len() < entries.len();
+                let nodes: &[NodeId] = if self.name == "extras" {
+                    &outline.extras
+                } else {
+                    &[]
+                };
+                pair_up(&script, nodes, &entries).unwrap_or_default()
+            }
+        };
+        while let Some((node, run)) = pending.pop() {
+            let (form, children) = (outline[node].form, outline.children(node));
+            let call = script.call(&run).and_then(|call| {
+                let (callee, arguments) = (&text[call.callee.clone()], &call.arguments[..]);
+                let (children, rules) = match form {
+                    Form::Choice if callee == "optional" => (children.get(..1)?, arguments),
+                    _ if callee != print::callee(form) => return None,
+                    Form::Seq | Form::Choice => (children, arguments),
+                    Form::Alias(_) => (children, arguments.get(..1)?),
+                    _ if arguments.iter().any(|argument| script.is_spread(argument)) => {
+                        return None;
+                    }
+                    _ => (children, &arguments[arguments.len().saturating_sub(1)..]),
+                };
+                pending.extend(pair_up(&script, children, rules)?);
+                Some((
+                    call.callee,
+                    arguments.iter().map(|run| script.bytes(run)).collect(),
+                ))
+            });
+            self.spans.insert(
+                node,
+                Span {
+                    bytes: script.bytes(&run),
+                    call,
+                },
+            );
+        }
+        Some(())
+    }
+
+    /// Marks as much of `bytes` as lies on its first line.
+    fn mark(&self, bytes: &Range<usize>, label: String) -> Mark {
+        let before = &self.text[..bytes.start];
+        let line_start = before.rfind('\n').map_or(0, |at| at + 1);
+        let text = self.text[line_start..].lines().next().unwrap_or_default();
+        let mut place = self.place.clone();
+        if let Some(place) = place.as_mut().filter(|_| self.quoted) {
+            let column = before[line_start..].chars().count() + 1;
+            place.position = Some((before.matches('\n').count() + 1, column));
+        }
+        let [start, end] = [bytes.start, bytes.end].map(|at| (at - line_start).min(text.len()));
+        let line = Line {
+            rule: self.name.clone(),
+            place,
+            quoted: self.quoted,
+            text: text.to_owned(),
+        };
+        Mark {
+            line,
+            bytes: start..end,
+            label,
+        }
+    }
+}
+
+/// Gives nodes the arguments that made them. Those between two spreads stay without.
+fn pair_up(script: &Script, nodes: &[NodeId], runs: &[Run]) -> Option<Vec<(NodeId, Run)>> {
+    let plain = runs.iter().filter(|run| !script.is_spread(run)).count();
+    if plain > nodes.len() || plain == runs.len() && plain != nodes.len() {
+        return None;
+    }
+    let is_plain = |(_, run): &(NodeId, Run)| !script.is_spread(run);
+    let (nodes, all) = (nodes.iter().copied(), runs.iter().cloned());
+    let mut pairs: Vec<_> = nodes
+        .clone()
+        .zip(all.clone())
+        .take_while(is_plain)
+        .collect();
+    if plain < runs.len() {
+        pairs.extend(nodes.rev().zip(all.rev()).take_while(is_plain));
+    }
+    Some(pairs)
+}

@@ -1,0 +1,189 @@
+//! Just enough of JavaScript's syntax to find a callback's result and the arguments of calls.
+
+use std::ops::Range;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    /// A name, a number, a string or a regex.
+    Atom,
+    /// A bracket, and the position of the token that closes it.
+    Open(usize),
+    Close,
+    Sign,
+}
+
+struct Token {
+    kind: Kind,
+    bytes: Range<usize>,
+}
+
+/// A run of tokens whose brackets are balanced.
+pub(super) type Run = Range<usize>;
+
+/// The tokens of one function.
+pub(super) struct Script<'a> {
+    text: &'a str,
+    tokens: Vec<Token>,
+}
+
+/// A call of a function that is named by words and dots.
+pub(super) struct Call {
+    pub callee: Range<usize>,
+    pub arguments: Vec<Run>,
+}
+
+impl<'a> Script<'a> {
+    /// Reads from `start` to the end of the expression that begins there.
+    pub fn read(text: &'a str, start: usize) -> Option<Self> {
+        let mut script = Self {
+            text,
+            tokens: Vec::new(),
+        };
+        let (mut at, mut open) = (start, Vec::new());
+        while let Some(first) = text[at..].chars().next() {
+            let rest = &text[at..];
+            let (kind, length) = match first {
+                _ if first.is_whitespace() => (None, first.len_utf8()),
+                _ if rest.starts_with("//") => (None, rest.find('\n').unwrap_or(rest.len())),
+                _ if rest.starts_with("/*") => (None, rest[2..].find("*/")? + 4),
+                ',' | ';' | ')' | ']' | '}' if open.is_empty() => break,
+                '(' | '[' | '{' => {
+                    open.push(script.tokens.len());
+                    (Some(Kind::Open(0)), 1)
+                }
+                ')' | ']' | '}' => {
+                    script.tokens[open.pop()?].kind = Kind::Open(script.tokens.len());
+                    (Some(Kind::Close), 1)
+                }
+                '\'' | '"' | '`' => (Some(Kind::Atom), literal_length(rest)?),
+                '/' if !script.ends_in_value() => {
+                    let body = literal_length(rest)?;
+                    (Some(Kind::Atom), body + word_length(&rest[body..]))
+                }
+                _ if word_length(rest) > 0 => (Some(Kind::Atom), word_length(rest)),
+                _ if rest.starts_with("...") => (Some(Kind::Sign), 3),
+                _ if rest.starts_with("=>") => (Some(Kind::Sign), 2),
+                _ => (Some(Kind::Sign), first.len_utf8()),
+            };
+            script.tokens.extend(kind.map(|kind| Token {
+                kind,
+                bytes: at..at + length,
+            }));
+            at += length;
+        }
+        open.is_empty().then_some(script)
+    }
+
+    /// Whether a slash would divide.
+    fn ends_in_value(&self) -> bool {
+        let last = self.tokens.len().checked_sub(1);
+        last.is_some_and(|last| {
+            matches!(self.tokens[last].kind, Kind::Atom | Kind::Close)
+                && self.word(last) != "return"
+        })
+    }
+
+    /// The expression that the function returns, if there is only one.
+    pub fn result(&self) -> Option<Run> {
+        let whole = 0..self.tokens.len();
+        let head_end = self
+            .outermost(whole.clone())
+            .find(|&at| matches!(self.word(at), "=>" | "{"))?;
+        let body = head_end + usize::from(self.word(head_end) == "=>");
+        let result = match self.tokens.get(body)?.kind {
+            Kind::Open(close) if self.word(body) == "{" => {
+                let mut returns = self
+                    .outermost(body + 1..close)
+                    .filter(|&at| self.word(at) == "return");
+                let start = returns.next().filter(|_| returns.next().is_none())? + 1;
+                start
+                    ..self
+                        .outermost(start..close)
+                        .find(|&at| self.word(at) == ";")
+                        .unwrap_or(close)
+            }
+            _ => body..whole.end,
+        };
+        // Two values in a row: a statement without a semicolon ran into the next.
+        let kinds: Vec<Kind> = self
+            .outermost(result.clone())
+            .map(|at| self.tokens[at].kind)
+            .collect();
+        let runs_on = kinds
+            .windows(2)
+            .any(|pair| pair[0] != Kind::Sign && pair[1] == Kind::Atom);
+        (!result.is_empty() && (!runs_on || self.word(result.start) == "new")).then_some(result)
+    }
+
+    pub fn bytes(&self, run: &Run) -> Range<usize> {
+        self.tokens[run.start].bytes.start..self.tokens[run.end - 1].bytes.end
+    }
+
+    pub fn is_spread(&self, run: &Run) -> bool {
+        self.word(run.start) == "..."
+    }
+
+    pub fn call(&self, run: &Run) -> Option<Call> {
+        let open = run
+            .clone()
+            .find(|&at| self.tokens[at].kind != Kind::Atom && self.word(at) != ".")?;
+        let mut arguments = self.list("(", &(open..run.end))?;
+        if open == run.start {
+            return self.call(&arguments.pop()?);
+        }
+        Some(Call {
+            callee: self.bytes(&(run.start..open)),
+            arguments,
+        })
+    }
+
+    /// What stands between the commas, if `run` is one pair of such brackets.
+    pub fn list(&self, bracket: &str, run: &Run) -> Option<Vec<Run>> {
+        let close = run.end - 1;
+        if self.word(run.start) != bracket || self.tokens[run.start].kind != Kind::Open(close) {
+            return None;
+        }
+        let mut start = run.start + 1;
+        let commas = self
+            .outermost(start..close)
+            .filter(|&at| self.word(at) == ",");
+        let parts = commas
+            .chain([close])
+            .map(|end| std::mem::replace(&mut start, end + 1)..end);
+        Some(parts.filter(|part| !part.is_empty()).collect())
+    }
+
+    fn word(&self, at: usize) -> &str {
+        &self.text[self.tokens[at].bytes.clone()]
+    }
+
+    /// The tokens that are in no brackets, and the brackets that open there.
+    fn outermost(&self, run: Run) -> impl Iterator<Item = usize> + use<'_> {
+        let next = |&at: &usize| match self.tokens.get(at)?.kind {
+            Kind::Open(close) => Some(close + 1),
+            _ => Some(at + 1),
+        };
+        std::iter::successors(Some(run.start), next).take_while(move |&at| at < run.end)
+    }
+}
+
+fn word_length(text: &str) -> usize {
+    let ends_word = |c: char| !c.is_alphanumeric() && c != '_' && c != '$';
+    text.find(ends_word).unwrap_or(text.len())
+}
+
+/// The length of the string or regex that `text` begins with.
+fn literal_length(text: &str) -> Option<usize> {
+    let mut bytes = text.bytes().enumerate();
+    let (_, quote) = bytes.next()?;
+    let mut in_class = false;
+    while let Some((at, byte)) = bytes.next() {
+        match byte {
+            b'\\' => drop(bytes.next()),
+            b'[' | b']' if quote == b'/' => in_class = byte == b'[',
+            _ if byte == quote && !in_class => return Some(at + 1),
+            _ => {}
+        }
+    }
+    None
+}

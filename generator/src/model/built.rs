@@ -1,0 +1,57 @@
+//! Every stage of compiling a grammar, kept for looking at.
+
+use treewright_tables::Tables;
+
+use super::Model;
+use crate::compile::{Merged, analyse_tokens, on_deep_stack};
+use crate::lex::{Relations, TokenDfas};
+use crate::lr::Automaton;
+use crate::node_types::describe;
+use crate::source::{GrammarSource, SourceError};
+use crate::{CompileOptions, Warning, grammar};
+
+/// Conflicts do not stop it being built: the tables fork at all of them.
+pub(crate) struct Built<'a> {
+    pub model: &'a Model,
+    pub automaton: Automaton<'a>,
+    pub dfas: TokenDfas,
+    pub relations: Relations,
+    pub merged: Merged,
+    pub tables: Tables,
+    pub warnings: Vec<Warning>,
+}
+
+impl Built<'_> {
+    /// Builds the grammar for `look`, which may recurse on the depth of expressions.
+    pub fn with<T: Send>(
+        source: &GrammarSource,
+        options: &CompileOptions,
+        look: impl FnOnce(Built) -> T + Send,
+    ) -> Result<T, SourceError> {
+        let result = on_deep_stack(|| {
+            let mut warnings = Vec::new();
+            let model = Model::new(grammar::read(source.json(), &mut warnings)?, &mut warnings)?;
+            let (syntax, contents) = (&model.syntax, &model.contents);
+            let (automaton, tokens) = rayon::join(
+                || model.automaton(&mut warnings),
+                || {
+                    describe(syntax, contents)
+                        .and_then(|_| analyse_tokens(syntax, &model.nfa, &model.corners))
+                },
+            );
+            let ((dfas, relations), mut automaton) = (tokens?, automaton?);
+            let merged = Merged::new(&mut automaton, &dfas, &relations, options)?;
+            let tables = merged.tables(syntax, contents, &dfas, &relations, options)?;
+            Ok(look(Built {
+                model: &model,
+                automaton,
+                dfas,
+                relations,
+                merged,
+                tables,
+                warnings,
+            }))
+        });
+        result.map_err(|error| source.blame(error))
+    }
+}
