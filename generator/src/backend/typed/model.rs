@@ -8,9 +8,10 @@ use treewright_tables::{FieldId, SymbolId, Tables};
 use super::names::{Identifiers, camel_case, method};
 use super::occurrences::{self, Count, Occurrence};
 use crate::backend::EmitError;
-use crate::prepare::{Syntax, prepare};
+use crate::compile::on_deep_stack;
+use crate::prepare::prepare;
 use crate::support::HashMap;
-use crate::{Compiled, GrammarError, grammar, limits};
+use crate::{Compiled, grammar};
 
 /// An index into [`Model::kinds`].
 pub(super) type KindIndex = usize;
@@ -140,8 +141,11 @@ impl<'a> Model<'a> {
         let mismatch = |error: &dyn std::error::Error| EmitError::Mismatch(error.to_string());
         let entries: Vec<Entry> =
             serde_json::from_str(&compiled.node_types).map_err(|error| mismatch(&error))?;
-        let syntax = productions_of(grammar_json).map_err(|error| mismatch(&error))?;
-        let occurrences = occurrences::of(&syntax);
+        let syntax = on_deep_stack(|| {
+            let warnings = &mut Vec::new();
+            Ok(prepare(grammar::read(grammar_json, warnings)?, warnings)?.0)
+        });
+        let occurrences = occurrences::of(&syntax.map_err(|error| mismatch(&error))?);
 
         let mut model = Self {
             tables: &compiled.tables,
@@ -325,25 +329,6 @@ impl<'a> Model<'a> {
         let variants = members.into_iter().zip(described);
         Vec::from_iter(variants.map(|(kind, (name, ids))| Variant { name, kind, ids }))
     }
-}
-
-/// Reading a grammar recurses on its expressions, so it gets a stack that fits the deepest allowed.
-fn productions_of(grammar_json: &str) -> Result<Syntax, GrammarError> {
-    let read = || {
-        let warnings = &mut Vec::new();
-        Ok(prepare(grammar::read(grammar_json, warnings)?, warnings)?.0)
-    };
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(limits::NESTING.maximum << 15);
-        let thread = thread
-            .spawn_scoped(scope, read)
-            .map_err(|error| GrammarError::Thread {
-                cause: error.to_string(),
-            })?;
-        thread
-            .join()
-            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
 }
 
 /// A pattern that matches these ids. For none it is one that no sound node has: that of ERROR.
