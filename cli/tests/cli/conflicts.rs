@@ -133,7 +133,7 @@ macro_rules! reports {
     )*};
 }
 
-reports!(operators dangling_else reduce_reduce inside_repeat after_repeat lookahead existing_precedence several one_rule in_extra);
+reports!(operators dangling_else reduce_reduce inside_repeat after_repeat lookahead existing_precedence several one_rule in_extra nested_repeat);
 
 #[test]
 fn the_first_fix_for_operators_gives_the_usual_trees() {
@@ -194,6 +194,17 @@ fn the_entry_for_a_grammar_json_is_json() {
         json.replace(r#""conflicts": []"#, &format!(r#""conflicts": [{entry}]"#)),
     );
     project.run(&["generate", "src/grammar.json"]).exits(0);
+}
+
+#[test]
+fn a_rule_that_is_just_itself_is_never_made_to_win() {
+    let grammar = "export default grammar({ name: 'g', rules: { s: $ => choice('a', $.s) } });";
+    let report = report(&Project::with_grammar(grammar));
+    assert!(!report.contains("to always end `s`"), "{report}");
+    assert!(parses(
+        &Project::with_grammar(&paste(grammar, fixes(&report)[0][0])),
+        "a"
+    ));
 }
 
 #[test]

@@ -116,6 +116,8 @@ pub(super) struct Artist<'a> {
     pub rule: Sym,
     /// The other reading of the same text.
     pub rival: Option<&'a Node>,
+    /// Whether hidden nodes and repetitions keep the shape that the parser gives them.
+    pub keeps_all: bool,
 }
 
 impl Artist<'_> {
@@ -124,7 +126,9 @@ impl Artist<'_> {
         let (model, node) = (self.model, self.unwrapped(node));
         let is_after = node.span.start >= self.point;
         let is_shared = || self.rival.is_none_or(|rival| rival.holds(node));
-        if node.children.is_empty() || is_after && (node.span.len() == 1 || is_shared()) {
+        if node.children.is_empty()
+            || is_after && !self.keeps_all && (node.span.len() == 1 || is_shared())
+        {
             // A repetition of one element is better shown as that.
             let mut symbol = node.symbol;
             while let Some(only) = self
@@ -150,6 +154,7 @@ impl Artist<'_> {
         for child in &node.children {
             let tree = self.tree(child);
             if model.is_repetition(node.symbol)
+                && !self.keeps_all
                 && self.unwrapped(child).symbol == node.symbol
                 && !tree.children.is_empty()
             {
@@ -168,6 +173,7 @@ impl Artist<'_> {
     /// Passes over hidden nodes and repetitions with one child, unless the choice is about them.
     fn unwrapped<'n>(&self, mut node: &'n Node) -> &'n Node {
         while let [only] = &node.children[..]
+            && !self.keeps_all
             && self.model.syntax[node.symbol].own_name().is_none()
             && (node.span.start >= self.point && self.model.is_repetition(node.symbol)
                 || node.symbol != self.rule && !only.children.is_empty())

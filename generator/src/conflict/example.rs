@@ -258,7 +258,7 @@ impl<'a> Examples<'a> {
         } else {
             roots = roots.map(|root| root.lowest_across(point));
         }
-        let reading = |side: usize| {
+        let reading = |side: usize, keeps_all| {
             let choice = choices(case)[side];
             let pieces = self.texts.spell(&parses[side].symbols);
             let (before, whole) = (join(&pieces[..point]), join(&pieces));
@@ -270,6 +270,7 @@ impl<'a> Examples<'a> {
             };
             let artist = Artist {
                 model: self.model,
+                keeps_all,
                 texts: self.texts,
                 pieces: &pieces,
                 point,
@@ -283,7 +284,10 @@ impl<'a> Examples<'a> {
                 tree: artist.tree(roots[side]),
             }
         };
-        [0, 1].map(reading)
+        match [0, 1].map(|side| reading(side, false)) {
+            [a, b] if a.tree == b.tree => [0, 1].map(|side| reading(side, true)),
+            readings => readings,
+        }
     }
 }
 

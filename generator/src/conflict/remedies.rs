@@ -179,7 +179,17 @@ pub(super) fn propose(group: &Group, excerpts: &mut Excerpts) -> Vec<Aim> {
                 }
                 rivals.entry(name).or_default().push(*site);
             }
-            for (name, winners) in rivals.iter().take(WINNERS) {
+            // If a rule that is just itself won, the parser would end it for ever.
+            let is_circle = |site: &Site| {
+                let item = group.automaton.item(site.item);
+                item.dot == 1
+                    && site.takes_precedence
+                    && group.model.symbol_at(site.node) == Some(item.rule)
+            };
+            let eligible = rivals
+                .iter()
+                .filter(|(_, sites)| !sites.iter().any(is_circle));
+            for (name, winners) in eligible.take(WINNERS) {
                 let others = rivals
                     .iter()
                     .filter(|&(other, _)| other != name)
@@ -188,6 +198,7 @@ pub(super) fn propose(group: &Group, excerpts: &mut Excerpts) -> Vec<Aim> {
                 let means = vec![
                     editor.shift(winners, &losers, 1),
                     editor.order(winners, &losers),
+                    editor.shift(&losers, winners, -1),
                 ];
                 aim(format!("to always end {name} here"), &losers, means);
             }

@@ -2,13 +2,15 @@
 
 use treewright_tables::Tables;
 
-use super::Model;
+use super::{Model, Texts};
 use crate::compile::{Merged, analyse_tokens, on_deep_stack};
+use crate::conflict::explain;
+use crate::excerpt::Excerpts;
 use crate::lex::{Relations, TokenDfas};
 use crate::lr::Automaton;
 use crate::node_types::describe;
 use crate::source::{GrammarSource, SourceError};
-use crate::{CompileOptions, Warning, grammar};
+use crate::{CompileOptions, GrammarError, Warning, grammar};
 
 /// Conflicts do not stop it being built: the tables fork at all of them.
 pub(crate) struct Built<'a> {
@@ -40,8 +42,26 @@ impl Built<'_> {
                 },
             );
             let ((dfas, relations), mut automaton) = (tokens?, automaton?);
-            let merged = Merged::new(&mut automaton, &dfas, &relations, options)?;
-            let tables = merged.tables(syntax, contents, &dfas, &relations, options)?;
+            let finished =
+                Merged::new(&mut automaton, &dfas, &relations, options).and_then(|merged| {
+                    Ok((
+                        merged.tables(syntax, contents, &dfas, &relations, options)?,
+                        merged,
+                    ))
+                });
+            let (tables, merged) = match finished {
+                // Forks can outgrow a limit that the table would keep to without them.
+                Err(_) if !automaton.undeclared.is_empty() => {
+                    let (texts, excerpts) = (
+                        Texts::new(&model, &dfas),
+                        &mut Excerpts::new(&model, Some(source)),
+                    );
+                    return Err(GrammarError::Conflicts(explain(
+                        &model, &automaton, &texts, excerpts,
+                    )));
+                }
+                finished => finished?,
+            };
             Ok(look(Built {
                 model: &model,
                 automaton,
