@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use serde_json::value::RawValue;
+use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 use treewright_generator::{CompileOptions, compile};
 use treewright_tables::{Action, Tables};
@@ -73,6 +73,7 @@ struct Outline<'a> {
     first_rule: String,
     /// The rules and the named external tokens.
     names: Vec<String>,
+    extras: Vec<&'a RawValue>,
 }
 
 impl<'a> Outline<'a> {
@@ -82,21 +83,20 @@ impl<'a> Outline<'a> {
             #[serde(borrow)]
             rules: &'a RawValue,
             #[serde(default)]
-            externals: Vec<External>,
-        }
-        #[derive(Deserialize)]
-        struct External {
-            name: Option<String>,
+            externals: Vec<&'a RawValue>,
+            #[serde(default)]
+            extras: Vec<&'a RawValue>,
         }
         let known: Known = serde_json::from_str(json)?;
         let rules = known.rules.get();
         let bodies: BTreeMap<String, IgnoredAny> = serde_json::from_str(rules)?;
-        let externals = known.externals.into_iter().filter_map(|entry| entry.name);
+        let externals = known.externals.into_iter().filter_map(symbol_name);
         Ok(Self {
             members: serde_json::from_str(json)?,
             rules: rules.to_owned(),
             first_rule: String::deserialize(&mut serde_json::Deserializer::from_str(&rules[1..]))?,
             names: bodies.into_keys().chain(externals).collect(),
+            extras: known.extras,
         })
     }
 
@@ -114,11 +114,16 @@ impl<'a> Outline<'a> {
         let body = json!({ "type": "CHOICE", "members": [symbol(rule), never] });
         let member = format!("{}: {body},", Value::from(&*wrapper));
         self.rules.insert_str(1, &member);
+        // An extra would be passed over where it should be taken.
+        self.extras
+            .retain(|extra| symbol_name(extra).as_deref() != Some(rule));
         wrapper
     }
 
     fn write(&self) -> serde_json::Result<String> {
+        let extras = to_raw_value(&self.extras)?;
         let mut members = self.members.clone();
+        members.insert("extras".into(), &extras);
         members.insert("rules".into(), serde_json::from_str(&self.rules)?);
         serde_json::to_string(&members)
     }
@@ -134,4 +139,15 @@ impl<'a> Outline<'a> {
             None => "the grammar has no such rule".to_owned(),
         }
     }
+}
+
+/// The name that an expression refers to, if it is only a reference.
+fn symbol_name(expression: &RawValue) -> Option<String> {
+    #[derive(Deserialize)]
+    struct Head {
+        r#type: String,
+        name: String,
+    }
+    let head: Head = serde_json::from_str(expression.get()).ok()?;
+    (head.r#type == "SYMBOL").then_some(head.name)
 }

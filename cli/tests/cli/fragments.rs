@@ -45,7 +45,7 @@ fn a_fragment_has_the_nodes_that_it_has_in_a_file() {
              a: _ => seq('x', 'y'),
              b: _ => prec.dynamic(1, seq('x', 'y')),
              c: _ => seq('x', 'y'),
-             comment: _ => /#\\w*/,
+             comment: _ => seq('#', token.immediate(/[ab]/)),
            },
          });",
     );
@@ -58,6 +58,7 @@ fn a_fragment_has_the_nodes_that_it_has_in_a_file() {
         tree(&project, "fragment", "this this\n"),
         "(fragment (this))"
     );
+    assert_eq!(tree(&project, "comment", "#a"), "(comment)");
     assert_eq!(tree(&project, "either", "x y"), "(either (b))");
 }
 
