@@ -9,8 +9,8 @@ def grow(amount, rate, years) = \\
 savings = 2500
 rate = 3.5
 
-gain = round(grow(savings, rate 10)) - savings
-yearly = gain / 10
+gain = round(grow(savings, rate, 10)) - savings
+yearly = (gain - ) / 10
 `;
 
 const browser = await launch();

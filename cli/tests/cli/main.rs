@@ -17,5 +17,6 @@ mod project;
 mod queries;
 mod repl;
 mod running;
+mod tutorial;
 mod values;
 mod watch;

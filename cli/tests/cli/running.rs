@@ -38,6 +38,12 @@ impl Running {
         writeln!(self.child.stdin.as_mut().unwrap(), "{line}").unwrap();
     }
 
+    /// Ends the input, and gives all the output that is left.
+    pub fn finish(mut self) -> String {
+        drop(self.child.stdin.take());
+        self.lines.iter().map(|line| line + "\n").collect()
+    }
+
     /// The output up to and with the next line that has `part` in it.
     #[track_caller]
     pub fn until(&self, part: &str) -> String {
