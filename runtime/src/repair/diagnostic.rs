@@ -17,7 +17,7 @@ pub struct Diagnostic {
     pub found_text: String,
     /// Every token that could have come there, but for extras, from the likeliest.
     pub expected: Vec<Terminal>,
-    /// The rule that most of those would begin, such as `expression`, if there is just one.
+    /// The general rule that most of those would begin, such as `expression`, if there is one.
     pub expected_rule: Option<String>,
     /// The innermost named node that the error is in, unless that is the root.
     pub construct: Option<Construct>,
@@ -31,7 +31,8 @@ pub struct Diagnostic {
 pub struct Terminal {
     /// As [`Node::kind_id`](crate::Node::kind_id) gives it. The end of the text is 0.
     pub kind_id: u16,
-    /// As [`Node::kind`](crate::Node::kind) gives it.
+    /// As [`Node::kind`](crate::Node::kind) gives it. A pattern that has no name of its own gets that of
+    /// its rule.
     pub kind: String,
     /// Whether `kind` is the name of a rule or a pattern, and not the token's text.
     pub is_named: bool,

@@ -1,24 +1,24 @@
 //! Makes a diagnostic of what a search found: at once, while the lexer is at hand, and then with the
 //! finished tree.
 
-use treewright_tables::SymbolId;
-
 use super::diagnostic::{Construct, Diagnostic, Repair, RepairEdit, RepairKind, Terminal};
+use super::lexicon::{self, Role};
 use super::script::{Edit, EditKind};
 use super::search::Finding;
 use super::spelling;
-use crate::language::{END_OF_INPUT, Grammar};
-use crate::lex::{Encoding, Lexer};
+use crate::language::END_OF_INPUT;
+use crate::lex::{Encoding, Lexer, Token};
 use crate::position::{Position, Range, Span};
 use crate::tree::{Node, Tree};
 
 const MOST_REPAIRS: usize = 4;
 /// A repair that is less likely than the best by more than this is not worth telling.
-const WORST_HANDICAP: u32 = 10;
+const WORST_HANDICAP: u32 = 7;
 
 pub(super) fn describe(finding: &Finding, lexer: &mut Lexer<'_>) -> Diagnostic {
     let (grammar, found) = (lexer.grammar, &finding.found);
     let mut repairs: Vec<Repair> = Vec::new();
+    let mut kinds = Vec::new();
     for plan in &finding.plans {
         if plan.handicap > WORST_HANDICAP || repairs.len() == MOST_REPAIRS {
             break;
@@ -27,17 +27,28 @@ pub(super) fn describe(finding: &Finding, lexer: &mut Lexer<'_>) -> Diagnostic {
         let repair = Repair {
             edits: edits.collect(),
         };
-        // One token in another place, or under another number, is no other advice.
-        let words = repair.to_string();
+        // One token in another place is no other advice, and one operator stands for all.
+        let kind = |edit: &Edit| match lexicon::role(grammar, edit.token.symbol) {
+            role if role <= Role::Quote => (edit.kind, role, edit.token.symbol),
+            role => (edit.kind, role, END_OF_INPUT),
+        };
+        let kind: Vec<_> = plan.edits.iter().map(kind).collect();
         let can_be_written = repair.edits.iter().all(|it| !it.token_text.is_empty());
-        if repairs.is_empty()
-            || (can_be_written && repairs.iter().all(|known| known.to_string() != words))
-        {
+        if repairs.is_empty() || (can_be_written && !kinds.contains(&kind)) {
             repairs.push(repair);
+            kinds.push(kind);
         }
     }
     let mut expected: Vec<Terminal> = Vec::new();
-    for token in (finding.expectation.tokens.iter()).map(|&token| terminal(grammar, token)) {
+    for &symbol in &finding.expectation.tokens {
+        let token = terminal(
+            lexer,
+            &Token {
+                symbol,
+                after: found.before,
+                ..*found
+            },
+        );
         expected.extend((!expected.contains(&token)).then_some(token));
     }
     let rule = finding.expectation.rule.and_then(|rule| grammar.name(rule));
@@ -46,7 +57,7 @@ pub(super) fn describe(finding: &Finding, lexer: &mut Lexer<'_>) -> Diagnostic {
             END_OF_INPUT => range(lexer, found.lead, found.lead),
             _ => range(lexer, found.start, found.end),
         },
-        found: terminal(grammar, found.symbol),
+        found: terminal(lexer, found),
         found_text: spelling::word_at(lexer, found),
         expected,
         expected_rule: rule.map(str::to_owned),
@@ -64,19 +75,31 @@ fn describe_edit(edit: &Edit, lexer: &mut Lexer<'_>) -> Option<RepairEdit> {
     };
     Some(RepairEdit {
         kind,
-        token: terminal(lexer.grammar, token.symbol),
+        token: terminal(lexer, token),
         token_text: token_text.unwrap_or_default(),
         range: range(lexer, token.start, token.end),
         text: String::new(),
     })
 }
 
-fn terminal(grammar: &Grammar, symbol: SymbolId) -> Terminal {
-    let kind = grammar.kind(symbol);
+fn terminal(lexer: &mut Lexer<'_>, token: &Token) -> Terminal {
+    let (grammar, symbol) = (lexer.grammar, token.symbol);
+    let (kind, name) = (
+        grammar.kind(symbol),
+        grammar.name(symbol).unwrap_or_default(),
+    );
+    // A pattern inside a rule has a made-up name, such as `statement_token1`.
+    let is_pattern = !kind.visible && !kind.named && symbol != END_OF_INPUT;
+    let rule = name.trim_end_matches(|it: char| it.is_ascii_digit());
+    let (name, is_named) = match rule.strip_suffix("_token").filter(|_| is_pattern) {
+        Some(_) if spelling::is_spelt(lexer, token, "\n") => ("\n", false),
+        Some(rule) => (rule, true),
+        None => (name, kind.named || !kind.visible),
+    };
     Terminal {
         kind_id: kind.public,
-        kind: grammar.name(symbol).unwrap_or_default().to_owned(),
-        is_named: kind.named || !kind.visible,
+        kind: name.to_owned(),
+        is_named,
     }
 }
 

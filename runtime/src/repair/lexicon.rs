@@ -7,25 +7,42 @@ use treewright_tables::{Action, StateId, SymbolId};
 
 use crate::language::{END_OF_INPUT, Grammar};
 
-/// What a token is for, to judge by its name.
+/// What a token is for, to judge by its name. Those that are likelier to be missing come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Role {
     Separator,
     Closer,
     Opener,
     Quote,
+    /// The token that names are made of, if the grammar says which.
+    Word,
     Operator,
     Keyword,
-    /// It has many spellings, as a name or a number does.
+    /// Any other with a name, which may have many spellings.
     Named,
     Hidden,
 }
 
 impl Role {
+    pub const ALL: [Self; 9] = [
+        Self::Separator,
+        Self::Closer,
+        Self::Opener,
+        Self::Quote,
+        Self::Word,
+        Self::Operator,
+        Self::Keyword,
+        Self::Named,
+        Self::Hidden,
+    ];
+
     fn of(grammar: &Grammar, symbol: SymbolId) -> Self {
         let (kind, name) = (grammar.kind(symbol), grammar.name(symbol).unwrap_or(""));
         match name {
-            _ if !kind.visible || name.trim().is_empty() => Self::Hidden,
+            _ if grammar.vocabulary.word_token == Some(symbol) => Self::Word,
+            _ if !kind.visible || name.trim_matches([' ', '\n', '\r', '\0']).is_empty() => {
+                Self::Hidden
+            }
             _ if kind.named => Self::Named,
             "," | ";" | ":" => Self::Separator,
             _ if name.ends_with(['(', '[', '{']) => Self::Opener,
@@ -43,9 +60,10 @@ impl Role {
         match self {
             Self::Separator | Self::Closer => 9,
             Self::Opener | Self::Quote => 11,
+            Self::Word => 12,
             Self::Operator => 13,
-            Self::Named => 14,
             Self::Keyword => 15,
+            Self::Named => 16,
             Self::Hidden => 24,
         }
     }
@@ -53,7 +71,8 @@ impl Role {
     /// How unlikely it is that the writer did not mean one.
     pub fn cost_of_deletion(self) -> u32 {
         match self {
-            Self::Keyword | Self::Named | Self::Hidden => 16,
+            Self::Word | Self::Keyword | Self::Named | Self::Hidden => 14,
+            Self::Operator => 13,
             _ => 12,
         }
     }
@@ -63,9 +82,11 @@ impl Role {
 pub(super) struct Outlook {
     /// The tokens that it has actions for, but extras and the end, from the likeliest to be missing.
     pub tokens: Box<[SymbolId]>,
-    /// The fewest and the most children that its reductions have. Both are 0 if it has none.
-    pub fewest_children: u8,
+    /// The most children that any of its reductions has.
     pub most_children: u8,
+    /// Whether it can join two lists, and the states that lists lead to from it.
+    joins_lists: bool,
+    after_lists: Box<[StateId]>,
 }
 
 struct Entries {
@@ -96,16 +117,25 @@ pub(super) fn role(grammar: &Grammar, symbol: SymbolId) -> Role {
 
 pub(super) fn outlook(grammar: &Grammar, state: StateId) -> &Outlook {
     entries(grammar).outlooks[usize::from(state)].get_or_init(|| {
-        let (mut tokens, mut fewest, mut most) = (Vec::new(), u8::MAX, 0);
+        let (mut tokens, mut most_children) = (Vec::new(), 0);
+        let (mut joins_lists, mut after_lists) = (false, Vec::new());
         for (symbol, list) in grammar.automaton.row(state) {
             if symbol >= grammar.vocabulary.token_count {
+                after_lists.extend(grammar.is_list(symbol).then_some(list));
                 continue;
             }
             let mut is_useful = false;
             for action in grammar.automaton.list(list) {
                 is_useful |= action != Action::ShiftExtra;
-                if let Action::Reduce { child_count, .. } = action {
-                    (fewest, most) = (fewest.min(child_count), most.max(child_count));
+                if let Action::Reduce {
+                    symbol,
+                    child_count,
+                    ..
+                } = action
+                {
+                    most_children = most_children.max(child_count);
+
+                    joins_lists |= child_count == 2 && grammar.is_list(symbol);
                 }
             }
             tokens.extend((is_useful && symbol != END_OF_INPUT).then_some(symbol));
@@ -113,19 +143,23 @@ pub(super) fn outlook(grammar: &Grammar, state: StateId) -> &Outlook {
         tokens.sort_unstable_by_key(|&symbol| (rank(grammar, symbol), symbol));
         Outlook {
             tokens: tokens.into(),
-            fewest_children: fewest.min(most),
-            most_children: most,
+            most_children,
+            joins_lists,
+            after_lists: after_lists.into(),
         }
     })
 }
 
-/// Orders tokens by how likely they are to be missing. Of named ones, that is a plain word.
-pub(super) fn rank(grammar: &Grammar, symbol: SymbolId) -> (u32, bool, usize) {
-    let role = role(grammar, symbol);
-    let length = match role {
-        Role::Named | Role::Hidden | Role::Keyword => 0,
-        _ => grammar.name(symbol).map_or(0, str::len),
-    };
-    let is_word = grammar.vocabulary.word_token == Some(symbol);
-    (role.cost_of_insertion(), !is_word, length)
+/// Whether a state lies between the elements of a list.
+pub(super) fn is_in_list(grammar: &Grammar, state: StateId) -> bool {
+    let mut next = outlook(grammar, state).after_lists.iter();
+    next.any(|&next| outlook(grammar, next).joins_lists)
+}
+
+/// Orders tokens by how likely they are to be missing.
+pub(super) fn rank(grammar: &Grammar, symbol: SymbolId) -> (Role, usize) {
+    match role(grammar, symbol) {
+        role if role <= Role::Operator => (role, grammar.name(symbol).map_or(0, str::len)),
+        role => (role, 0),
+    }
 }

@@ -8,6 +8,8 @@ use crate::language::{END_OF_INPUT, ERROR};
 /// How many expected tokens are listed in full, and how many of a longer list.
 const SHORT_LIST: usize = 6;
 const SHOWN_OF_LONG_LIST: usize = 4;
+/// What is most worth naming in a long list: closers, and then separators.
+const ENDINGS: [&str; 6] = ["`)`", "`]`", "`}`", "`,`", "`;`", "`:`"];
 /// How many of a repair's insertions or deletions are named.
 const SHOWN_EDITS: usize = 8;
 
@@ -16,9 +18,14 @@ struct Code<'a>(&'a str);
 
 impl Display for Code<'_> {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        out.write_char('`')?;
+        let (open, close) = if self.0.contains('`') {
+            ("`` ", " ``")
+        } else {
+            ("`", "`")
+        };
+        out.write_str(open)?;
         write_safely(out, self.0.chars())?;
-        out.write_char('`')
+        out.write_str(close)
     }
 }
 
@@ -77,15 +84,27 @@ impl Diagnostic {
         for name in self.expected.iter().map(Terminal::to_string) {
             names.extend((!names.contains(&name)).then_some(name));
         }
-        if names.len() > SHORT_LIST {
-            let count = names.len();
-            if let Some(rule) = &self.expected_rule {
-                let ends = |name: &String| matches!(name.as_str(), "`)`" | "`]`" | "`}`");
-                names.retain(ends);
-                names.insert(0, Words(rule).to_string());
-            } else {
-                names.truncate(SHOWN_OF_LONG_LIST);
-                names.push(format!("one of {} others", count - SHOWN_OF_LONG_LIST));
+        // Some grammars write this for the end of input.
+        names.retain(|name| name != "`\\0`");
+        let count = names.len();
+        if count > SHORT_LIST {
+            let edits = self.repairs.iter().take(1).flat_map(|best| &best.edits);
+            let mut inserted = edits.filter(|edit| edit.kind == RepairKind::Insert);
+            let lacking = inserted.next().filter(|edit| !edit.token.is_named);
+            let lacking = lacking.map(|edit| edit.token.to_string());
+            let telling = match self.expected_rule {
+                Some(_) => &ENDINGS[..3],
+                None => &ENDINGS[..],
+            };
+            let is_telling =
+                |name: &String| telling.contains(&name.as_str()) || Some(name) == lacking.as_ref();
+            if self.expected_rule.is_some() || names.iter().any(is_telling) {
+                names.retain(is_telling);
+            }
+            names.truncate(SHOWN_OF_LONG_LIST);
+            match &self.expected_rule {
+                Some(rule) => names.insert(0, Words(rule).to_string()),
+                None => names.push(format!("one of {} others", count - names.len())),
             }
         }
         match names.split_last() {

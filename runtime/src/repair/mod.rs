@@ -94,6 +94,9 @@ struct Case {
 }
 
 struct Verdict {
+    /// Where its search started.
+    origin: u32,
+    merit: (bool, i64),
     fix: Option<Fix>,
     diagnostic: Option<Diagnostic>,
 }
@@ -181,7 +184,7 @@ impl Mender {
             (None, None) => return Remedy::Recover,
         };
 
-        let (verdict, doubt) = self.search(origin, &stuck, lexer);
+        let (verdict, doubt) = self.search(origin, &stuck, earlier.as_ref(), lexer);
         let from = match doubt.filter(|_| earlier.is_none()) {
             Some(Doubt::Unclosed) => origin.outermost.max(stuck.lead.saturating_sub(FAR)),
             Some(Doubt::Unbalanced) => stuck.lead.saturating_sub(FAR),
@@ -196,7 +199,8 @@ impl Mender {
             case.earlier = Some(verdict);
             return Remedy::Rewind;
         }
-        let verdict = earlier.filter(|_| verdict.fix.is_none()).unwrap_or(verdict);
+        let is_better = |earlier: &Verdict| !verdict.merit.0 || earlier.merit >= verdict.merit;
+        let verdict = earlier.filter(is_better).unwrap_or(verdict);
         self.settle(&stuck, verdict)
     }
 
@@ -227,6 +231,7 @@ impl Mender {
         &mut self,
         origin: &Origin,
         stuck: &Token,
+        earlier: Option<&Verdict>,
         lexer: &mut Lexer<'_>,
     ) -> (Verdict, Option<Doubt>) {
         let steps = Some(self.steps_left(stuck)).filter(|&left| left >= FEWEST_STEPS);
@@ -237,6 +242,7 @@ impl Mender {
             stuck,
             script: &self.script,
             steps: steps.unwrap_or(0),
+            searched_from: earlier.map(|it| it.origin),
             describes,
         };
         let finding = search::run(&job, &mut self.workspace, lexer);
@@ -244,6 +250,8 @@ impl Mender {
         self.steps += finding.steps;
         let best = finding.plans.first();
         let verdict = Verdict {
+            origin: origin.position,
+            merit: finding.merit,
             fix: best.map(|plan| Fix::new(plan.zone_start, &plan.edits, lexer.states)),
             diagnostic: describes.then(|| explain::describe(&finding, lexer)),
         };

@@ -3,14 +3,10 @@
 //! A compiled lexer or a scanner cannot be asked how a token is spelt. It can be shown a spelling,
 //! though, and asked what that is.
 
-use treewright_tables::SymbolId;
-
-use super::lexicon::{self, Role};
-use crate::language::Grammar;
-use crate::lex::{Lexer, ScanState, Token};
+use crate::lex::{Lexer, Token};
 
 /// What scanners open and close strings with.
-const QUOTES: [&str; 5] = ["\"", "'", "`", "\"\"\"", "'''"];
+pub(super) const QUOTES: [&str; 5] = ["\"", "'", "`", "\"\"\"", "'''"];
 /// Examples of what else tokens with many spellings tend to be.
 const EXAMPLES: [&str; 16] = [
     "x", "0", "X", "\"\"", "''", "\n", "0.0", "'x'", "$x", "@x", "#x", ".x", ":x", "<x>", "\\n",
@@ -22,40 +18,33 @@ const LONGEST_LINE: usize = 240;
 /// Some text that is lexed as `token` in its state, if a few guesses find one.
 pub(super) fn spell(lexer: &mut Lexer<'_>, token: &Token) -> Option<String> {
     let grammar = lexer.grammar;
-    let name = grammar.name(token.symbol).unwrap_or_default();
-    let role = lexicon::role(grammar, token.symbol);
-    let is_literal = grammar.kind(token.symbol).visible && role != Role::Named;
-    let mut fits = |text: &str| lex_as(lexer, text, token).is_some();
-    if is_literal {
+    let (kind, name) = (grammar.kind(token.symbol), grammar.name(token.symbol)?);
+    let mut fits = |text: &str| is_spelt(lexer, token, text);
+    if kind.visible && !kind.named {
         // A literal may need what follows it to be recognised. An alias may be no spelling at all.
-        let plain = name.starts_with(|it: char| !it.is_alphabetic()) || fits(name);
+        let is_plain = name.starts_with(|it: char| !it.is_alphabetic()) || fits(name);
         let example = || EXAMPLES.into_iter().find(|text| fits(text));
-        return Some((!plain).then(example).flatten().unwrap_or(name).to_owned());
+        let text = (!is_plain).then(example).flatten();
+        return Some(text.unwrap_or(name).to_owned());
     }
-    let characters = (b'!'..=b'~').map(|byte| char::from(byte).to_string());
-    let words = [name].into_iter().chain(name.split('_')).map(str::to_owned);
-    let examples = EXAMPLES.into_iter().chain(QUOTES).map(str::to_owned);
-    (examples.chain(words).chain(characters)).find(|text| fits(text))
+    let words = [name].into_iter().chain(name.split('_'));
+    let guesses = EXAMPLES.into_iter().chain(QUOTES).chain(words);
+    let characters = || (b'!'..=b'~').map(char::from);
+    let signs = || characters().filter(char::is_ascii_punctuation);
+    let pairs = signs().flat_map(|first| signs().map(move |next| String::from_iter([first, next])));
+    let pairs = pairs.filter(|_| kind.visible);
+    (guesses
+        .map(String::from)
+        .chain(characters().map(String::from)))
+    .chain(pairs)
+    .find(|text| fits(text))
 }
 
-/// The state that the scanner would be in if `token`, which is being inserted, had been in the text.
-pub(super) fn scanner_after(lexer: &mut Lexer<'_>, token: &Token) -> ScanState {
-    let grammar = lexer.grammar;
-    // Those that can tell most are strings, and within one a scanner has some state or other.
-    if lexer.states.get(token.before).is_empty()
-        || !grammar.vocabulary.external_tokens.contains(&token.symbol)
-        || lexicon::role(grammar, token.symbol) != Role::Named
-    {
-        return token.before;
-    }
-    let mut found = QUOTES.iter().filter_map(|text| lex_as(lexer, text, token));
-    found.next().map_or(token.before, |found| found.after)
-}
-
-fn lex_as(lexer: &mut Lexer<'_>, text: &str, token: &Token) -> Option<Token> {
+/// Whether `text` is lexed as `token`, and changes the scanner's state as that does, if it does.
+pub(super) fn is_spelt(lexer: &mut Lexer<'_>, token: &Token, text: &str) -> bool {
     let found = lexer.probe(text.as_bytes(), token.state, token.before);
-    (found.symbol == token.symbol && (found.start, found.end as usize) == (0, text.len()))
-        .then_some(found)
+    (found.symbol, found.start, found.end as usize) == (token.symbol, 0, text.len())
+        && (token.before == token.after || lexer.states.are_equal(found.after, token.after))
 }
 
 /// The characters of a token with their offsets, up to the end of its first line.
@@ -89,16 +78,12 @@ pub(super) fn is_misspelling(word: &str, keyword: &str) -> bool {
                 && strsim::osa_distance(word, keyword) <= slips))
 }
 
-/// The places inside a token at which code might have been meant to resume.
+/// The places in the first line of a token at which code might have been meant to resume.
 pub(super) fn ends_of_text(lexer: &mut Lexer<'_>, token: &Token) -> Vec<u32> {
     let mut characters = first_line(lexer, token, LONGEST_LINE);
-    characters.retain(|&(at, it)| at > token.start && (")]},;:.+=>\r\n".contains(it)));
-    characters.into_iter().map(|(at, _)| at).collect()
-}
-
-/// Whether `quote` can directly follow the token `text`, and end a construct.
-pub(super) fn closes(grammar: &Grammar, text: &Token, quote: SymbolId) -> bool {
-    let step = grammar.step(text.state, quote);
-    step.is_reduce()
-        || (step.is_shift() && lexicon::outlook(grammar, step.target()).most_children > 1)
+    characters.retain(|&(_, it)| ")]},;:.+=>\r\n".contains(it));
+    let mut ends: Vec<u32> = characters.into_iter().map(|(at, _)| at).collect();
+    ends.extend(lexer.reader.is_at_end().then_some(lexer.reader.position));
+    ends.retain(|&at| at > token.start);
+    ends
 }

@@ -52,6 +52,8 @@ impl<'a> Episode<'a> {
         if has_ranges {
             self.include_at_random();
         }
+        let may_repair = self.random.u8(..3) == 0;
+        self.parser.set_repair(may_repair);
         let mut mine = self.parse(None);
         let mut theirs = stock::reparse(&mut self.stock_parser, &self.text, None);
         for _ in 0..REPARSES {
@@ -67,13 +69,16 @@ impl<'a> Episode<'a> {
                         .collect(),
                 );
             }
+            // Now and then, the old tree is one of the other mode.
+            let repairs = may_repair && self.random.u8(..12) > 0;
+            self.parser.set_repair(repairs);
             let new = self.parse(Some(&mine));
             let their_new = stock::reparse(&mut self.stock_parser, &self.text, Some(&theirs));
             if let Err((kind, fault)) = self.check([&mine, &new], [&theirs, &their_new]) {
                 let [before, after] = [&old_included, &self.included].map(|ranges| bytes(ranges));
                 let pieces = self.piece_size;
                 return self.report.findings.add(kind, &self.name, &old_text, || {
-                    format!("after {changes:?}, pieces {pieces:?}, included {before:?} then {after:?}, {fault}")
+                    format!("after {changes:?}, repair {repairs}, pieces {pieces:?}, included {before:?} then {after:?}, {fault}")
                 });
             }
             (mine, theirs) = (new, their_new);

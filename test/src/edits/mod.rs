@@ -1,5 +1,5 @@
 //! Seeded random edits: each reparse must equal a fresh parse, and its changed ranges must cover
-//! what changed and be about as tight as stock's.
+//! what changed and be about as tight as stock's. A third of them are made with repair on.
 
 mod change;
 mod coverage;

@@ -90,7 +90,11 @@ fn old_trees_are_read_on_other_threads_while_editing_goes_on() {
     assert_eq!(reader.join().unwrap(), 10);
 }
 
-fn parse_counting_tokens(parser: &mut Parser, text: &[u8], old: Option<&Tree>) -> (Tree, usize) {
+pub fn parse_counting_tokens(
+    parser: &mut Parser,
+    text: &[u8],
+    old: Option<&Tree>,
+) -> (Tree, usize) {
     let count = Arc::new(AtomicUsize::new(0));
     let counter = Arc::clone(&count);
     parser.set_logger(Some(Box::new(move |source, _| {

@@ -8,5 +8,6 @@ mod languages;
 mod parser;
 mod queries;
 mod random_grammars;
+mod repair;
 mod size;
 mod trees;

@@ -46,6 +46,9 @@ impl Completion {
 
     /// The next leg, which may be empty. There is none once the text could end, or if none is found.
     pub fn next_leg(&mut self, grammar: &Grammar, stacks: &mut Stacks) -> Option<Vec<SymbolId>> {
+        if self.depth == 0 {
+            return None;
+        }
         self.visits.clear();
         self.queue.clear();
         self.seen.clear();
@@ -97,10 +100,6 @@ impl Completion {
             }
         }
         lowest
-    }
-
-    pub fn is_complete(&self) -> bool {
-        self.depth == 0
     }
 
     fn tokens_to(&self, mut index: usize) -> Vec<SymbolId> {

@@ -2,16 +2,17 @@
 
 use treewright_tables::{StateId, SymbolId};
 
-use super::super::lexicon;
+use super::super::lexicon::{self, Role};
 use super::history::Checkpoint;
 use super::runner::Runner;
+use super::stacks::Landing;
 use crate::language::{END_OF_INPUT, Grammar};
 
 #[derive(Default)]
 pub(in super::super) struct Expectation {
     /// From the likeliest.
     pub tokens: Vec<SymbolId>,
-    /// The one rule that could start there, apart from those that are kinds of it.
+    /// The rule that most of them begin.
     pub rule: Option<SymbolId>,
 }
 
@@ -19,67 +20,85 @@ impl Expectation {
     /// The tokens that some thread could shift. A merged state has actions for more than those.
     pub(super) fn at(runner: &mut Runner<'_, '_>, stuck: &[Checkpoint]) -> Self {
         let grammar = runner.grammar;
-        let mut tokens = Vec::new();
+        let (mut tokens, mut shifts) = (Vec::new(), Vec::new());
         for Checkpoint { thread, .. } in stuck {
             let outlook = lexicon::outlook(grammar, runner.state(thread));
             for &token in outlook.tokens.iter().chain([&END_OF_INPUT]) {
                 runner.stacks.feed(grammar, thread.top, token);
-                if !runner.stacks.landings.is_empty() && !starts_extra(grammar, token) {
+                if let Some(&landing) = runner.stacks.landings.first() {
                     tokens.push(token);
+                    if let Landing::Shift(below, _) = landing {
+                        shifts.push((token, runner.stacks[below].state));
+                    }
                 }
             }
         }
-        tokens.sort_unstable_by_key(|&token| (lexicon::rank(grammar, token), token));
-        tokens.dedup();
-        let states = stuck.iter().map(|it| runner.state(&it.thread));
-        let rule = states.filter_map(|it| widest_rule(grammar, it)).next();
-        Self { tokens, rule }
+        // Where a name can come, something begins. Elsewhere most tokens continue something.
+        let is_name = |token| match grammar.vocabulary.word_token {
+            Some(word) => token == word,
+            None => lexicon::role(grammar, token) == Role::Named,
+        };
+        let is_usual = |state| 2 * shifts.iter().filter(|it| it.1 == state).count() > tokens.len();
+        let name = shifts.iter().find(|it| is_name(it.0) && is_usual(it.1));
+        let rule = name.and_then(|&(_, state)| widest_rule(grammar, state));
+        Self::new(grammar, tokens, rule)
     }
 
     pub(super) fn in_state(grammar: &Grammar, state: StateId) -> Self {
-        let tokens = lexicon::outlook(grammar, state).tokens.iter().copied();
-        Self {
-            tokens: tokens.filter(|&it| !starts_extra(grammar, it)).collect(),
-            rule: widest_rule(grammar, state),
-        }
+        let tokens = lexicon::outlook(grammar, state).tokens.to_vec();
+        Self::new(grammar, tokens, None)
+    }
+
+    fn new(grammar: &Grammar, mut tokens: Vec<SymbolId>, rule: Option<SymbolId>) -> Self {
+        tokens.retain(|&token| !starts_extra(grammar, token));
+        let rank = |token| (token == END_OF_INPUT, lexicon::rank(grammar, token), token);
+        tokens.sort_unstable_by_key(|&token| rank(token));
+        tokens.dedup();
+        Self { tokens, rule }
     }
 }
 
 /// Whether a token begins a non-terminal extra, such as a comment. Only those are shifted alike
-/// in every state, even in one that can otherwise only reduce.
+/// in nearly every state, so a sample of the states tells.
 fn starts_extra(grammar: &Grammar, token: SymbolId) -> bool {
     let count = grammar.automaton.modes.len();
-    let states = (1..count).step_by(count / 16 + 1).map(|it| it as StateId);
+    let states = (1..count).step_by(count / 12 + 1).map(|it| it as StateId);
     let mut steps = states
         .filter(|&state| !grammar.automaton.mode(state).ends_extra())
-        .map(|state| grammar.step(state, token));
-    let first = steps.next().filter(|step| step.is_shift());
-    first.is_some_and(|first| {
-        let is_same = |step: &crate::language::steps::Step| {
-            step.is_shift() && step.target() == first.target()
-        };
-        let (same, other): (Vec<_>, Vec<_>) = steps.partition(is_same);
-        same.len() > 3 * other.len()
-    })
+        .map(|state| grammar.step(state, token))
+        .map(|step| step.is_shift().then(|| step.target()));
+    let Some(first @ Some(_)) = steps.next() else {
+        return false;
+    };
+    let balance: i32 = steps.map(|step| if step == first { 1 } else { -3 }).sum();
+    balance > 0
 }
 
-/// Of the rules that can start in a state, the one that is no mere case or first part of another.
+/// The most general rule that can start in a state. A parse table hardly tells which that is, but
+/// the names that grammars give such rules do.
 fn widest_rule(grammar: &Grammar, state: StateId) -> Option<SymbolId> {
-    let is_candidate = |&(symbol, next): &(SymbolId, StateId)| {
-        symbol >= grammar.vocabulary.token_count && next != state && !grammar.is_list(symbol)
+    const GENERAL: [&str; 8] = [
+        "statement",
+        "declaration",
+        "item",
+        "expression",
+        "value",
+        "type",
+        "pattern",
+        "element",
+    ];
+    let rank = |rule: SymbolId| {
+        let name = grammar.name(rule)?.trim_start_matches('_');
+        let last_word = name
+            .rsplit('_')
+            .next()
+            .filter(|_| !grammar.kind(rule).visible);
+        let place = GENERAL
+            .iter()
+            .position(|&it| it == last_word.unwrap_or(name))?;
+        Some((place, name.len(), rule))
     };
-    let mut rules = grammar.automaton.row(state);
-    rules.retain(is_candidate);
-    rules.sort_unstable();
-    let is_whole = |next: StateId| lexicon::outlook(grammar, next).fewest_children != 1;
-    let find = |is_wanted: &dyn Fn(SymbolId, StateId) -> bool| {
-        let mut found = rules.iter().filter(|&&(rule, next)| is_wanted(rule, next));
-        found.next().filter(|_| found.next().is_none())
-    };
-    let is_supertype = |rule| grammar.kind(rule).supertype;
-    let ends_a_rule = |next| lexicon::outlook(grammar, next).fewest_children > 1;
-    find(&|_, next| ends_a_rule(next))
-        .or_else(|| find(&|rule, next| is_supertype(rule) && is_whole(next)))
-        .or_else(|| find(&|_, next| is_whole(next)))
-        .map(|&(rule, _)| rule)
+    let symbols = grammar.automaton.row(state).into_iter().map(|cell| cell.0);
+    let rules = symbols.filter(|&symbol| symbol >= grammar.vocabulary.token_count);
+    rules.filter_map(rank).min().map(|(_, _, rule)| rule)
 }

@@ -1,8 +1,9 @@
 //! The way from the origin to the error, as the places at which an edit could be made.
 
 use super::super::Origin;
+use super::super::lexicon::{self, Role};
 use super::layout::Offence;
-use super::runner::{Runner, Thread};
+use super::runner::{Last, Runner, Thread};
 use crate::lex::Token;
 
 /// Of readings that stay ambiguous, any one will nearly always do.
@@ -19,6 +20,10 @@ pub(super) struct Checkpoint {
     /// The column of that token, if it was shifted and starts a line.
     pub column: Option<u16>,
     pub offence: Option<Offence>,
+    /// Whether the token is a hidden one, as those for line breaks are.
+    pub is_hidden: bool,
+    /// Whether it lies inside a non-terminal extra, such as a comment with parts.
+    pub is_in_extra: bool,
 }
 
 /// Runs the unedited text into `history`. Returns whether it got stuck where the parser did.
@@ -33,7 +38,12 @@ pub(super) fn record(
     for states in &origin.stacks {
         let top = runner.stacks.add(states);
         if let Some(top) = runner.stacks.finish_extra(runner.grammar, top) {
-            let mut thread = Thread::new(top, origin.position, origin.scanner, runner.script);
+            let mut thread = Thread::new(
+                (top, runner.stacks[top].hash),
+                origin.position,
+                origin.scanner,
+                runner.script,
+            );
             thread.last_start = origin.start();
             threads.push(thread);
         }
@@ -59,7 +69,20 @@ pub(super) fn record(
                 depth: after.map(|after| runner.stacks[after.top].depth),
                 column: after.filter(starts_line).map(|after| after.indent),
                 offence: after.and_then(|after| after.offence),
+                is_hidden: lexicon::role(runner.grammar, token.symbol) == Role::Hidden,
+                is_in_extra: false,
             });
+            if let Some(after) = after.filter(|after| after.last == Last::Extra) {
+                let depth = |thread: &Thread| runner.stacks[thread.top].depth;
+                // Reductions for the extra's first token may have made the stack lower.
+                let is_inside = |it: &&mut Checkpoint| {
+                    it.thread.last != Last::Extra
+                        && depth(&it.thread) > depth(after)
+                        && runner.stacks.holds(it.thread.top, after.top)
+                };
+                let inside = history.iter_mut().rev().take_while(is_inside);
+                inside.for_each(|it| it.is_in_extra = true);
+            }
         }
         given = None;
         for thread in next.drain(..) {
@@ -70,4 +93,16 @@ pub(super) fn record(
         }
     }
     (history.last()).is_some_and(|last| last.thread.position >= stuck.lead)
+}
+
+/// The starts of the tokens that have text, as the first thread to get to each read them.
+pub(super) fn token_starts(history: &[Checkpoint]) -> Vec<u32> {
+    let mut end = 0;
+    let tokens = history.iter().map(|it| it.token);
+    let is_next = |token: &Token| {
+        let is_next = token.start >= end && token.end > token.start;
+        end = if is_next { token.end } else { end };
+        is_next
+    };
+    tokens.filter(is_next).map(|token| token.start).collect()
 }

@@ -1,11 +1,13 @@
 //! Judges a reading by the indentation of the text.
 //!
 //! A lost bracket seldom makes an error where it was lost. But the text was indented for the
-//! reading that has it, so the other readings *offend* against two habits that writers of nearly
+//! reading that has it, so the other readings *offend* against habits that writers of nearly
 //! every language keep:
 //!
 //! - A line does not start to the left of the construct that comes before it on the stack.
+//! - The elements of a list that start lines stand under one another.
 //! - A closer that starts a line stands under the line on which its construct began.
+//! - A closing quote does not start a line.
 //!
 //! Labels and the like offend too, but in all readings alike, and only differences count.
 
@@ -23,6 +25,7 @@ pub(super) struct Indent {
     pub line: u16,
     /// That of the line which that one continues, as the second line of a long condition does.
     pub outer: u16,
+    starts_line: bool,
 }
 
 impl Indent {
@@ -30,9 +33,19 @@ impl Indent {
     pub const UNKNOWN: Self = Self {
         line: u16::MAX,
         outer: u16::MAX,
+        starts_line: false,
     };
 
-    fn is_known(self) -> bool {
+    /// That of a list which began before the search did, given that of its last element.
+    pub fn of_list(self) -> Self {
+        if self.starts_line {
+            self
+        } else {
+            Self::UNKNOWN
+        }
+    }
+
+    pub fn is_known(self) -> bool {
         self.outer != u16::MAX
     }
 
@@ -43,7 +56,11 @@ impl Indent {
         } else {
             below.outer.min(line)
         };
-        Self { line, outer }
+        Self {
+            line,
+            outer,
+            starts_line,
+        }
     }
 }
 
@@ -55,6 +72,10 @@ pub(super) enum Offence {
     CloserTooShallow,
     /// It starts with a closer that is to the right of its opener's line.
     CloserTooDeep,
+    /// It starts with an element that is to the right of those before it in a list.
+    Indented,
+    /// It starts with a closing quote.
+    StringRunsOn,
 }
 
 /// The column of a token, if it is the first thing on its line.
@@ -84,7 +105,7 @@ pub(super) fn judge(
     role: Role,
     column: u16,
 ) -> Option<Offence> {
-    let may_close = matches!(role, Role::Closer | Role::Keyword);
+    let may_close = matches!(role, Role::Closer | Role::Keyword | Role::Quote);
     let length = match may_close {
         true => lexicon::outlook(grammar, state).most_children,
         false => 0,
@@ -92,6 +113,7 @@ pub(super) fn judge(
     if length > 1 {
         let (_, opener) = stacks.pop(below, usize::from(length) - 1);
         return match column {
+            _ if role == Role::Quote => Some(Offence::StringRunsOn),
             _ if !opener.is_known() => None,
             _ if column < opener.outer => Some(Offence::CloserTooShallow),
             _ if column > opener.line => Some(Offence::CloserTooDeep),
@@ -99,6 +121,11 @@ pub(super) fn judge(
         };
     }
     let last = &stacks[below];
-    (role != Role::Closer && last.indent.is_known() && column < last.indent.outer)
-        .then_some(Offence::Outdented(last.depth))
+    let is_aligned_list = || last.indent.starts_line && lexicon::is_in_list(grammar, last.state);
+    match column {
+        _ if role == Role::Closer || !last.indent.is_known() => None,
+        _ if column < last.indent.outer => Some(Offence::Outdented(last.depth)),
+        _ if column > last.indent.line && is_aligned_list() => Some(Offence::Indented),
+        _ => None,
+    }
 }

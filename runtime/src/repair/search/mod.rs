@@ -18,13 +18,15 @@ mod places;
 mod race;
 mod runner;
 mod stacks;
+mod strings;
+mod trials;
 
-use self::candidates::{Candidates, Drafts};
 pub(super) use self::expectation::Expectation;
 use self::history::Checkpoint;
 use self::race::{Race, Standings};
 use self::runner::Runner;
 use self::stacks::Stacks;
+use self::trials::{Drafts, Trials};
 use super::Origin;
 use super::lexicon::{self, Role};
 use super::script::{Edit, EditKind, Script};
@@ -36,8 +38,11 @@ const STEPS_PER_STAGE: u64 = 120_000;
 const STEPS_PER_TOKEN: u64 = 48;
 /// What the history may always take, so that an error can be described even if not repaired.
 const STEPS_TO_DESCRIBE: u64 = 20_000;
-/// A lasting repair that costs no more than this ends the search.
-const CONVINCING: u32 = 14;
+/// A lasting repair that costs no more than this ends the search, after the first stage and the second.
+const CONVINCING: u32 = 15;
+const PLAUSIBLE: u32 = 24;
+/// One that does not last and costs more than this is worse than ordinary recovery.
+const FAR_FETCHED: u32 = 120;
 /// How many winners go on to the next stage, and are reported.
 const MOST_PLANS: usize = 8;
 
@@ -46,6 +51,8 @@ pub(super) struct Job<'j> {
     pub stuck: &'j Token,
     pub script: &'j Script,
     pub steps: u64,
+    /// Where the last search for this error started, if this one starts further back.
+    pub searched_from: Option<u32>,
     /// Whether to work out what was expected.
     pub describes: bool,
 }
@@ -76,6 +83,8 @@ pub(super) struct Finding {
     /// From the best.
     pub plans: Vec<Plan>,
     pub doubt: Option<Doubt>,
+    /// How the best repair compares with that of another search. More is better.
+    pub merit: (bool, i64),
     pub steps: u64,
 }
 
@@ -90,11 +99,8 @@ pub(super) struct Workspace {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Stage {
-    /// One edit at the error or just before it, or a bracket where the indentation wants one.
     Near,
-    /// One edit further back.
     Back,
-    /// Several edits at the error.
     Several,
 }
 
@@ -113,12 +119,14 @@ pub(super) fn run(job: &Job<'_>, workspace: &mut Workspace, lexer: &mut Lexer<'_
         script: job.script,
         stacks,
         error: job.stuck.start,
+        starts: Vec::new(),
     };
     let mut finding = Finding {
         found: *job.stuck,
         expectation: Expectation::default(),
         plans: Vec::new(),
         doubt: None,
+        merit: (false, i64::MIN),
         steps: 0,
     };
     if history::record(runner, job.origin, job.stuck, history) {
@@ -126,11 +134,21 @@ pub(super) fn run(job: &Job<'_>, workspace: &mut Workspace, lexer: &mut Lexer<'_
         if last.token.start == last.token.end {
             finding.found = runner.lex_with(&last.thread, Stalls::Refused);
         }
+        runner.starts = history::token_starts(history);
         drafts.clear();
-        let mut candidates = Candidates::new(runner, history, drafts, race);
-        let standings = run_stages(job, &mut candidates);
-        finding.plans = candidates.plans(&standings);
+        let mut trials = Trials {
+            runner,
+            history,
+            race,
+            drafts,
+        };
+        let standings = run_stages(job, &mut trials);
+        finding.plans = trials.plans(&standings);
         finding.doubt = doubt(runner, last, &finding, standings.have_lasted);
+        if let Some(&(_, score)) = standings.plans.first() {
+            let saving = i64::from(last.thread.score + standings.bulk) - i64::from(score);
+            finding.merit = (standings.have_lasted, saving);
+        }
         finding.steps = runner.stacks.steps;
         if job.describes {
             runner.stacks.most_steps = finding.steps + STEPS_TO_DESCRIBE;
@@ -143,32 +161,45 @@ pub(super) fn run(job: &Job<'_>, workspace: &mut Workspace, lexer: &mut Lexer<'_
     finding
 }
 
-fn run_stages(job: &Job<'_>, candidates: &mut Candidates<'_, '_, '_>) -> Standings {
-    let history = candidates.history;
+fn run_stages(job: &Job<'_>, trials: &mut Trials<'_, '_, '_>) -> Standings {
+    let history = trials.history;
     let allowance = STEPS_PER_STAGE + STEPS_PER_TOKEN * history.len() as u64;
     let score_at_error = history.last().map_or(0, |last| last.thread.score);
     let mut standings = Standings::default();
     for stage in [Stage::Near, Stage::Back, Stage::Several] {
-        let stacks = &mut *candidates.runner.stacks;
+        let stacks = &mut *trials.runner.stacks;
         // Half is for making candidates, which must leave enough to race them.
         let left = job.steps.saturating_sub(stacks.steps).min(allowance);
         let most_steps = stacks.steps + left;
         stacks.most_steps = most_steps - left / 2;
-        candidates.enter_again(&standings);
         match stage {
-            Stage::Near => candidates.near(),
-            Stage::Back => candidates.back(),
-            Stage::Several => candidates.several(),
+            Stage::Near => trials.near(),
+            Stage::Back => trials.back(job.searched_from),
+            Stage::Several if job.searched_from.is_some() => break,
+            Stage::Several => trials.several(),
         }
-        candidates.runner.stacks.most_steps = most_steps;
-        let mut latest = candidates.race.run(candidates.runner);
+        trials.runner.stacks.most_steps = most_steps;
+        trials.enter_again(&standings);
+        let mut latest = trials.race.run(trials.runner);
         latest.plans.truncate(MOST_PLANS);
+        if !latest.have_lasted {
+            (latest.plans)
+                .retain(|&(_, score)| score <= score_at_error + latest.bulk + FAR_FETCHED);
+        }
         if !latest.plans.is_empty() && (latest.have_lasted || !standings.have_lasted) {
             standings = latest;
         }
-        let is_cheap = |&(_, score): &(u32, u32)| score <= score_at_error + CONVINCING;
-        let is_enough = stage == Stage::Back && job.stuck.symbol != END_OF_INPUT;
-        if standings.have_lasted && (is_enough || standings.plans.first().is_some_and(is_cheap)) {
+        let Some(&(plan, best)) = standings.plans.first().filter(|_| standings.have_lasted) else {
+            continue;
+        };
+        let limit = if stage == Stage::Back {
+            PLAUSIBLE
+        } else {
+            CONVINCING
+        };
+        // What is being typed at the end of a text is better finished than taken away.
+        let may_be_hasty = job.stuck.symbol == END_OF_INPUT && trials.deletes(plan);
+        if best <= score_at_error + standings.bulk + limit && !may_be_hasty {
             break;
         }
     }
@@ -187,7 +218,7 @@ fn doubt(
         || layout::opening_column(runner.lexer, &finding.found).is_some();
     let of_edit = |edit: &Edit| match (edit.kind, lexicon::role(grammar, edit.token.symbol)) {
         (EditKind::Insert, Role::Closer) => Some(Doubt::Unclosed),
-        (_, Role::Opener | Role::Closer | Role::Keyword) => Some(Doubt::Unbalanced),
+        (_, Role::Opener | Role::Closer | Role::Quote | Role::Keyword) => Some(Doubt::Unbalanced),
         _ => None,
     };
     let edits = finding.plans.first().map_or(&[][..], |best| &best.edits);

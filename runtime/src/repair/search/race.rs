@@ -12,11 +12,16 @@ const FEWEST_TOKENS: u32 = 3;
 /// A repair after which this many parse is taken to be right, unless it still has a rival.
 const HORIZON: u32 = 48;
 /// A repair that meets another error beats one that does not, if it is cheaper by this much.
-const COST_OF_ERROR: u32 = 36;
-/// Past the horizon, a thread that is this far behind is dropped.
+const COST_OF_ERROR: u32 = 32;
+/// If all meet another error soon, there may well be one. Getting further then counts for little.
+const TOKENS_PER_POINT_OF_PROGRESS: u32 = 4;
+/// At the horizon, a thread that is this far behind is dropped. The margin then shrinks by one for
+/// every so many tokens, until the leader has won.
 const HOPELESS: u32 = 4 * COST_OF_OFFENCE;
+const TOKENS_PER_POINT: u32 = 12;
 const MOST_THREADS: usize = 48;
-const MOST_THREADS_PAST_HORIZON: usize = 6;
+/// How many groups of repairs stay in the race past the horizon. Each may have several threads.
+const MOST_RIVALS: usize = 4;
 
 #[derive(Clone, Copy)]
 enum Riders {
@@ -30,6 +35,8 @@ enum Riders {
 pub(super) struct Standings {
     /// Plans with their scores, from the best. All got equally far.
     pub plans: Vec<(u32, u32)>,
+    /// The part of the best score that is the threads' bulk.
+    pub bulk: u32,
     /// Whether they got to the end or past the horizon.
     pub have_lasted: bool,
 }
@@ -41,8 +48,8 @@ pub(super) struct Race {
     entrants: Vec<Thread>,
     running: Vec<Thread>,
     next: Vec<Thread>,
-    /// Those that ended furthest on.
-    furthest: Vec<Thread>,
+    /// Those that got past the error, and ended at another.
+    fallen: Vec<Thread>,
 }
 
 impl Race {
@@ -65,13 +72,19 @@ impl Race {
         if have_lasted {
             self.running.retain(has_lasted);
         } else if self.running.is_empty() {
-            self.running.append(&mut self.furthest);
+            self.running.extend(best_of_fallen(&self.fallen));
         }
         let plans = self.plans_of_running();
+        let best = self.running.iter().min_by_key(|thread| thread.score);
+        let bulk = best.map_or(0, |best| best.bulk);
         self.riders.clear();
         self.running.clear();
-        self.furthest.clear();
-        Standings { plans, have_lasted }
+        self.fallen.clear();
+        Standings {
+            plans,
+            bulk,
+            have_lasted,
+        }
     }
 
     /// Takes the hindmost threads through a token. Returns whether the race goes on.
@@ -93,9 +106,8 @@ impl Race {
             let count = self.next.len();
             runner.advance(thread, &mut self.next);
             if self.next.len() == count && is_repaired(&thread) {
-                self.furthest.retain(|other| other.position == position);
-                self.furthest.push(thread);
-                ceiling = ceiling.min(thread.score + COST_OF_ERROR);
+                self.fallen.push(thread);
+                ceiling = ceiling.min(thread.blame() + COST_OF_ERROR);
             }
         }
         self.gather(runner, ceiling);
@@ -106,20 +118,24 @@ impl Race {
         let Some(first) = self.running.first() else {
             return false;
         };
-        self.entrants.is_empty()
-            && first.passed >= HORIZON
-            && self.running.iter().all(|it| it.riders == first.riders)
+        let is_alone = || self.running.iter().all(|it| it.riders == first.riders);
+        first.passed >= HORIZON + HOPELESS * TOKENS_PER_POINT
+            || (first.passed >= HORIZON && self.entrants.is_empty() && is_alone())
     }
 
     /// Makes the best of the next threads the running ones, with those that are alike joined.
     fn gather(&mut self, runner: &mut Runner<'_, '_>, mut ceiling: u32) {
         self.next.sort_by_key(|thread| thread.score);
-        let mut most = MOST_THREADS;
-        if let Some(best) = self.next.first().filter(|best| best.passed >= HORIZON) {
-            ceiling = ceiling.min(best.score + HOPELESS);
-            most = MOST_THREADS_PAST_HORIZON;
+        let leader = self.next.first().filter(|best| best.passed >= HORIZON);
+        let is_late = leader.is_some();
+        if let Some(best) = leader {
+            let margin = HOPELESS.saturating_sub((best.passed - HORIZON) / TOKENS_PER_POINT);
+            ceiling = ceiling.min(best.blame() + margin);
         }
-        for thread in self.next.drain(..).filter(|it| it.score <= ceiling) {
+        if ceiling < u32::MAX {
+            self.entrants.retain(|thread| thread.blame() <= ceiling);
+        }
+        for thread in self.next.drain(..).filter(|it| it.blame() <= ceiling) {
             runner.stacks.steps += self.running.len() as u64 / 8;
             let twin = (self.running.iter()).position(|known| runner.are_alike(known, &thread));
             match twin.map(|index| &mut self.running[index]) {
@@ -128,14 +144,24 @@ impl Race {
                     let both = Riders::Both(twin.riders, thread.riders, thread.score - twin.score);
                     twin.riders = self.riders.len() as u32;
                     twin.passed = twin.passed.max(thread.passed);
+                    twin.has_requoted &= thread.has_requoted;
                     self.riders.push(both);
                 }
                 None => {
-                    if self.running.len() < most {
+                    if self.running.len() < MOST_THREADS {
                         self.running.push(thread);
                     }
                 }
             }
+        }
+        if is_late && self.running.len() > MOST_RIVALS {
+            let mut rivals = Vec::new();
+            self.running.retain(|thread| {
+                if !rivals.contains(&thread.riders) && rivals.len() < MOST_RIVALS {
+                    rivals.push(thread.riders);
+                }
+                rivals.contains(&thread.riders)
+            });
         }
     }
 
@@ -161,6 +187,19 @@ impl Race {
         plans.sort_unstable_by_key(|&(plan, score)| (score, plan));
         plans
     }
+}
+
+/// Those that ended where the best one did.
+fn best_of_fallen(fallen: &[Thread]) -> impl Iterator<Item = &Thread> {
+    let merit = |thread: &&Thread| {
+        let progress = thread.passed.min(2 * HORIZON) / TOKENS_PER_POINT_OF_PROGRESS;
+        (
+            i64::from(progress) - i64::from(thread.blame()),
+            thread.position,
+        )
+    };
+    let end = fallen.iter().max_by_key(merit).map(|best| best.position);
+    fallen.iter().filter(move |it| Some(it.position) == end)
 }
 
 fn is_repaired(thread: &Thread) -> bool {

@@ -8,10 +8,15 @@ use super::super::script::{Edit, EditKind, Script};
 use super::layout::{self, Indent, Offence};
 use super::stacks::{Landing, Stacks, Top};
 use crate::language::Grammar;
-use crate::lex::{Lexer, ScanState, StallGuard, Stalls, Token};
+use crate::lex::{Lexer, ScanState, StallGuard, Stalls, Token, TokenSource};
 
 /// In the units of the costs of edits.
 pub(super) const COST_OF_OFFENCE: u32 = 7;
+/// For each line break in a token, since a reading that makes a string of all the text has no errors.
+const COST_OF_LINE_IN_TOKEN: u32 = 3;
+const LONGEST_PLAIN_TOKEN: u32 = 12;
+/// For each token before the error that an edit has made part of a longer one.
+const COST_OF_SWALLOWED_TOKEN: u32 = 3;
 /// What lexing a token counts as, besides a step for every so many of its bytes.
 const STEPS_OF_LEXING: u64 = 4;
 const BYTES_PER_STEP: u32 = 8;
@@ -28,6 +33,8 @@ pub(super) enum Last {
 #[derive(Clone, Copy)]
 pub(super) struct Thread {
     pub top: Top,
+    /// That of its stack.
+    pub hash: u64,
     /// `u32::MAX` once it has accepted the text.
     pub position: u32,
     pub scanner: ScanState,
@@ -36,6 +43,10 @@ pub(super) struct Thread {
     pub cursor: u32,
     /// What its edits and its offences cost.
     pub score: u32,
+    /// The part of that which is for lines in tokens well past the error, and so no sign of a fault.
+    pub bulk: u32,
+    /// Whether its edits include a quote, so that it may have code and strings the wrong way round.
+    pub has_requoted: bool,
     /// How many tokens it has shifted from the error on.
     pub passed: u32,
     /// The repairs that have led to it, as the race numbers them.
@@ -50,14 +61,22 @@ pub(super) struct Thread {
 }
 
 impl Thread {
-    pub fn new(top: Top, position: u32, scanner: ScanState, script: &Script) -> Self {
+    pub fn new(
+        (top, hash): (Top, u64),
+        position: u32,
+        scanner: ScanState,
+        script: &Script,
+    ) -> Self {
         Self {
             top,
+            hash,
             position,
             scanner,
             guard: StallGuard::default(),
             cursor: script.cursor_at(position),
             score: 0,
+            bulk: 0,
+            has_requoted: false,
             passed: 0,
             riders: 0,
             last: Last::Token,
@@ -66,6 +85,11 @@ impl Thread {
             tokens_in_line: u8::MAX,
             offence: None,
         }
+    }
+
+    /// The part of its score that counts against it even beside a thread that is further back.
+    pub fn blame(&self) -> u32 {
+        self.score - self.bulk
     }
 
     pub fn has_accepted(&self) -> bool {
@@ -80,6 +104,8 @@ pub(super) struct Runner<'r, 'a> {
     pub stacks: &'r mut Stacks,
     /// The start of the token that the parser was stuck at.
     pub error: u32,
+    /// The starts of the tokens before that in the unedited text, once they are known.
+    pub starts: Vec<u32>,
 }
 
 impl Runner<'_, '_> {
@@ -104,6 +130,12 @@ impl Runner<'_, '_> {
         let token = (self.lexer).next(state, thread.position, thread.scanner, stalls);
         self.stacks.steps += STEPS_OF_LEXING + u64::from((token.end - token.lead) / BYTES_PER_STEP);
         token
+    }
+
+    /// The first token that a thread would lex in another text.
+    pub fn probe(&mut self, thread: &Thread, text: &str) -> Token {
+        self.stacks.steps += 4 * STEPS_OF_LEXING;
+        (self.lexer).probe(text.as_bytes(), self.state(thread), thread.scanner)
     }
 
     /// Adds to `out` what becomes of a thread with its next token.
@@ -135,15 +167,40 @@ impl Runner<'_, '_> {
 
     fn take(&mut self, mut thread: Thread, mut token: Token, is_real: bool, out: &mut Vec<Thread>) {
         let grammar = self.grammar;
-        self.stacks.feed(grammar, thread.top, token.symbol);
-        if self.stacks.landings.is_empty() {
-            // The parser would try this in whatever state the reductions had got to.
-            if !(is_real && self.lexer.demote_keyword(&mut token, self.state(&thread))) {
-                return;
+        if token.source == TokenSource::Keyword {
+            (self.stacks).feed_to_dead_end(grammar, thread.top, token.symbol);
+            let dead_end = self.stacks.dead_end;
+            if self.stacks.landings.is_empty()
+                && (self.lexer).demote_keyword(&mut token, self.stacks[dead_end].state)
+            {
+                self.stacks.feed(grammar, dead_end, token.symbol);
             }
+        } else {
             self.stacks.feed(grammar, thread.top, token.symbol);
         }
-        let column = layout::opening_column(self.lexer, &token);
+        if self.stacks.landings.is_empty() {
+            return;
+        }
+        if is_real && !matches!(self.stacks.landings[0], Landing::Extra(_)) {
+            let cost = self.cost_of_lines(token.start, token.end);
+            thread.score += cost;
+            thread.bulk += if thread.passed > 1 && !thread.has_requoted {
+                cost
+            } else {
+                0
+            };
+        }
+        if is_real && token.start < self.error && token.end - token.start > 3 {
+            let first = self.starts.partition_point(|&start| start <= token.start);
+            let inside = self.starts[first..]
+                .iter()
+                .take(16)
+                .take_while(|&&start| start < token.end);
+            thread.score += COST_OF_SWALLOWED_TOKEN * inside.count() as u32;
+        }
+        let column = is_real
+            .then(|| layout::opening_column(self.lexer, &token))
+            .flatten();
         if let Some(column) = column {
             (thread.indent, thread.tokens_in_line) = (column, 0);
         }
@@ -178,15 +235,26 @@ impl Runner<'_, '_> {
                     next.passed += u32::from(is_progress && top == pushed);
                 }
             }
+            next.hash = self.stacks[next.top].hash;
             out.push(next);
         }
+    }
+
+    /// What it costs to have some text in one token.
+    #[inline]
+    pub fn cost_of_lines(&self, start: u32, end: u32) -> u32 {
+        if end.saturating_sub(start) <= LONGEST_PLAIN_TOKEN {
+            return 0;
+        }
+        let row = |offset| self.lexer.reader.source().point(offset).row;
+        COST_OF_LINE_IN_TOKEN * row(end).saturating_sub(row(start)).min(100)
     }
 
     /// Whether two threads will do the same from here on.
     #[inline]
     pub fn are_alike(&self, a: &Thread, b: &Thread) -> bool {
         a.position == b.position
-            && self.stacks[a.top].hash == self.stacks[b.top].hash
+            && a.hash == b.hash
             && self.lexer.states.are_equal(a.scanner, b.scanner)
     }
 }

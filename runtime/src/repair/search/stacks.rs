@@ -35,6 +35,8 @@ pub(super) struct Stacks {
     forks: Vec<Top>,
     /// What the last call of `feed` found.
     pub landings: Vec<Landing>,
+    /// The last stack that had no action for that token, if there are no landings.
+    pub dead_end: Top,
     /// How much work the search has done, and may do.
     pub steps: u64,
     pub most_steps: u64,
@@ -97,6 +99,12 @@ impl Stacks {
         (top, indent)
     }
 
+    /// Whether `lower` is the very entry that lies a few below `top`.
+    pub fn holds(&self, top: Top, lower: Top) -> bool {
+        let height = self[top].depth.saturating_sub(self[lower].depth);
+        height < 16 && self.pop(top, height as usize).0 == lower
+    }
+
     /// `top` is given up if it is the newest entry, and not below `shared`.
     #[inline]
     fn reduce(
@@ -106,7 +114,10 @@ impl Stacks {
         (symbol, count): (SymbolId, usize),
         shared: usize,
     ) -> Top {
-        let (below, indent) = self.pop(top, count);
+        let (below, mut indent) = self.pop(top, count);
+        if !indent.is_known() && grammar.is_list(symbol) {
+            indent = self[top].indent.of_list();
+        }
         if count > 0 && top as usize + 1 == self.entries.len() && top as usize >= shared {
             self.entries.pop();
         }
@@ -115,11 +126,21 @@ impl Stacks {
 
     /// Finds the landings of a token.
     pub fn feed(&mut self, grammar: &Grammar, top: Top, token: SymbolId) {
+        let before = self.entries.len();
+        self.feed_to_dead_end(grammar, top, token);
+        if self.landings.is_empty() {
+            self.entries.truncate(before);
+        }
+    }
+
+    /// The same, and keeps the dead end.
+    #[inline]
+    pub fn feed_to_dead_end(&mut self, grammar: &Grammar, top: Top, token: SymbolId) {
         self.landings.clear();
+        self.dead_end = top;
         if token >= grammar.vocabulary.token_count {
             return;
         }
-        let before = self.entries.len();
         let mut next = Some(top);
         while let Some(mut top) = next {
             let shared = self.entries.len();
@@ -134,13 +155,12 @@ impl Stacks {
                 self.landings.push(Landing::Shift(top, step.target()));
             } else if step.is_shift_extra() {
                 self.landings.push(Landing::Extra(top));
-            } else if !step.is_error() && !self.is_spent() {
+            } else if step.is_error() {
+                self.dead_end = top;
+            } else if !self.is_spent() {
                 self.fork(grammar, top, token);
             }
             next = self.forks.pop();
-        }
-        if self.landings.is_empty() {
-            self.entries.truncate(before);
         }
     }
 
