@@ -5,7 +5,6 @@
 mod commands;
 mod console;
 mod corpus;
-#[allow(dead_code)]
 mod diagnostics;
 mod edit_flag;
 mod fuzz;

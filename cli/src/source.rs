@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::{ControlFlow, Range};
 
-use treewright::{InputEdit, ParseOptions, ParseState, Parser, Point, Tree};
+use treewright::{Diagnostic, InputEdit, ParseOptions, ParseState, Parser, Point, Tree};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Encoding {
@@ -147,6 +147,16 @@ impl Source {
         } else {
             trimmed
         }
+    }
+
+    /// Describes up to `most` of the errors in this text's tree.
+    pub fn diagnose(&self, parser: &mut Parser, tree: &Tree, most: usize) -> Vec<Diagnostic> {
+        let encoding = match self.encoding {
+            Encoding::Utf8 => treewright::Encoding::Utf8,
+            Encoding::Utf16Le => treewright::Encoding::Utf16Le,
+            Encoding::Utf16Be => treewright::Encoding::Utf16Be,
+        };
+        parser.diagnose_slice(&self.bytes, encoding, tree, most)
     }
 
     /// Changes the text and describes the change for a tree, unless it lies outside the text.

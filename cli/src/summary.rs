@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde::Serialize;
 use treewright::{Node, Point, Tree};
 
+use crate::diagnostics::{Explanation, JsonDiagnostic, Position};
 use crate::render::escape_control;
 use crate::stats::{Stats, bytes_per_ms};
 
@@ -16,6 +17,8 @@ pub struct Summary {
     /// The root's start and end, unless the parse timed out.
     extent: Option<[Point; 2]>,
     first_error: Option<String>,
+    /// Set if it has a syntax error.
+    pub explanation: Option<Explanation>,
 }
 
 impl Summary {
@@ -34,6 +37,7 @@ impl Summary {
             edit_time,
             extent: root.map(|root| [root.start_position(), root.end_position()]),
             first_error: root.and_then(first_error).map(describe),
+            explanation: None,
         }
     }
 
@@ -136,20 +140,20 @@ pub fn json(summaries: &[Summary], source_count: usize) -> serde_json::Result<St
         end: Option<Position>,
         duration: Option<Duration>,
         bytes: usize,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        diagnostics: Vec<JsonDiagnostic<'a>>,
     }
-    #[derive(Serialize)]
-    struct Position {
-        row: usize,
-        column: usize,
-    }
-    let position = |Point { row, column }| Position { row, column };
     let entries = summaries.iter().map(|summary| Entry {
         file: &summary.name,
         successful: summary.is_successful(),
-        start: summary.extent.map(|[start, _]| position(start)),
-        end: summary.extent.map(|[_, end]| position(end)),
+        start: summary.extent.map(|[start, _]| start.into()),
+        end: summary.extent.map(|[_, end]| end.into()),
         duration: summary.duration(),
         bytes: summary.bytes,
+        diagnostics: (summary.explanation.iter())
+            .flat_map(|it| &it.diagnostics)
+            .map(Into::into)
+            .collect(),
     });
     serde_json::to_string_pretty(&Document {
         parse_summaries: entries.collect(),

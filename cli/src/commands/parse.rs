@@ -9,6 +9,7 @@ use treewright::{Parser, Tree};
 
 use super::Verdict;
 use crate::console::{self, ParseLog};
+use crate::diagnostics::Quota;
 use crate::edit_flag::EditFlag;
 use crate::inputs::{Input, InputFlags, Origin};
 use crate::languages::{LanguageFlags, Languages};
@@ -40,6 +41,12 @@ pub struct Parse {
     /// Parse a fragment: each input is one RULE, not a whole file
     #[arg(long, value_name = "RULE")]
     start: Option<String>,
+    /// Build each broken file's tree from its likeliest repairs, not by Tree-sitter's recovery
+    #[arg(long)]
+    repair: bool,
+    /// Explain up to N syntax errors of every file [default: 20 in all, of at most 10 files]
+    #[arg(long, value_name = "N")]
+    max_errors: Option<usize>,
     /// Leave out the nodes' ranges
     #[arg(long)]
     no_ranges: bool,
@@ -82,6 +89,7 @@ impl Parse {
             palette: console::stdout_has_color()
                 .then(|| Palette::new(|key| languages.parse_theme_color(key))),
             languages,
+            quota: Quota::new(self.max_errors, inputs.len(), self.json_summary),
             progress: Progress::new("Parsing", || inputs.iter().map(Input::size).sum()),
             name_width: inputs
                 .iter()
@@ -100,11 +108,15 @@ impl Parse {
             out.write_all(render::XML_HEADER.as_bytes())?;
         }
         let results = ordered::run(
-            &inputs,
+            &inputs.iter().enumerate().collect::<Vec<_>>(),
             threads,
             out,
-            || self.debug.parser(),
-            |parser, input, out| run.report(parser, input, out),
+            || {
+                let mut parser = self.debug.parser();
+                parser.set_repair(self.repair);
+                parser
+            },
+            |parser, &job, out| run.report(parser, job, out),
         );
         let summaries = results.and_then(|results| {
             let summaries: Vec<Summary> = results.into_iter().flatten().collect();
@@ -123,6 +135,13 @@ impl Parse {
         if self.json_summary {
             out.write_all((summary::json(&summaries, inputs.len())? + "\n").as_bytes())?;
         }
+        // They come last, so that on a terminal no tree scrolls them away.
+        out.flush()?;
+        let explanations = summaries.iter().filter_map(|it| it.explanation.as_ref());
+        for report in run.quota.reports(explanations) {
+            run.progress
+                .suspend(|| console::notice(format_args!("{report}\n")));
+        }
         let successes = summaries
             .iter()
             .filter(|summary| summary.is_successful())
@@ -140,6 +159,7 @@ impl Parse {
 struct Run<'a> {
     flags: &'a Parse,
     languages: Languages,
+    quota: Quota,
     palette: Option<Palette>,
     progress: Progress,
     name_width: usize,
@@ -149,11 +169,11 @@ impl Run<'_> {
     fn report(
         &self,
         parser: &mut Parser,
-        input: &Input,
+        job: (usize, &Input),
         out: &mut dyn Write,
     ) -> Result<Option<Summary>> {
         let mut out = Printer::new(out);
-        let summary = self.parse_and_print(parser, input, &mut out)?;
+        let summary = self.parse_and_print(parser, job, &mut out)?;
         if let Some(summary) = &summary {
             self.print_summary(&mut out, summary)?;
         }
@@ -165,7 +185,7 @@ impl Run<'_> {
     fn parse_and_print(
         &self,
         parser: &mut Parser,
-        input: &Input,
+        (index, input): (usize, &Input),
         out: &mut Printer,
     ) -> Result<Option<Summary>> {
         let mut source = match input.read() {
@@ -196,7 +216,7 @@ impl Run<'_> {
             tree = self.parse(parser, &source, Some(old_tree), started);
         }
         let edit_time = (!self.flags.edits.is_empty()).then(|| started.elapsed() - parse_time);
-        let summary = Summary::new(
+        let mut summary = Summary::new(
             &input.name,
             tree.as_ref(),
             source.bytes().len(),
@@ -213,6 +233,10 @@ impl Run<'_> {
         }
         if let Some(tree) = &tree {
             self.print_tree(out, tree, &source, &input.name)?;
+            summary.explanation = tree.root_node().has_error().then(|| {
+                let diagnose = |most| source.diagnose(parser, tree, most);
+                self.quota.explain((index, &input.name), &source, diagnose)
+            });
         }
         Ok(Some(summary))
     }

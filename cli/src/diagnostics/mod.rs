@@ -12,12 +12,17 @@
 //!   = or: delete `2`
 //! ```
 
+mod json;
+mod quota;
+
 use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
 use treewright::{Diagnostic, Range, Repair, RepairKind};
 use treewright_highlight::printable;
 
+pub use self::json::{JsonDiagnostic, Position};
+pub use self::quota::{Explanation, Quota};
 use crate::queries::MarkedLine;
 use crate::source::Source;
 
@@ -45,14 +50,14 @@ pub fn render(name: &str, source: &Source, diagnostic: &Diagnostic) -> String {
     let name = printable(name).replace('\n', "␊");
     report.add("-->", format_args!("{name}:{}:{}", row + 1, column + 1));
     report.add(" |", format_args!(""));
-    let label =
-        diagnostic
-            .construct
-            .as_ref()
-            .map(|construct| match construct.range.start_point.row {
-                first if first == row => format!(" in this {construct}"),
-                first => format!(" in the {construct} that starts on line {}", first + 1),
-            });
+    let label = diagnostic.construct.as_ref().map(|construct| {
+        let is_plural = construct.kind.ends_with('s') && !construct.kind.ends_with("ss");
+        match construct.range.start_point.row {
+            first if first != row => format!(" in the {construct} from line {}", first + 1),
+            _ if is_plural => format!(" in these {construct}"),
+            _ => format!(" in this {construct}"),
+        }
+    });
     let line = MarkedLine::new(&before, &marked, &after);
     report.excerpt(row, &line, (ERROR, "^"), &label.unwrap_or_default());
 
