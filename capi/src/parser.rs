@@ -268,6 +268,11 @@ extern "C" fn ts_parser_reset(parser: &mut TSParser) {
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn tw_parser_set_repair(parser: &mut TSParser, repair: bool) {
+    parser.parser.set_repair(repair);
+}
+
+#[unsafe(no_mangle)]
 extern "C" fn ts_parser_set_logger(parser: &mut TSParser, logger: TSLogger) {
     parser.logger = logger;
     let say = move |source, message: &str| logger.say(source, message);

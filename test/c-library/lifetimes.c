@@ -161,6 +161,21 @@ static void refusals(void) {
   assert(ts_language_version(json) == ts_language_abi_version(json));
 }
 
+static void repairing(void) {
+  TSParser *parser = parser_for(json);
+  for (int round = 0; round < 3; round++) {
+    bool repair = round == 1;
+    if (round > 0) tw_parser_set_repair(parser, repair);
+    TSTree *tree = ts_parser_parse_string(parser, NULL, "[[1", 3);
+    char *sexp = ts_node_string(ts_tree_root_node(tree));
+    const char *repaired = "(document (array (array (number) (MISSING \"]\")) (MISSING \"]\")))";
+    assert((strcmp(sexp, repaired) == 0) == repair);
+    free(sexp);
+    ts_tree_delete(tree);
+  }
+  ts_parser_delete(parser);
+}
+
 int main(int count, char **arguments) {
   assert(count == 4);
   void *library;
@@ -172,4 +187,5 @@ int main(int count, char **arguments) {
   a_reused_node_keeps_its_id();
   threads_share_an_edited_tree();
   refusals();
+  repairing();
 }

@@ -319,6 +319,11 @@ TSTree *ts_parser_parse_string_encoding(TSParser *parser, const TSTree *old_tree
                                         uint32_t length, TSInputEncoding encoding);
 void ts_parser_reset(TSParser *parser);
 
+/* Only in Treewright. With repair on, the next parses build the tree of broken text from its likeliest
+ * repairs: MISSING nodes for the tokens that it lacks, and ERROR nodes for those that it should not
+ * have. It is off in a new parser, which recovers from errors as Tree-sitter does. */
+void tw_parser_set_repair(TSParser *parser, bool repair);
+
 /* A logger whose `log` is NULL turns logging off. The payload stays yours. */
 void ts_parser_set_logger(TSParser *parser, TSLogger logger);
 TSLogger ts_parser_logger(const TSParser *parser);
