@@ -17,6 +17,11 @@ const TARGET: &str = env!("BUILD_TARGET");
 /// For a debugger. They come after the usual flags, which they override.
 pub(crate) const DEBUG_FLAGS: [&str; 2] = ["-O0", "-g"];
 
+/// Stands in for the system's header of that name.
+const WCTYPE: (&str, &str) = ("wctype.h", include_str!("wctype.h"));
+/// These let a scanner's calls to the C library and to its own functions go straight there.
+const ELF_FLAGS: [&str; 2] = ["-fno-plt", "-fno-semantic-interposition"];
+
 /// What a compiled scanner depends on besides files. It is known without a compiler at hand.
 pub(crate) fn settings() -> impl Hash {
     // The `cc` crate also reads each of these with a prefix or suffix, as in `HOST_CFLAGS`.
@@ -38,7 +43,7 @@ pub(crate) fn settings() -> impl Hash {
         .collect();
     variables.sort();
     // This file holds the flags.
-    (TARGET, include_str!("compiler.rs"), variables)
+    (TARGET, include_str!("compiler.rs"), WCTYPE, variables)
 }
 
 pub(crate) struct Compiler<'a> {
@@ -50,7 +55,10 @@ pub(crate) struct Compiler<'a> {
 
 impl<'a> Compiler<'a> {
     pub fn new(source: &'a Path, workspace: &'a Path) -> Result<Self, LoadError> {
-        replace_files(&HEADERS.map(|(name, text)| (workspace.join(name), text)))?;
+        let headers = HEADERS.into_iter().chain([WCTYPE]);
+        replace_files(&Vec::from_iter(
+            headers.map(|(name, text)| (workspace.join(name), text)),
+        ))?;
         let is_cpp = is_cpp(source);
         let tool = cc::Build::new()
             .cpp(is_cpp)
@@ -58,6 +66,7 @@ impl<'a> Compiler<'a> {
             .target(TARGET)
             .host(TARGET)
             .opt_level(2)
+            .flags(ELF_FLAGS.iter().filter(|_| cfg!(target_os = "linux")))
             .debug(false)
             .warnings(false)
             .cargo_metadata(false)
