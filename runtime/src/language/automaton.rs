@@ -55,6 +55,8 @@ impl Iterator for Actions<'_> {
 pub(crate) struct Automaton {
     pub table: Table,
     pub modes: Vec<Mode>,
+    external_sets: Vec<bool>,
+    external_count: usize,
     token_count: u16,
     symbol_count: u16,
     cells: Memo<{ 1 << 13 }>,
@@ -73,7 +75,18 @@ impl Automaton {
                 .collect(),
         };
         let cells = Memo::new(token_count);
+        let last_set = modes.iter().map(|mode| mode.external_set).max();
+        let set = |set: u16| match &table {
+            Table::Compiled(compiled) => compiled.external_set(set),
+            Table::Own(table) => table
+                .external_sets
+                .get(usize::from(set))
+                .map_or(&[][..], |set| set),
+        };
+        let sets = (0..=last_set.unwrap_or(0)).flat_map(set).copied();
         Self {
+            external_count: set(0).len(),
+            external_sets: sets.chain([false; 64]).collect(),
             table,
             modes,
             token_count,
@@ -165,9 +178,9 @@ impl Automaton {
                 reusable: false,
             };
         }
-        let cell = self
-            .cells
-            .get(state, token, move || self.lookup(state, token).into());
+        let cell = self.cells.get(state, token, |state, token| {
+            self.lookup(state, token).into()
+        });
         self.list((cell >> KEY_BITS) as u16)
     }
 
@@ -184,13 +197,11 @@ impl Automaton {
         }
     }
 
-    /// Which of the scanner's tokens are valid.
+    /// Which of the scanner's tokens are valid. Other sets follow, as in a compiled parser, since some
+    /// scanners read past their own.
     #[inline]
     pub fn external_set(&self, set: u16) -> &[bool] {
-        match &self.table {
-            Table::Compiled(compiled) => compiled.external_set(set),
-            Table::Own(table) => &table.external_sets[usize::from(set)],
-        }
+        &self.external_sets[usize::from(set) * self.external_count..]
     }
 
     pub fn reserves(&self, state: StateId, keyword: SymbolId) -> bool {

@@ -8,6 +8,7 @@ use treewright_tables::{Dfa, FieldId, Production, ProductionId, SymbolId, Vocabu
 
 use super::abi::ExternalScanner;
 use super::automaton::{Automaton, Table};
+use super::landings::Landings;
 use super::memo::Memo;
 use super::origins::Origins;
 use super::{ERROR, HIDDEN_ERROR};
@@ -41,6 +42,7 @@ pub(crate) struct Grammar {
     pub supertypes: Vec<SymbolId>,
     pub automaton: Automaton,
     pub steps: Memo<{ 1 << 16 }>,
+    pub landings: Landings,
     pub origins: Origins,
     pub recovery: RecoveryOptions,
     pub lexicon: Lexicon,
@@ -51,9 +53,8 @@ pub(crate) struct Grammar {
     pub turn: Mutex<()>,
     /// Indexed by symbol + 2, which wraps the two error symbols round to the front.
     kinds: Vec<Kind>,
-    labels: Vec<Label>,
-    /// Where each production's labels start, and where the last one's end.
-    label_starts: Vec<u32>,
+    /// By production.
+    labels: Vec<Box<[Label]>>,
     recognisers: OnceLock<Option<Recognisers>>,
     /// Keeps the library that the pointers above lead into loaded. It must be dropped last.
     pub owner: Option<Box<dyn Any + Send + Sync>>,
@@ -79,11 +80,6 @@ impl Grammar {
             named: symbol.named,
             supertype: symbol.supertype,
         });
-        let (mut labels, mut label_starts) = (Vec::new(), vec![0]);
-        for production in &vocabulary.productions {
-            push_labels(production, &mut labels);
-            label_starts.push(labels.len() as u32);
-        }
         let symbol_count = vocabulary.grammar_symbol_count;
         let automaton = Automaton::new(table, vocabulary.token_count, symbol_count);
         Self {
@@ -95,6 +91,7 @@ impl Grammar {
                 .map(|(supertype, _)| *supertype)
                 .collect(),
             steps: Memo::new(symbol_count),
+            landings: Landings::default(),
             origins: Origins::new(vocabulary.symbols.len() as u16, vocabulary.fields.len()),
             recovery: RecoveryOptions::default(),
             lexicon: Lexicon::default(),
@@ -103,8 +100,7 @@ impl Grammar {
             takes_turns: AtomicBool::new(false),
             turn: Mutex::new(()),
             kinds: errors.into_iter().chain(kinds).collect(),
-            labels,
-            label_starts,
+            labels: vocabulary.productions.iter().map(labels_of).collect(),
             recognisers: OnceLock::new(),
             owner: None,
             automaton,
@@ -147,8 +143,7 @@ impl Grammar {
 
     #[inline]
     pub fn labels(&self, production: ProductionId) -> &[Label] {
-        let bounds = &self.label_starts[usize::from(production)..][..2];
-        &self.labels[bounds[0] as usize..bounds[1] as usize]
+        &self.labels[usize::from(production)]
     }
 
     pub fn set_lexers(&mut self, lexers: [Dfa; 2]) {
@@ -170,8 +165,8 @@ impl Grammar {
     }
 }
 
-fn push_labels(production: &Production, labels: &mut Vec<Label>) {
-    let first = labels.len();
+fn labels_of(production: &Production) -> Box<[Label]> {
+    let mut labels = Vec::new();
     let aliases = (0..=u8::MAX)
         .zip(&production.aliases)
         .filter(|(_, alias)| **alias != 0);
@@ -181,7 +176,7 @@ fn push_labels(production: &Production, labels: &mut Vec<Label>) {
         field: 0,
     }));
     for entry in production.fields.iter().filter(|entry| !entry.inherited) {
-        match labels[first..]
+        match labels
             .iter_mut()
             .find(|label| label.position == entry.position)
         {
@@ -193,4 +188,5 @@ fn push_labels(production: &Production, labels: &mut Vec<Label>) {
             }),
         }
     }
+    labels.into()
 }

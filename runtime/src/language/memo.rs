@@ -7,8 +7,10 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-/// The low bits of a cell, which hold its row, inverted so that an empty cell matches none.
+/// The low bits of a cell, which hold its row.
 pub(crate) const KEY_BITS: u32 = 16;
+/// An empty cell is 0, or this where that would pass for a value of row 0.
+const VACANT: u64 = 0xFFFF;
 
 /// With 65,536 cells no two columns of a row share one, and a value has 48 bits. With fewer, the
 /// top 16 bits hold the column, and a value has 32.
@@ -40,16 +42,21 @@ impl<const CELLS: usize> Memo<CELLS> {
         );
         // SAFETY: zero is a valid `AtomicU64`. Left to the allocator, untouched pages cost nothing.
         let (first, second) = unsafe { (first.assume_init(), second.assume_init()) };
-        Self {
+        let memo = Self {
             first,
             second,
             stride: columns | 1,
+        };
+        for column in 0..=columns {
+            memo.first_choice(0, column).store(VACANT, Relaxed);
+            memo.second_choice(0, column).store(VACANT, Relaxed);
         }
+        memo
     }
 
     /// The cell for a key: the value from `compute`, shifted left by [`KEY_BITS`].
     #[inline(always)]
-    pub fn get(&self, row: u16, column: u16, compute: impl FnOnce() -> u64) -> u64 {
+    pub fn get(&self, row: u16, column: u16, compute: impl FnOnce(u16, u16) -> u64) -> u64 {
         let cell = self.first_choice(row, column).load(Relaxed);
         if cell & Self::KEY_MASK == Self::key(row, column) {
             cell
@@ -60,7 +67,7 @@ impl<const CELLS: usize> Memo<CELLS> {
 
     #[inline(always)]
     fn key(row: u16, column: u16) -> u64 {
-        (u64::from(column) << 48 | u64::from(!row)) & Self::KEY_MASK
+        (u64::from(column) << 48 | u64::from(row)) & Self::KEY_MASK
     }
 
     #[inline(always)]
@@ -68,17 +75,21 @@ impl<const CELLS: usize> Memo<CELLS> {
         &self.first[usize::from(row.wrapping_mul(self.stride).wrapping_add(column)) % CELLS]
     }
 
+    fn second_choice(&self, row: u16, column: u16) -> &AtomicU64 {
+        let scattered = usize::from(row) * 0x6A09 + usize::from(column);
+        &self.second[scattered & (self.second.len() - 1)]
+    }
+
     #[cold]
     #[inline(never)]
-    fn miss(&self, row: u16, column: u16, compute: impl FnOnce() -> u64) -> u64 {
+    fn miss(&self, row: u16, column: u16, compute: impl FnOnce(u16, u16) -> u64) -> u64 {
         let mut home = self.first_choice(row, column);
-        if home.load(Relaxed) != 0 {
-            let scattered = usize::from(row) * 0x6A09 + usize::from(column);
-            home = &self.second[scattered & (self.second.len() - 1)];
+        if !matches!(home.load(Relaxed), 0 | VACANT) {
+            home = self.second_choice(row, column);
         }
         let mut cell = home.load(Relaxed);
         if cell & Self::KEY_MASK != Self::key(row, column) {
-            cell = compute() << KEY_BITS | Self::key(row, column);
+            cell = compute(row, column) << KEY_BITS | Self::key(row, column);
             home.store(cell, Relaxed);
         }
         cell

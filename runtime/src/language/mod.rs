@@ -3,6 +3,7 @@
 pub(crate) mod abi;
 pub(crate) mod automaton;
 mod grammar;
+pub(crate) mod landings;
 mod lookahead;
 mod memo;
 pub(crate) mod origins;

@@ -38,7 +38,8 @@ pub(crate) struct Origins {
     /// Append-only, so that readers need no lock.
     pages: Box<[OnceLock<Box<Page>>]>,
     ids: Mutex<HashMap<Origin, OriginId>>,
-    with_supertype: Memo<2048>,
+    with_supertype: Memo<1024>,
+    with_tags: Memo<2048>,
     with_field: Memo<256>,
 }
 
@@ -49,6 +50,7 @@ impl Origins {
             pages: (0..256).map(|_| OnceLock::new()).collect(),
             ids: Mutex::default(),
             with_supertype: Memo::new(symbol_count),
+            with_tags: Memo::new(symbol_count),
             with_field: Memo::new(field_count as u16),
         }
     }
@@ -70,12 +72,25 @@ impl Origins {
     /// The origin `id` with one more tag. `id` is not that of an error node.
     #[inline]
     pub fn with(&self, id: OriginId, tag: Tag) -> OriginId {
-        let intern = move || self.intern(id, tag).into();
         let cell = match tag {
-            Tag::Supertype(symbol) => self.with_supertype.get(id, symbol, intern),
-            Tag::OuterField(field) => self.with_field.get(id, field, intern),
-            Tag::Trailing => self.with_field.get(id, 0, intern),
+            Tag::Supertype(symbol) => self.with_supertype.get(id, symbol, |id, symbol| {
+                self.intern(id, Tag::Supertype(symbol)).into()
+            }),
+            Tag::OuterField(field) => {
+                (self.with_field).get(id, field, |id, _| self.intern(id, tag).into())
+            }
+            Tag::Trailing => (self.with_field).get(id, 0, |id, _| self.intern(id, tag).into()),
         };
+        (cell >> KEY_BITS) as OriginId
+    }
+
+    /// The origin `id` with the tags of `other` too.
+    #[inline]
+    pub fn with_tags_of(&self, id: OriginId, other: OriginId) -> OriginId {
+        let cell = self.with_tags.get(id, other, |id, other| {
+            let tags = self.tags(other).iter();
+            tags.fold(id, |id, &tag| self.with(id, tag)).into()
+        });
         (cell >> KEY_BITS) as OriginId
     }
 

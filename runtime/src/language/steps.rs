@@ -4,12 +4,14 @@ use treewright_tables::{Action, ProductionId, StateId, SymbolId};
 
 use super::Grammar;
 use super::memo::KEY_BITS;
+use crate::lex::Way;
 
 /// ```text
 /// 63        48 47      32 31    24 23    16 15   0
 /// | production | target  | count  | flags  | key  |
 /// ```
-/// The target is the next state of a shift or a goto, or the symbol of a reduction.
+/// The target is the next state of a shift or a goto, or the symbol of a reduction. A shift, which
+/// has no production or count, says there how to lex the token after it.
 #[derive(Clone, Copy)]
 pub(crate) struct Step(u64);
 
@@ -23,6 +25,19 @@ impl Step {
     const LABELS: u64 = 1 << 21;
     const SUPERTYPE: u64 = 1 << 22;
     const PRECEDENCE: u64 = 1 << 23;
+    /// A landing has no use for that bit of its step, and keeps a flag of its own there.
+    pub(super) const TAGS: u64 = Self::PRECEDENCE;
+
+    /// The low 16 bits are ignored.
+    #[inline]
+    pub(super) fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+
+    /// Those bits are 0, and so is [`Self::TAGS`].
+    pub(super) fn to_bits(self) -> u64 {
+        self.0 & !(0xFFFF | Self::TAGS)
+    }
 
     #[inline]
     pub fn is_shift(self) -> bool {
@@ -63,11 +78,32 @@ impl Step {
         self.0 & Self::SUPERTYPE != 0
     }
 
-    /// Whether it only renames the top frame: a hidden rule with one child, and nothing to record.
+    /// Whether it reduces to a hidden rule with one child, and labels nothing.
     #[inline]
     pub fn is_renaming(self) -> bool {
-        const ALL: u64 = Step::REDUCE | Step::VISIBLE | Step::LABELS | Step::SUPERTYPE | 0xFF << 24;
+        const ALL: u64 = Step::REDUCE | Step::VISIBLE | Step::LABELS | 0xFF << 24;
         self.0 & ALL == Self::REDUCE | 1 << 24
+    }
+
+    /// For a shift, how to lex in the state that it leads to.
+    #[inline]
+    pub fn way(self) -> Way {
+        Way {
+            lex_state: self.production(),
+            external_set: (self.0 >> 24) as u8,
+        }
+    }
+
+    /// This reduction, once its children have their labels.
+    #[inline]
+    pub fn without_labels(self) -> Self {
+        Self(self.0 & !Self::LABELS)
+    }
+
+    /// This reduction, of so many children.
+    #[inline]
+    pub fn with_child_count(self, count: u8) -> Self {
+        Self(self.0 | u64::from(count) << 24)
     }
 
     /// Whether the production has a dynamic precedence.
@@ -96,7 +132,7 @@ impl Grammar {
     /// What `state` does on a token.
     #[inline(always)]
     pub fn step(&self, state: StateId, token: SymbolId) -> Step {
-        Step(self.steps.get(state, token, move || {
+        Step(self.steps.get(state, token, |state, token| {
             self.work_out(state, token).0 >> KEY_BITS
         }))
     }
@@ -126,6 +162,13 @@ impl Grammar {
             return Step(u64::from(cell) << 32);
         }
         let visible = u64::from(self.kind(symbol).visible) * Step::VISIBLE;
+        let leading_to = |state: StateId| {
+            let Way {
+                lex_state,
+                external_set,
+            } = Way::of(self, state);
+            u64::from(lex_state) << 48 | u64::from(state) << 32 | u64::from(external_set) << 24
+        };
         let mut actions = (self.automaton.list(cell)).filter(|action| {
             !matches!(
                 action,
@@ -137,10 +180,8 @@ impl Grammar {
         });
         Step(match (actions.next(), actions.next()) {
             (None, _) => 0,
-            (Some(Action::Shift { state, .. }), _) => {
-                Step::SHIFT | visible | u64::from(state) << 32
-            }
-            (Some(Action::ShiftExtra), _) => Step::SHIFT_EXTRA | visible,
+            (Some(Action::Shift { state, .. }), _) => Step::SHIFT | visible | leading_to(state),
+            (Some(Action::ShiftExtra), _) => Step::SHIFT_EXTRA | visible | leading_to(state),
             (
                 Some(Action::Reduce {
                     symbol,

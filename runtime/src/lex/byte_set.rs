@@ -21,7 +21,9 @@ impl ByteSet {
     /// the end of the text.
     #[inline(always)]
     pub fn skip(&self, text: &[u8], mut at: usize, vectors: Vectors) -> usize {
-        while let Some(bytes) = text.get(at..).and_then(<[u8]>::first_chunk) {
+        while at + 16 <= text.len() {
+            // SAFETY: just checked.
+            let bytes = unsafe { &*text.as_ptr().add(at).cast() };
             let members = vectors.leading_members(self, bytes);
             at += members;
             if members < 16 {
@@ -44,7 +46,7 @@ impl Vectors {
 
     /// Each byte's low half picks an entry of the set, and its high half a bit of that entry.
     #[inline(always)]
-    fn leading_members(self, set: &ByteSet, bytes: &[u8; 16]) -> usize {
+    pub fn leading_members(self, set: &ByteSet, bytes: &[u8; 16]) -> usize {
         use std::arch::x86_64::{
             __m128i, _mm_and_si128, _mm_cmpeq_epi8, _mm_loadu_si128, _mm_movemask_epi8,
             _mm_set_epi64x, _mm_set1_epi8, _mm_setzero_si128, _mm_srli_epi16,
@@ -85,9 +87,31 @@ impl Vectors {
     }
 
     #[inline(always)]
-    fn leading_members(self, set: &ByteSet, bytes: &[u8; 16]) -> usize {
+    pub fn leading_members(self, set: &ByteSet, bytes: &[u8; 16]) -> usize {
         let is_member = |byte: u8| u32::from(set.0[usize::from(byte % 16)]) >> (byte / 16) & 1 != 0;
         bytes.iter().take_while(|&&byte| is_member(byte)).count()
+    }
+}
+
+/// A bit for each byte that is a line feed.
+#[inline(always)]
+pub(super) fn line_feeds(bytes: &[u8; 16]) -> u16 {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: the load is of 16 bytes that are there, and SSE2 is part of x86-64. This takes a third
+    // of the instructions of the best safe version found.
+    unsafe {
+        use std::arch::x86_64::{
+            _mm_cmpeq_epi8, _mm_loadu_si128, _mm_movemask_epi8, _mm_set1_epi8,
+        };
+        let bytes = _mm_loadu_si128(bytes.as_ptr().cast());
+        _mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(b'\n'.cast_signed()))) as u16
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    {
+        // The multiplication gathers the low bits of eight bytes into the top one.
+        let are_feeds = u128::from_le_bytes(bytes.map(|byte| u8::from(byte == b'\n')));
+        let gather = |half: u64| (half.wrapping_mul(0x0102_0408_1020_4080) >> 56) as u16;
+        gather((are_feeds >> 64) as u64) << 8 | gather(are_feeds as u64)
     }
 }
 

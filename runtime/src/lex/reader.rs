@@ -7,7 +7,8 @@
 use std::ffi::c_char;
 
 use super::encoding::Encoding;
-use super::source::Source;
+use super::source::{LEAST_WINDOW, Source};
+use super::table::OPENING_BYTES;
 use crate::language::abi::RawLexer;
 use crate::position::Position;
 
@@ -24,10 +25,12 @@ pub(crate) struct Reader<'a> {
     token_start: u32,
     token_end: u32,
     /// The address that offset 0 would have. Only `floor..limit` may be read. Whatever can move the
-    /// source's buffer is followed by `locate`, which sets these three afresh.
+    /// source's buffer closes the window, which `locate` opens afresh.
     origin: *const u8,
     floor: u32,
     limit: u32,
+    /// At how many offsets from `floor` on the window is [ample](Self::ample).
+    ample_count: u32,
     /// The start of the current range, and the end of the one before, where a token that ends here
     /// really ends.
     range_start: u32,
@@ -59,6 +62,7 @@ impl<'a> Reader<'a> {
             origin: std::ptr::null(),
             floor: 0,
             limit: 0,
+            ample_count: 0,
             range_start: 0,
             previous_range_end: 0,
             column_used: false,
@@ -99,6 +103,14 @@ impl<'a> Reader<'a> {
         unsafe { std::slice::from_raw_parts(start, (self.limit - at) as usize) }
     }
 
+    /// The window's bytes from `at` on, if there are enough for a token's opening.
+    #[inline(always)]
+    pub fn ample(&self, at: u32) -> Option<&[u8; OPENING_BYTES]> {
+        let start = self.origin.wrapping_add(at as usize);
+        // SAFETY: that many bytes from `at` on lie inside the window, as in `window`.
+        (at.wrapping_sub(self.floor) < self.ample_count).then(|| unsafe { &*start.cast() })
+    }
+
     /// Goes to `at`, or to the first included byte after it.
     #[inline]
     pub fn seek(&mut self, at: u32) {
@@ -125,7 +137,7 @@ impl<'a> Reader<'a> {
         {
             index += 1;
         }
-        (self.floor, self.limit) = (0, 0);
+        self.close_window();
         let Some(range) = ranges.get(index) else {
             let end = ranges[ranges.len() - 1].end.byte;
             self.source.survey_to(end);
@@ -154,8 +166,24 @@ impl<'a> Reader<'a> {
             self.limit = (base + bytes.len() as u32)
                 .min(surveyed)
                 .min(range.end.byte);
+            self.ample_count = self
+                .limit
+                .saturating_sub(self.floor)
+                .saturating_sub(OPENING_BYTES as u32 - 1);
         }
         self.arrive(at, character, width);
+    }
+
+    /// Opens the window at `at`, as far as text is surveyed at a time.
+    #[inline]
+    pub fn widen(&mut self, at: u32) {
+        if self.window(at).len() < LEAST_WINDOW as usize {
+            self.locate(at);
+        }
+    }
+
+    fn close_window(&mut self) {
+        (self.floor, self.limit, self.ample_count) = (0, 0, 0);
     }
 
     fn arrive_at_end(&mut self, at: u32) {
@@ -164,20 +192,37 @@ impl<'a> Reader<'a> {
     }
 
     /// Starts a token at `at`.
-    #[inline]
+    #[inline(always)]
     pub fn begin(&mut self, at: u32) {
-        self.seek(at);
-        if self.position == 0 && self.character() == BYTE_ORDER_MARK {
-            self.advance(true);
+        match self.window(at).first() {
+            Some(&byte) if byte.is_ascii() => {
+                self.arrive(at, byte.into(), 1);
+                self.token_start = at;
+            }
+            _ => self.begin_slowly(at),
         }
-        self.token_start = self.position;
         self.token_end = UNMARKED;
         self.raw.result_symbol = 0;
     }
 
-    /// Whether `begin(0)` has just stepped over a byte order mark.
-    pub fn skipped_mark(&self) -> bool {
-        self.position > 0 && self.source.ranges[0].start.byte == 0
+    #[cold]
+    fn begin_slowly(&mut self, at: u32) {
+        self.locate(at);
+        if self.position == 0 && self.character() == BYTE_ORDER_MARK {
+            self.advance(true);
+        }
+        self.token_start = self.position;
+    }
+
+    /// The first included offset from `at` on. Going there consumes nothing, unlike going past a byte
+    /// order mark.
+    pub fn first_included(&self, at: u32) -> u32 {
+        let ranges = self.source.ranges;
+        let ahead = &ranges[ranges.partition_point(|range| range.end.byte <= at)..];
+        match ahead.iter().find(|range| range.start.byte < range.end.byte) {
+            Some(range) => at.max(range.start.byte),
+            None => ranges[ranges.len() - 1].end.byte,
+        }
     }
 
     /// Moves past the current character. With `skip`, the token starts after it.
@@ -235,11 +280,12 @@ impl<'a> Reader<'a> {
         self.token_end
     }
 
-    /// Leaves the text before `position` unread, and gets that up to `until` ready.
+    /// Leaves the text before `position` unread, and notes the lines up to `until`.
     pub fn skip_to(&mut self, position: Position, until: u32) {
         self.source.skip_to(position);
         self.source.survey_to(until);
-        self.locate(until);
+        self.close_window();
+        self.position = until;
     }
 
     /// How many included characters precede `at` on its line.

@@ -1,6 +1,7 @@
 //! An external scanner, and the states that it has saved during one parse.
 
 use std::ffi::c_void;
+use std::ops::Range;
 
 use super::reader::Reader;
 use crate::language::ExternalScanner;
@@ -16,16 +17,16 @@ pub(crate) struct ScanState(u32);
 #[derive(Default)]
 pub(crate) struct ScanStates {
     bytes: Vec<u8>,
-    ends: Vec<usize>,
+    /// By id, less one.
+    spans: Vec<Range<usize>>,
 }
 
 impl ScanStates {
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, state: ScanState) -> &[u8] {
-        match state.0 as usize {
-            0 => &[],
-            1 => &self.bytes[..self.ends[0]],
-            id => &self.bytes[self.ends[id - 2]..self.ends[id - 1]],
+        match self.spans.get((state.0 as usize).wrapping_sub(1)) {
+            Some(span) => &self.bytes[span.clone()],
+            None => &[],
         }
     }
 
@@ -34,9 +35,10 @@ impl ScanStates {
         if bytes.is_empty() {
             return ScanState::default();
         }
+        self.spans
+            .push(self.bytes.len()..self.bytes.len() + bytes.len());
         self.bytes.extend_from_slice(bytes);
-        self.ends.push(self.bytes.len());
-        ScanState(self.ends.len() as u32)
+        ScanState(self.spans.len() as u32)
     }
 
     #[inline]
@@ -50,7 +52,7 @@ impl ScanStates {
 
     pub fn clear(&mut self) {
         self.bytes.clear();
-        self.ends.clear();
+        self.spans.clear();
     }
 
     /// Forgets all states but `live`, whose ids change.
@@ -92,17 +94,11 @@ impl Scanner {
         }
     }
 
-    /// Runs the scanner from the state `saved`. If it finds a token, returns the state after it.
-    /// `valid` has a flag for each of the scanner's tokens.
-    #[inline]
-    pub fn scan(&mut self, reader: &mut Reader<'_>, saved: &[u8], valid: &[bool]) -> Option<&[u8]> {
+    /// Runs the scanner from the state `saved`, and returns whether it found a token. `valid` has a
+    /// flag for each of the scanner's tokens.
+    #[inline(always)]
+    pub fn scan(&mut self, reader: &mut Reader<'_>, saved: &[u8], valid: &[bool]) -> bool {
         type Scan = unsafe extern "C-unwind" fn(*mut c_void, *mut c_void, *const bool) -> bool;
-        let ExternalScanner {
-            scan,
-            serialize,
-            deserialize,
-            ..
-        } = self.functions;
         let bytes = if saved.is_empty() {
             std::ptr::null()
         } else {
@@ -110,15 +106,20 @@ impl Scanner {
         };
         // SAFETY: these are the calls that the scanner's contract describes. The two ABIs differ
         // only in letting a panic in the caller's text callback unwind through `scan`.
-        let length = unsafe {
-            deserialize(self.payload, bytes.cast(), saved.len() as u32);
-            let scan = std::mem::transmute::<*const (), Scan>(scan as *const ());
-            if !scan(self.payload, reader.as_raw().cast(), valid.as_ptr()) {
-                return None;
-            }
-            serialize(self.payload, self.buffer.as_mut_ptr().cast())
-        };
-        Some(&self.buffer[..(length as usize).min(self.buffer.len())])
+        unsafe {
+            (self.functions.deserialize)(self.payload, bytes.cast(), saved.len() as u32);
+            let scan = std::mem::transmute::<*const (), Scan>(self.functions.scan as *const ());
+            scan(self.payload, reader.as_raw().cast(), valid.as_ptr())
+        }
+    }
+
+    /// Its state after the token that it has just found.
+    #[inline]
+    pub fn save(&mut self) -> &[u8] {
+        // SAFETY: the buffer is as large as the scanner's contract says.
+        let length =
+            unsafe { (self.functions.serialize)(self.payload, self.buffer.as_mut_ptr().cast()) };
+        &self.buffer[..(length as usize).min(self.buffer.len())]
     }
 }
 

@@ -4,6 +4,7 @@
 //! parse does it in bulk and a reparse only around what it reads. Text that comes in pieces is
 //! gathered into one buffer at the same time, which lets the same lexer run over both kinds.
 
+use super::byte_set::line_feeds;
 use super::encoding::{Encoding, UNDECODABLE};
 use crate::lines::LineTable;
 use crate::position::{Extent, Point, Position, Span};
@@ -11,7 +12,10 @@ use crate::position::{Extent, Point, Position, Span};
 /// The longest text that can be parsed. It leaves room above every offset for lookahead.
 pub(crate) const MAX_LENGTH: u32 = u32::MAX - (1 << 20);
 
-const FIRST_STEP: u32 = 256;
+/// After a jump, the next is likely to come at once.
+const FIRST_STEP: u32 = 64;
+/// Wherever the lexer is, this much is surveyed ahead of it at a time.
+pub(super) const LEAST_WINDOW: u32 = 256;
 /// Small enough that the lexer still finds the bytes in the cache.
 const LAST_STEP: u32 = 1 << 15;
 
@@ -110,10 +114,7 @@ impl<'a> Source<'a> {
     /// Makes the character at `at`, in a range that ends at `range_end`, readable. Returns the
     /// offset of the bytes at hand, those bytes, and how far they have been surveyed.
     pub fn window(&mut self, at: u32, range_end: u32) -> (u32, &[u8], u32) {
-        let wanted = at.saturating_add(Encoding::MAX_WIDTH);
-        if self.survey.done < wanted.min(range_end) {
-            self.survey_to(at.saturating_add(FIRST_STEP / 2).min(range_end));
-        }
+        self.survey_to(at.saturating_add(LEAST_WINDOW).min(range_end));
         while self.held(at).len() < Encoding::MAX_WIDTH as usize && self.read_piece(at) {}
         match self.text {
             Text::Whole(bytes) => (0, &bytes[..self.end as usize], self.survey.done),
@@ -256,22 +257,16 @@ fn held<'b>(text: &'b Text<'_>, buffer: &'b [u8], base: u32, at: u32) -> &'b [u8
 
 /// Notes the start of each line that begins after a byte of `bytes`, which lie at `offset`.
 ///
-/// Lines are short, so `memchr` spends most of its time starting up. Here the compiler turns each
-/// 64 bytes into a bit mask with a few vector instructions.
+/// Lines are short, so `memchr` spends most of its time starting up. Here each 64 bytes become a
+/// bit mask.
 fn push_line_starts(bytes: &[u8], offset: u32, starts: &mut Vec<u32>) {
     let (chunks, rest) = bytes.as_chunks::<64>();
     let mut last = [0; 64];
     last[..rest.len()].copy_from_slice(rest);
     for (index, chunk) in chunks.iter().chain([&last]).enumerate() {
-        let are_feeds = chunk.map(|byte| u8::from(byte == b'\n'));
-        // The multiplication gathers the low bits of eight bytes into the top one.
-        let gather =
-            |bytes: &[u8; 8]| u64::from_le_bytes(*bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-        let mut feeds = are_feeds
-            .as_chunks()
-            .0
-            .iter()
-            .rfold(0, |mask, bytes| mask << 8 | gather(bytes));
+        let quarters = chunk.as_chunks().0.iter();
+        let mut feeds =
+            quarters.rfold(0, |feeds, bytes| feeds << 16 | u64::from(line_feeds(bytes)));
         while feeds != 0 {
             starts.push(offset + index as u32 * 64 + feeds.trailing_zeros() + 1);
             feeds &= feeds - 1;

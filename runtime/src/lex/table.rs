@@ -2,12 +2,18 @@
 //!
 //! The DFA's edges are sparse. For speed, each one that is taken on an ASCII byte is written into a
 //! dense table, which starts out zeroed, so that only the states in use take any memory.
+//!
+//! Most tokens follow one space or none, and which it is cannot be predicted. So a second table
+//! holds *openings*: the first step of a token by its first byte, with and without a space before.
+//!
+//! Both tables are read without bounds checks. `parse/tip.rs` has the measured gain.
 
 use std::hint::select_unpredictable;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use treewright_tables::{ClassId, Dfa, LexState, LexStateId, SymbolId};
 
+use super::USUAL_LOOKAHEAD;
 use super::byte_set::{ByteSet, Vectors};
 use super::encoding::{Encoding, UNDECODABLE, decode_utf8};
 use super::reader::Reader;
@@ -24,6 +30,14 @@ const LOOPS: u32 = 16;
 /// The whole of a cell without an edge. One that has not been worked out is 0.
 const STUCK: u32 = 32;
 
+/// The openings of one state. Those after a space come second.
+const OPENINGS: usize = 512;
+/// A space, a first byte, sixteen more, and the one after those.
+pub(super) const OPENING_BYTES: usize = 19;
+/// An opening is a cell. With `ENDS` it has its token this far up, in place of a state. `STUCK`
+/// stands for any start that is not a plain step.
+const TOKEN_SHIFT: u32 = 16;
+
 /// The ASCII bytes of each class.
 pub(super) fn ascii_members(dfa: &Dfa) -> Vec<u128> {
     let mut members = vec![0; dfa.class_count.into()];
@@ -33,6 +47,12 @@ pub(super) fn ascii_members(dfa: &Dfa) -> Vec<u128> {
     members
 }
 
+fn zeroed(length: usize) -> Box<[AtomicU32]> {
+    // SAFETY: zero is a valid `AtomicU32`. Left to the allocator, untouched pages cost nothing.
+    unsafe { Box::new_zeroed_slice(length).assume_init() }
+}
+
+#[repr(align(32))]
 struct State {
     /// The bytes on which it leads back to itself.
     stays: ByteSet,
@@ -46,23 +66,32 @@ pub(crate) struct Match {
     pub symbol: SymbolId,
     pub start: usize,
     pub end: usize,
-    /// Where the lexer stopped looking.
-    pub stop: usize,
 }
 
-pub(crate) enum Outcome {
-    Found(Match),
-    NotFound {
-        stop: usize,
-    },
-    /// The slice ended before the answer was known.
-    CutShort,
+pub(crate) enum Opened {
+    Whole(Match),
+    Begun(Begun),
+}
+
+/// A token's first step: its cell, or one without `MOVES` if none was taken, and the padding before it.
+#[derive(Clone, Copy)]
+pub(crate) struct Begun {
+    cell: u32,
+    padding: u32,
+}
+
+impl Begun {
+    pub const NOT: Self = Self {
+        cell: STUCK,
+        padding: 0,
+    };
 }
 
 pub(crate) struct TableLexer {
     dfa: Dfa,
     states: Box<[State]>,
     cells: Box<[AtomicU32]>,
+    openings: Box<[AtomicU32]>,
     vectors: Option<Vectors>,
 }
 
@@ -97,13 +126,11 @@ impl TableLexer {
             }
         };
         let states = (0..).zip(&dfa.states).map(describe).collect();
-        let cells = Box::new_zeroed_slice(dfa.states.len() * ROW as usize);
-        // SAFETY: zero is a valid `AtomicU32`. Left to the allocator, untouched pages cost nothing.
-        let cells = unsafe { cells.assume_init() };
         Self {
-            dfa,
             states,
-            cells,
+            cells: zeroed(dfa.states.len() * ROW as usize),
+            openings: zeroed(dfa.states.len() * OPENINGS),
+            dfa,
             vectors: Vectors::detect(),
         }
     }
@@ -112,37 +139,55 @@ impl TableLexer {
         self.states.is_empty()
     }
 
-    /// Reads one token from the start of UTF-8 `text`.
+    pub fn has_state(&self, state: LexStateId) -> bool {
+        usize::from(state) < self.states.len()
+    }
+
+    /// Takes the first step of the token at the start of UTF-8 `text`, and a short run after that. Most
+    /// tokens have no more to them.
+    ///
+    /// # Safety
+    /// The lexer [has](Self::has_state) that state.
     #[inline(always)]
-    pub fn run(&self, text: &[u8], state: LexStateId) -> Outcome {
-        let (states, cells) = (&*self.states, &*self.cells);
-        let mut cell = states[usize::from(state)].cell;
-        let (mut at, mut start, mut end, mut accepted) = (0, 0, 0, cell);
-        loop {
-            let Some(&byte) = text.get(at) else {
-                return Outcome::CutShort;
-            };
-            let row = (cell & !(ROW - 1)) as usize;
-            cell = if byte.is_ascii() {
-                cells[row + usize::from(byte)].load(Relaxed)
-            } else {
-                0
-            };
-            if cell & MOVES == 0 {
-                if cell == STUCK {
-                    break;
-                }
-                match self.work_out(row, &text[at..]) {
-                    None => return Outcome::CutShort,
-                    Some((STUCK, _)) => break,
-                    Some((next, width)) => (cell, at) = (next, at + width - 1),
-                }
+    pub unsafe fn open(&self, text: &[u8; OPENING_BYTES], state: LexStateId) -> Opened {
+        let start = usize::from(text[0] == b' ');
+        let index = usize::from(state) * OPENINGS + 256 * start + usize::from(text[start]);
+        // SAFETY: each state has that many openings.
+        let cell = unsafe { self.openings.get_unchecked(index) }.load(Relaxed);
+        if cell & ENDS != 0 {
+            let (symbol, end) = ((cell >> TOKEN_SHIFT) as SymbolId, start + 1);
+            return Opened::Whole(Match { symbol, start, end });
+        }
+        if cell & (ACCEPTS | SKIPS) == ACCEPTS
+            && let Some(vectors) = self.vectors
+            && let Some(run) = text[start + 1..].first_chunk()
+        {
+            let state = self.state_of(cell);
+            let end = start + 1 + vectors.leading_members(&state.stays, run);
+            if self.next_cell(cell, text[end]) == STUCK {
+                let symbol = state.token;
+                return Opened::Whole(Match { symbol, start, end });
             }
-            at += 1;
-            if cell & LOOPS != 0
-                && let Some(vectors) = self.vectors
-            {
-                at = states[(cell / ROW) as usize].stays.skip(text, at, vectors);
+        }
+        let padding = start as u32;
+        Opened::Begun(Begun { cell, padding })
+    }
+
+    /// Reads the rest of the token at the start of UTF-8 `text`. It leaves to [`Self::read`] all that
+    /// is unusual: no token, one that consumes nothing or that it looked far past, the slice's end.
+    #[inline(always)]
+    pub fn run(&self, text: &[u8], state: LexStateId, begun: Begun) -> Option<Match> {
+        let (mut cell, mut start) = (begun.cell, begun.padding as usize);
+        let (mut at, mut end, mut accepted) = (start + 1, 0, 0);
+        if cell & MOVES == 0 || (cell / ROW) as usize >= self.states.len() {
+            if cell != STUCK {
+                self.fill_opening(state, 256 * start + usize::from(*text.get(start)?));
+            }
+            (cell, start, at) = (self.states[usize::from(state)].cell, 0, 0);
+        }
+        loop {
+            if cell & LOOPS != 0 {
+                at = self.skip_run(cell, text, at);
             }
             start = select_unpredictable(cell & SKIPS != 0, at, start);
             end = select_unpredictable(cell & ACCEPTS != 0, at, end);
@@ -150,27 +195,84 @@ impl TableLexer {
             if cell & ENDS != 0 {
                 break;
             }
+            let mut next = self.next_cell(cell, *text.get(at)?);
+            if next & MOVES == 0 {
+                if next == STUCK {
+                    break;
+                }
+                let width;
+                (next, width) = self.work_out(cell, &text[at..])?;
+                if next == STUCK {
+                    break;
+                }
+                at += width - 1;
+            }
+            (cell, at) = (next, at + 1);
         }
-        if accepted & ACCEPTS == 0 {
-            return Outcome::NotFound { stop: at };
-        }
-        let symbol = states[(accepted / ROW) as usize].token;
-        Outcome::Found(Match {
-            symbol,
+        (end > 0 && at - end <= USUAL_LOOKAHEAD as usize).then(|| Match {
+            symbol: self.state_of(accepted).token,
             start: start.min(end),
             end,
-            stop: at,
         })
+    }
+
+    /// The state that a cell with `MOVES` leads to.
+    #[inline(always)]
+    fn state_of(&self, cell: u32) -> &State {
+        // SAFETY: each such cell is made from that of one of the states, which has its index.
+        unsafe { self.states.get_unchecked((cell / ROW) as usize) }
+    }
+
+    /// The cell for the byte after such a cell, or 0 if that has to be worked out.
+    #[inline(always)]
+    fn next_cell(&self, cell: u32, byte: u8) -> u32 {
+        if !byte.is_ascii() {
+            std::hint::cold_path();
+            return 0;
+        }
+        let index = (cell & !(ROW - 1)) as usize + usize::from(byte);
+        // SAFETY: as above, and each state has a row.
+        unsafe { self.cells.get_unchecked(index) }.load(Relaxed)
+    }
+
+    #[inline(always)]
+    fn skip_run(&self, cell: u32, text: &[u8], at: usize) -> usize {
+        match self.vectors {
+            Some(vectors) => self.state_of(cell).stays.skip(text, at, vectors),
+            None => at,
+        }
+    }
+
+    #[cold]
+    fn fill_opening(&self, state: LexStateId, column: usize) {
+        let mut from = self.states[usize::from(state)].cell;
+        let mut is_plain = from & ACCEPTS == 0 && (column as u8).is_ascii();
+        if column >= 256 {
+            from = self.fill_cell(state, b' '.into());
+            is_plain &= from & (SKIPS | ACCEPTS) == SKIPS;
+        }
+        let cell = self.fill_cell((from / ROW) as LexStateId, (column as u8).into());
+        let opening = match cell & (ENDS | ACCEPTS | SKIPS) {
+            _ if !is_plain || cell == STUCK => STUCK,
+            flags if flags == ENDS | ACCEPTS => {
+                u32::from(self.states[(cell / ROW) as usize].token) << TOKEN_SHIFT | ENDS
+            }
+            flags if flags & ENDS != 0 => STUCK,
+            // Where a state's run would be padding, its opening must not take that.
+            _ if cell & LOOPS == 0 && self.state_of(cell).cell & LOOPS != 0 => STUCK,
+            _ => cell,
+        };
+        self.openings[usize::from(state) * OPENINGS + column].store(opening, Relaxed);
     }
 
     /// The cell for the first character of `text` and that character's width, unless it may be cut.
     #[cold]
-    fn work_out(&self, row: usize, text: &[u8]) -> Option<(u32, usize)> {
+    fn work_out(&self, from: u32, text: &[u8]) -> Option<(u32, usize)> {
         let (character, width) = decode_utf8(text);
         let is_whole = character != UNDECODABLE || text.len() >= Encoding::MAX_WIDTH as usize;
         is_whole.then(|| {
             (
-                self.fill_cell((row / ROW as usize) as LexStateId, character),
+                self.fill_cell((from / ROW) as LexStateId, character),
                 width as usize,
             )
         })

@@ -4,11 +4,12 @@
 //! that reaches into a suspended graph.
 
 use super::log::{Log, LogType};
+
 use super::session::{Resume, Run};
 use super::stack::Stack;
+use super::tip::Tip;
 use crate::language::END_OF_INPUT;
 use crate::lex::{Lexer, Stalls, Token, TokenSource};
-use crate::tree::record::Facts;
 
 /// The progress callback is called about once in this many bytes.
 const PROGRESS_INTERVAL: u32 = 256;
@@ -41,65 +42,72 @@ fn take_steps<const LOG: bool>(
     stack: &mut Stack,
     lexer: &mut Lexer<'_>,
     log: &mut Log,
-    token: &mut Token,
+    lookahead: &mut Token,
     mut is_cleared: bool,
 ) -> Halt {
     let grammar = lexer.grammar;
     let mut state = stack.top().state;
-    loop {
-        let mut step = grammar.step(state, token.symbol);
+    let mut token = *lookahead;
+    let mut symbol = token.symbol;
+    is_cleared &= token.start >= stack.next_stop;
+    let mut tip = Tip::new(stack);
+    let halt = 'steps: loop {
+        let mut step = grammar.step(state, symbol);
         while step.is_reduce() {
-            let base = stack.frames.len().saturating_sub(step.child_count());
-            if base <= stack.watch && base <= stack.floor() {
-                return Halt::Fork;
-            }
-            let below = stack.frames[base - 1].state;
-            if LOG {
+            // A log has every renaming, so then none is folded.
+            let outcome = if LOG {
                 log.reduce(grammar, step.target(), step.child_count());
-            }
-            state = grammar.goto(below, step.target());
-            if step.is_renaming() {
-                stack.top_mut().rename(step.target(), state);
-            } else if stack.reduce(grammar, step, base, state) {
-                stack.pack_top(lexer, Some(token));
-            }
-            step = grammar.step(state, token.symbol);
+                Err(step)
+            } else {
+                tip.reduce(grammar, step, |below| {
+                    grammar.landing(below, step.target(), symbol)
+                })
+            };
+            (state, step) = match outcome {
+                Ok(landing) => (landing.state(), landing.next()),
+                Err(rest) => match tip.lend(|stack| stack.reduce_by(lexer, rest, Some(&token))) {
+                    Some(state) => (state, grammar.step(state, symbol)),
+                    None => break 'steps Halt::Fork,
+                },
+            };
         }
-
-        if !(step.is_shift() || step.is_shift_extra()) {
-            if step.is_error() && lexer.demote_keyword(token, state) {
+        if !step.is_shift() || token.start >= tip.next_stop() {
+            std::hint::cold_path();
+            if step.is_error() && lexer.demote_keyword(&mut token, state) {
+                symbol = token.symbol;
                 continue;
+            } else if !(step.is_shift() || step.is_shift_extra()) {
+                break Halt::Fork;
+            } else if token.start >= tip.next_stop() && !std::mem::take(&mut is_cleared) {
+                break Halt::LookUp;
             }
-            return Halt::Fork;
         }
-        if token.start >= stack.next_stop && !is_cleared {
-            return Halt::LookUp;
-        }
-        is_cleared = false;
-        let facts = Facts::token(token.symbol, token.state);
+        state = step.target();
         if step.is_shift() {
-            state = step.target();
-            stack.shift(token, state, facts, step.is_visible());
+            tip.shift(&token, state, step.is_visible());
         } else {
-            stack.shift_extra(token, step.is_visible().then_some(facts));
-            stack.pack_gap(lexer);
+            tip.lend(|stack| stack.take_extra(lexer, &token, step.is_visible()));
         }
         if LOG {
-            log.shift(grammar, token.symbol, state);
+            log.shift(grammar, symbol, state);
         }
 
-        let mode = grammar.automaton.mode(state);
-        if mode.ends_extra() {
-            return Halt::Lex;
+        let way = step.way();
+        if way.ends_extra() {
+            break Halt::Lex;
         }
-        let is_ordinary = lexer.advance(token, state, mode, Stalls::Allowed);
+        let next = lexer.advance(&mut token, state, way);
         if LOG {
-            log.token(grammar, token);
+            log.token(grammar, &token);
         }
-        if !is_ordinary {
-            return Halt::OddToken;
+        match next {
+            Some(next) => symbol = next,
+            None => break Halt::OddToken,
         }
-    }
+    };
+    tip.release();
+    *lookahead = token;
+    halt
 }
 
 impl Run<'_, '_> {
@@ -192,7 +200,8 @@ impl Run<'_, '_> {
             }
             let below = self.stack.frames[base - 1].state;
             let state = grammar.goto(below, step.target());
-            if self.stack.reduce(grammar, step, base, state) {
+            self.stack.reduce(grammar, step, base, state);
+            if self.stack.is_top_due() {
                 self.stack.pack_top(self.lexer, None);
             }
             if state == below {

@@ -18,32 +18,20 @@ impl Stack {
     ) {
         for label in grammar.labels(production) {
             let slot = base + usize::from(label.position);
-            let Some(child) = self.frames.get(slot) else {
-                continue;
-            };
-            // Nearly always the child is one node that has no field yet.
-            if let Some(Draft { facts, .. }) =
-                self.log.get_mut((child.last as usize).wrapping_sub(1))
-                && facts.size() + 1 == (child.last - child.first) as usize
-                && facts.own_field() == 0
-                && (label.alias == 0 || grammar.kind(child.symbol).visible)
-            {
-                facts.kind = if label.alias == 0 {
-                    facts.kind
-                } else {
-                    label.alias
-                };
-                facts.offer_field(label.field);
-            } else {
+            if slot < self.frames.len() {
                 self.label_child(grammar, slot, *label);
             }
         }
     }
 
     #[inline(never)]
-    fn label_child(&mut self, grammar: &Grammar, slot: usize, label: Label) {
+    pub(super) fn label_child(&mut self, grammar: &Grammar, slot: usize, label: Label) {
+        let child = self.frames[slot];
         if label.alias != 0 {
-            self.reveal(grammar, slot, label.alias);
+            match self.log[child.first as usize..child.last as usize].last_mut() {
+                Some(node) if grammar.kind(child.symbol).visible => node.facts.kind = label.alias,
+                _ => self.reveal(grammar, slot, label.alias),
+            }
         }
         if label.field != 0 {
             self.give_field(grammar, slot, label.field);

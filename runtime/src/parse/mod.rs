@@ -1,5 +1,6 @@
 //! The parser. `session` ties its parts together.
 
+mod arrange;
 mod deterministic;
 mod diagnose;
 mod glr;
@@ -7,12 +8,14 @@ mod labels;
 mod log;
 mod notes;
 mod pack;
+mod reduce;
 mod reuse;
 mod scout;
 mod seal;
 mod session;
 mod splice;
 mod stack;
+mod tip;
 
 use std::ops::ControlFlow;
 use std::sync::Arc;

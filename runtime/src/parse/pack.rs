@@ -26,12 +26,12 @@ use crate::tree::record::{Draft, Facts};
 /// What a block weighs when it is sealed, where a record weighs 1. Heavier blocks take less memory
 /// and time to make, and lighter ones less time to make again. So a reparse makes lighter ones,
 /// since the next edit is likely to be near the last.
-const FRESH_BLOCK_WEIGHT: u32 = if IS_TINY { 8 } else { 128 };
-const EDITED_BLOCK_WEIGHT: u32 = if IS_TINY { 6 } else { 48 };
+const FRESH_BLOCK_WEIGHT: u32 = if IS_TINY { 8 } else { 256 };
+const EDITED_BLOCK_WEIGHT: u32 = if IS_TINY { 6 } else { 96 };
 /// What a link weighs on top of its record: about what splicing its block costs a reparse.
 pub(super) const LINK_WEIGHT: u32 = if IS_TINY { 1 } else { 12 };
 /// A run that is cut short stays in the log unless it weighs this much.
-const LIGHTEST_RUN: u32 = if IS_TINY { 2 } else { 16 };
+const LIGHTEST_RUN: u32 = if IS_TINY { 2 } else { 32 };
 const IS_TINY: bool = cfg!(feature = "tiny-blocks");
 const FAN_OUT: usize = if IS_TINY { 2 } else { 8 };
 /// Edits leave blocks of mixed levels side by side. This many are grouped regardless.
@@ -222,6 +222,16 @@ impl Stack {
         );
     }
 
+    /// Puts an extra token in the gap above the top frame, and packs that if need be.
+    #[inline(never)]
+    pub(super) fn take_extra(&mut self, lexer: &mut Lexer<'_>, token: &Token, is_visible: bool) {
+        self.shift_extra(
+            token,
+            is_visible.then_some(Facts::token(token.symbol, token.state)),
+        );
+        self.pack_gap(lexer);
+    }
+
     /// Packs the gap above the top frame if it has grown long, as in a file of comments. The last
     /// extra stays, since error recovery may want to absorb it.
     #[inline]
@@ -245,10 +255,27 @@ impl Stack {
         items
     }
 
+    /// Whether [`Self::group`] could find work. It seldom can, and this takes one pass and no memory.
+    fn may_have_stretch(&self, records: Range<usize>) -> bool {
+        let log = &self.log[records];
+        // For each level, in four bits, how many of its links have come since a higher one.
+        let (mut runs, mut links, mut loose) = (0_u64, 0, 0);
+        top_level(log).any(|index| {
+            let Some(held) = self.linked(log[index].facts) else {
+                loose += log[index].facts.size() + 1;
+                return loose >= FRESH_BLOCK_WEIGHT as usize;
+            };
+            let shift = 4 * held.block.level.min(15);
+            let run = (runs >> shift) + 1;
+            (runs, links, loose) = (run << shift, links + 1, 0);
+            run % 16 == FAN_OUT as u64 || links == WIDEST_GROUP
+        })
+    }
+
     /// Seals whatever long stretches of loose records and of links `records` has. If they are the
     /// elements of `list`, groups of its runs can be taken over by a reparse too.
     fn group(&mut self, lexer: &mut Lexer<'_>, mut records: Range<usize>, list: Option<usize>) {
-        loop {
+        while self.may_have_stretch(records.clone()) {
             let items = self.items(records.clone());
             let Some(stretch) = loose_stretch(&items).or_else(|| linked_stretch(&items)) else {
                 return;

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::arrange::Arranger;
 use super::notes::Needs;
 use super::pack::LINK_WEIGHT;
 use super::splice::Splice;
@@ -13,7 +14,6 @@ use crate::lex::{Lexer, Source, USUAL_LOOKAHEAD};
 use crate::lines::LineTable;
 use crate::position::{Extent, Position};
 use crate::tree::block::{Block, Counts, Link};
-use crate::tree::record::{Draft, Record};
 
 /// Covers the width of the last character that a lexer looked at.
 pub(super) const CHARACTER_MARGIN: u32 = 5;
@@ -33,8 +33,7 @@ pub(super) struct Portion {
 /// Buffers that sealing uses again and again.
 #[derive(Default)]
 pub(super) struct Scratch {
-    beginning: Vec<u16>,
-    specials: Vec<(usize, Draft)>,
+    arranger: Arranger,
     lines: LineTable,
 }
 
@@ -93,99 +92,46 @@ impl Stack {
         let drafts = &self.log[records];
         let mut block = Block::default();
         block.length = end.saturating_sub(start.byte);
-        let Scratch {
-            beginning,
-            specials,
-            lines,
-        } = &mut self.scratch;
-        arrange(drafts, start.byte, &mut block, beginning, specials);
+        let Scratch { arranger, lines } = &mut self.scratch;
+        if block.length > u16::MAX.into() {
+            block.high_offsets = arranger.high_offsets(drafts, start.byte);
+        }
+        let specials;
+        (block.records, specials) = arranger.arrange(drafts, start.byte);
 
         let mut lines = BlockLines::new(lexer.reader.source(), start, lines);
         let mut surplus = 0_u32;
-        let links = specials
-            .iter()
-            .rev()
-            .enumerate()
-            .map(|(number, &(index, draft))| {
-                let held = draft
-                    .facts
-                    .link_number()
-                    .and_then(|n| self.held[n as usize - 1].take());
-                surplus = surplus.wrapping_sub(1);
-                if let Some(held) = &held {
-                    self.link_weight -= LINK_WEIGHT;
-                    needs.add(held.needs);
-                    surplus = surplus.wrapping_add(held.block.node_count());
-                    block.height = block.height.max(held.block.height + 1);
-                    lines.leave_out(draft.start..draft.end);
-                }
-                let facts = &mut block.records[index].facts;
-                (facts.kind, facts.detail) = (0, number as u16);
-                Link {
-                    block: held.map(|held| held.block),
-                    record: index as u16,
-                    surplus,
-                }
-            });
+        let links = specials.iter().rev().enumerate().map(|(number, special)| {
+            let (index, draft) = (
+                usize::from(special.record),
+                drafts[usize::from(special.draft)],
+            );
+            let held = draft
+                .facts
+                .link_number()
+                .and_then(|n| self.held[n as usize - 1].take());
+            surplus = surplus.wrapping_sub(1);
+            if let Some(held) = &held {
+                self.link_weight -= LINK_WEIGHT;
+                needs.add(held.needs);
+                surplus = surplus.wrapping_add(held.block.node_count());
+                block.height = block.height.max(held.block.height + 1);
+                lines.leave_out(draft.start..draft.end);
+            }
+            let facts = &mut block.records[index].facts;
+            (facts.kind, facts.detail) = (0, number as u16);
+            Link {
+                block: held.map(|held| held.block),
+                record: index as u16,
+                surplus,
+            }
+        });
         block.links = links.collect();
         let lines = lines.finish(end);
         (block.line_starts, block.anchors) = (lines.starts[..].into(), lines.anchors[..].into());
+        block.extent = block.point(block.length);
         summarise(&mut block, lexer.grammar);
         block
-    }
-}
-
-/// Writes post-order drafts into `block` in pre-order, and lists the special ones from last to first.
-///
-/// In pre-order a node comes after its ancestors and after all that ended before it began. Going
-/// backwards, both numbers are at hand without a stack, and so without a branch to mispredict.
-fn arrange(
-    drafts: &[Draft],
-    origin: u32,
-    block: &mut Block,
-    beginning: &mut Vec<u16>,
-    specials: &mut Vec<(usize, Draft)>,
-) {
-    let mut records = vec![Record::default(); drafts.len()];
-    specials.clear();
-    in_pre_order(drafts, beginning, |index, draft| {
-        let (start, end) = (
-            draft.start.wrapping_sub(origin),
-            draft.end.wrapping_sub(origin),
-        );
-        records[index] = Record {
-            start: start as u16,
-            end: end as u16,
-            facts: draft.facts,
-        };
-        if draft.facts.is_special() {
-            specials.push((index, *draft));
-        }
-    });
-    block.records = records.into();
-    if block.length > u16::MAX.into() {
-        let mut high_offsets = vec![[0; 2]; drafts.len()];
-        in_pre_order(drafts, beginning, |index, draft| {
-            high_offsets[index] =
-                [draft.start, draft.end].map(|at| (at.wrapping_sub(origin) >> 16) as u16);
-        });
-        block.high_offsets = high_offsets.into();
-    }
-}
-
-/// Visits each draft with its index in pre-order. `beginning` counts, for each record, the nodes
-/// seen so far that begin with it.
-#[inline]
-fn in_pre_order(drafts: &[Draft], beginning: &mut Vec<u16>, mut visit: impl FnMut(usize, &Draft)) {
-    beginning.clear();
-    beginning.resize(drafts.len(), 0);
-    let beginning = &mut beginning[..drafts.len()];
-    let mut depth = 0;
-    for (index, draft) in drafts.iter().enumerate().rev() {
-        let first = index - draft.facts.size();
-        visit(first + depth, draft);
-        beginning[first] += 1;
-        depth = depth + 1 - usize::from(beginning[index]);
     }
 }
 

@@ -140,6 +140,7 @@ impl Session {
     /// Forgets what was learnt about the last language.
     pub fn change_language(&mut self) {
         self.lexing.keywords = KeywordCache::default();
+        self.scout.change_language();
     }
 
     pub fn begin(

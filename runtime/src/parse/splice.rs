@@ -278,11 +278,7 @@ impl Stack {
         } else {
             lexer.states.add(after)
         };
-        let point = lexer
-            .reader
-            .source()
-            .point(token.start)
-            .plus(block.point(block.length));
+        let point = lexer.reader.source().point(token.start).plus(block.extent);
         lexer.reader.skip_to(
             Position {
                 byte: link.end,

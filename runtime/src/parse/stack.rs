@@ -7,6 +7,7 @@
 //!
 //! `pack` keeps the log short by moving ranges of it into blocks.
 
+use std::hint::cold_path;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -15,8 +16,8 @@ use treewright_tables::{StateId, SymbolId};
 use super::notes::Needs;
 use super::pack::{LINK_WEIGHT, OpenRun};
 use super::seal::Scratch;
-use crate::language::origins::Tag;
-use crate::language::steps::Step;
+use super::tip::Fence;
+
 use crate::language::{Grammar, START_STATE};
 use crate::lex::{ScanState, Token};
 use crate::tree::block::Block;
@@ -58,12 +59,19 @@ impl Frame {
 
     #[inline]
     pub fn rename(&mut self, symbol: SymbolId, state: StateId) {
-        self.flags &= if self.symbol == symbol {
-            !0
-        } else {
-            !(Self::LIST | Self::OPEN_RUN)
-        };
-        (self.symbol, self.state) = (symbol, state);
+        self.rename_by_way_of(symbol, symbol, state);
+    }
+
+    /// Gives it the symbol `first`, and in the end `last`. It stays a list only if both are its own.
+    #[inline]
+    pub fn rename_by_way_of(&mut self, first: SymbolId, last: SymbolId, state: StateId) {
+        if self.flags & (Self::LIST | Self::OPEN_RUN) != 0 {
+            cold_path();
+            if (first, last) != (self.symbol, self.symbol) {
+                self.flags &= !(Self::LIST | Self::OPEN_RUN);
+            }
+        }
+        (self.symbol, self.state) = (last, state);
     }
 
     /// A frame that stands for no text, at `position`.
@@ -117,6 +125,7 @@ pub(crate) struct Stack {
     /// The deterministic loop looks up from its work before it shifts a token at or past this.
     pub next_stop: u32,
     pub(super) scratch: Scratch,
+    pub(super) fence: Fence,
 }
 
 /// The indexes of the top-level records of a post-order log, from last to first.
@@ -221,33 +230,35 @@ impl Stack {
     }
 
     /// Pushes a token. It gets a record, with `facts`, only if it `has_record`.
-    #[inline(always)]
+    #[inline(never)]
     pub fn shift(&mut self, token: &Token, state: StateId, facts: Facts, has_record: bool) {
         if self.top().start == token.start && (has_record || token.end > token.start) {
             self.keep_empty_token();
         }
-        let first = self.log.len() as u32;
-        let last = first + u32::from(has_record);
-        self.log.push(Draft {
-            start: token.start,
-            end: token.end,
-            facts,
-        });
-        self.log.truncate(last as usize);
-        self.frames.push(Frame {
+        let (start, end, first) = (token.start, token.end, self.log.len() as u32);
+        self.log.reserve(1);
+        self.log
+            .extend(has_record.then_some(Draft { start, end, facts }));
+        let frame = self.frame_for(token, state, first..self.log.len() as u32);
+        self.frames.push(frame);
+    }
+
+    #[inline(always)]
+    pub(super) fn frame_for(&self, token: &Token, state: StateId, records: Range<u32>) -> Frame {
+        Frame {
             state,
             symbol: token.symbol,
             flags: 0,
             first_symbol: token.symbol,
             first_end: token.end,
             scanner: token.after,
-            first,
-            last,
-            limit: first + self.link_weight + self.block_weight,
+            first: records.start,
+            last: records.end,
+            limit: records.start + self.link_weight + self.block_weight,
             lead: token.lead,
             start: token.start,
             end: token.end,
-        });
+        }
     }
 
     /// Leaves a ghost for a hidden, zero-width top frame that touches the next token, since a search
@@ -303,78 +314,4 @@ impl Stack {
         self.note_extra(start);
         self.watch = self.watch.min(self.top_slot());
     }
-
-    /// Replaces the frames from `base` up, which is above the floor, by one in `state`. Returns
-    /// whether that is due for packing.
-    #[inline(always)]
-    pub fn reduce(&mut self, grammar: &Grammar, step: Step, base: usize, state: StateId) -> bool {
-        if step.has_labels() {
-            self.label_children(grammar, step.production(), base);
-        }
-        if self.top().start == self.top().end && !step.is_visible() {
-            self.tag_trailing(grammar, base);
-        }
-        let symbol = step.target();
-        let children = &mut self.frames[base..];
-        let Some(&Frame { mut last, end, .. }) = children.last() else {
-            return false;
-        };
-        let frame = &mut children[0];
-        let (start, size) = (frame.start, last - frame.first);
-        if step.is_supertype() {
-            change_top_level(
-                &mut self.log[frame.first as usize..last as usize],
-                |facts| {
-                    if !facts.is_detached() {
-                        facts.origin = grammar.origins.with(facts.origin, Tag::Supertype(symbol));
-                    }
-                },
-            );
-        } else if base > self.watch && last as usize == self.log.len() {
-            // Cheaper than a branch on whether the node is visible, which is hard to predict.
-            last += u32::from(step.is_visible());
-            self.log.push(Draft {
-                start,
-                end,
-                facts: Facts::branch(symbol, size),
-            });
-            self.log.truncate(last as usize);
-        } else if step.is_visible() {
-            insert_node(
-                &mut self.log,
-                symbol,
-                start..end,
-                frame.first as usize..last as usize,
-                base <= self.watch,
-            );
-            last += 1;
-        }
-        self.watch = self.watch.min(base);
-        (frame.last, frame.end) = (last, end);
-        frame.rename(symbol, state);
-        let is_due = last + self.link_weight >= frame.limit;
-        self.frames.truncate(base + 1);
-        is_due
-    }
-}
-
-/// Adds the record of a node whose children have extras after them, or may have an error.
-#[inline(never)]
-fn insert_node(
-    log: &mut Vec<Draft>,
-    symbol: SymbolId,
-    bytes: Range<u32>,
-    children: Range<usize>,
-    may_have_error: bool,
-) {
-    let facts = Facts::branch(symbol, children.len() as u32)
-        .with_error(may_have_error && has_error(&log[children.clone()]));
-    log.insert(
-        children.end,
-        Draft {
-            start: bytes.start,
-            end: bytes.end,
-            facts,
-        },
-    );
 }

@@ -25,6 +25,8 @@ pub(crate) struct Block {
     /// For each record, whether an edit touched it. Empty in a block that none has.
     pub changed: Box<[bool]>,
     pub length: u32,
+    /// The point at its end, which a reparse would otherwise have to fetch the lines for.
+    pub extent: Extent,
     /// How far from its start the text that decided it reaches.
     pub reach: u32,
     pub counts: Counts,

@@ -74,7 +74,9 @@ fn copy(block: &Block, (old, new): (Position, Position), mut lead: u32, edit: &E
     }
 
     let lines = move_lines(block, (old, new), edit);
+    let extent = lines.lines().point(length);
     let block = Block {
+        extent,
         records,
         high_offsets: high_offsets.into(),
         links: block.links.clone(),

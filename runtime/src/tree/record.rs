@@ -27,8 +27,8 @@ pub(crate) struct Facts {
 }
 
 impl Facts {
-    const EXTRA: u16 = 1 << 15;
-    const BRANCH: u16 = 1 << 14;
+    const EXTRA: u16 = 1 << 14;
+    const BRANCH: u16 = 1 << 15;
     const SPECIAL: u16 = 1 << 13;
     /// It is, or holds, an ERROR or a MISSING token.
     const ERROR: u16 = 1 << 12;
@@ -158,14 +158,22 @@ impl Facts {
         self.is_extra() || self.own_field() == Self::NO_FIELD
     }
 
+    /// Whether it is no extra and has no field.
+    #[inline]
+    pub fn is_open(self) -> bool {
+        self.bits & (Self::FIELD | Self::EXTRA) == 0
+    }
+
+    /// Gives a field to a record that [is open](Self::is_open).
+    #[inline]
+    pub fn set_open_field(&mut self, field: FieldId) {
+        self.bits |= field;
+    }
+
     /// Gives it `field`, unless it has one or is an extra.
     #[inline]
     pub fn offer_field(&mut self, field: FieldId) {
-        self.bits |= if self.bits & (Self::FIELD | Self::EXTRA) == 0 {
-            field
-        } else {
-            0
-        };
+        self.set_open_field(if self.is_open() { field } else { 0 });
     }
 
     /// Its field, given the one that the links above it pass down. 0 is none.

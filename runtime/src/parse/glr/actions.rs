@@ -67,6 +67,9 @@ impl Engine<'_, '_, '_> {
             .or_else(|| self.next_token(index));
         let mut token = self.scripted(index, next);
         loop {
+            if let Some(token) = token {
+                self.reduce_plainly(index, token.symbol);
+            }
             let state = self.head(index).state;
             let symbol = token.map_or(END_OF_INPUT, |token| token.symbol);
             let (mut has_reduced, mut successor) = (false, None);
@@ -294,13 +297,13 @@ impl Engine<'_, '_, '_> {
             ..
         } = self.glr.graph[base];
         let state = self.grammar.goto(below, symbol);
-        // Adding to a list leaves the stack as it was, so the list itself does not count as popped.
-        let mut kept = rivals[0].second;
-        let extends_list = reduction.child_count == 2
-            && self.grammar.is_list(symbol)
-            && rivals.iter().all(|path| path.second == kept)
-            && self.glr.graph[kept].state == state;
-        kept = if extends_list { kept } else { base };
+        let second = rivals[0].second;
+        let kept = if rivals.iter().all(|path| path.second == second) {
+            let reduction = (symbol, reduction.child_count.into());
+            (self.glr.graph).kept_by_reduction(self.grammar, reduction, state, (base, second))
+        } else {
+            base
+        };
         self.touch(kept);
 
         let (mut best, mut extras) = (NONE, 0..0);

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use treewright_tables::StateId;
+use treewright_tables::{StateId, SymbolId};
 
 use super::super::stack::{Stack, has_error};
 use super::Limits;
@@ -244,6 +244,21 @@ impl Graph {
             (vertex.precedence, vertex.nodes) = self.sums_through(below, raw);
         }
         self.add(vertex)
+    }
+
+    /// The highest vertex that a reduction to `state` leaves as it was: its base or, if it adds to a
+    /// list, the one after that list.
+    #[inline]
+    pub fn kept_by_reduction(
+        &self,
+        grammar: &Grammar,
+        (symbol, child_count): (SymbolId, usize),
+        state: StateId,
+        (base, second): (VertexId, VertexId),
+    ) -> VertexId {
+        let extends_list =
+            child_count == 2 && self[second].state == state && grammar.is_list(symbol);
+        if extends_list { second } else { base }
     }
 
     /// The precedence and the node count of the stack that has `raw` on top of `below`.

@@ -8,6 +8,7 @@
 mod actions;
 mod graph;
 mod mending;
+mod plain;
 mod raw;
 mod recovery;
 mod replay;

@@ -4,10 +4,11 @@ use treewright_tables::{Action, StateId};
 
 use super::super::log::Log;
 use super::super::stack::{Frame, Stack};
+use super::recall::{MOST_QUESTIONS, Question, answer_for, is_regular};
 use super::{Event, NO_EVENT, Scout, Version};
 use crate::language::steps::Step;
 use crate::language::{ERROR, Grammar};
-use crate::lex::{Lexer, Stalls, Token};
+use crate::lex::{Lexer, Stalls, Token, Way};
 
 /// With no more versions than this during a round, the general engine drops none. What is left of
 /// them after it is checked by `prune`.
@@ -31,6 +32,8 @@ pub(super) struct Foray<'f, 'a> {
     pub is_in_order: bool,
     /// For how many rounds on end there have been such a two.
     pub rounds_in_step: u32,
+    /// Whether its course follows from the scout's `answers`, so that it can be recalled.
+    pub is_regular: bool,
 }
 
 /// What is left to do in a cell once its reductions have been made.
@@ -48,11 +51,12 @@ impl<'f, 'a> Foray<'f, 'a> {
         stack: &'f Stack,
         lexer: &'f mut Lexer<'a>,
         log: &'f mut Log,
-        token: &Token,
+        is_regular: bool,
     ) -> Self {
         scout.events.clear();
-        scout.tokens.clear();
-        scout.tokens.push(*token);
+        scout.answers.clear();
+        scout.tokens.truncate(1);
+        let token = scout.tokens[0];
         scout.versions.clear();
         scout.versions.push(Version {
             state: stack.top().state,
@@ -74,6 +78,7 @@ impl<'f, 'a> Foray<'f, 'a> {
             lowest_slot: u32::MAX,
             is_in_order: true,
             rounds_in_step: 0,
+            is_regular,
         }
     }
 
@@ -131,8 +136,48 @@ impl<'f, 'a> Foray<'f, 'a> {
             self.lexer
                 .advance_out_of_line(token, state, Stalls::Allowed);
             self.log.token(self.grammar, token);
+            self.note_last_token();
         }
         Some(self.last_lexed)
+    }
+
+    fn note_last_token(&mut self) {
+        let Some((new, earlier)) = self.scout.tokens.split_last().filter(|_| self.is_regular)
+        else {
+            return;
+        };
+        let twin = earlier.iter().position(|token| token.lead == new.lead);
+        self.is_regular = is_regular(new, twin.map(|twin| &earlier[twin]));
+        let before = || earlier.iter().rposition(|token| token.end == new.lead);
+        let Way {
+            lex_state,
+            external_set,
+        } = Way::of(self.grammar, new.state);
+        let question = Question::Lex {
+            state: new.state,
+            lex_state,
+            external_set,
+            token: twin.or_else(before).unwrap_or_default() as u8,
+            follows: twin.is_none(),
+        };
+        self.note(question, answer_for(new));
+    }
+
+    fn note(&mut self, question: Question, answer: u32) {
+        self.is_regular &= self.scout.answers.len() < MOST_QUESTIONS;
+        if self.is_regular {
+            self.scout.answers.push((question, answer));
+        }
+    }
+
+    /// Notes a question about the frame in `slot`, unless it has been asked before.
+    fn note_frame(&mut self, slot: u32, question: impl FnOnce(u16) -> Question, answer: StateId) {
+        let depth = u16::try_from(self.frames.len() - 1 - slot as usize);
+        self.is_regular &= depth.is_ok();
+        let entry = (question(depth.unwrap_or_default()), answer.into());
+        if self.is_regular && depth != Ok(0) && !self.scout.answers.contains(&entry) {
+            self.note(entry.0, entry.1);
+        }
     }
 
     /// Takes a version through a token, and returns it as it then is.
@@ -163,6 +208,14 @@ impl<'f, 'a> Foray<'f, 'a> {
             } else if step.is_error() {
                 let mut word = self.scout.tokens[token_index];
                 version.is_running = self.lexer.demote_keyword(&mut word, version.state);
+                if version.is_running {
+                    self.note(
+                        Question::Demote {
+                            token: token_index as u8,
+                        },
+                        0,
+                    );
+                }
                 (symbol, token_index) = (word.symbol, self.scout.tokens.len());
                 self.scout.tokens.extend(version.is_running.then_some(word));
                 continue;
@@ -218,7 +271,7 @@ impl<'f, 'a> Foray<'f, 'a> {
                     let mut new = *version;
                     self.reduce(
                         &mut new,
-                        self.grammar.reduction(symbol, production),
+                        (self.grammar.reduction(symbol, production)).with_child_count(children),
                         children.into(),
                     )?;
                     new.precedence += i32::from(dynamic_precedence);
@@ -247,20 +300,27 @@ impl<'f, 'a> Foray<'f, 'a> {
             below = match below.checked_sub(flat) {
                 Some(event) => self.scout.events[event as usize].below,
                 None if below > self.floor => below - 1,
-                None => return None,
+                None => {
+                    self.is_regular = false;
+                    return None;
+                }
             };
         }
         let state = self.grammar.goto(self.state_at(below), step.target());
         self.record(version, step, state, below, count);
-        if below < flat && below + 1 < self.lowest_slot {
+        if below >= flat {
+            return Some(());
+        }
+        let symbol = step.target();
+        self.note_frame(below, |depth| Question::Goto { depth, symbol }, state);
+        if below + 1 < self.lowest_slot {
             // Adding to a list leaves the stack as it was, so the list does not count as popped.
-            let extends_list = count == 2
-                && self.grammar.is_list(step.target())
-                && self
-                    .frames
-                    .get(below as usize + 1)
-                    .is_some_and(|list| list.state == state)
-                && self.state_at(second) == state;
+            let mut extends_list = count == 2 && self.grammar.is_list(symbol) && below + 1 < flat;
+            if extends_list {
+                let list = self.state_at(below + 1);
+                self.note_frame(below + 1, |depth| Question::State { depth }, list);
+                extends_list = list == state && self.state_at(second) == state;
+            }
             self.lowest_slot = self.lowest_slot.min(below + 1 + u32::from(extends_list));
         }
         Some(())

@@ -3,23 +3,26 @@
 //! At most forks all alternatives but one get stuck within a few tokens, or arrive at the same stack
 //! as another that outranks them. No nodes are needed to tell that. The scout runs the versions in
 //! the general engine's order, each on a stack of states of its own, and only notes what each did.
-//! The survivor's steps are then taken on the flat stack.
+//! The survivor's steps are then taken on the flat stack. Most forks have the shape of an earlier
+//! one, and `recall` decides those without running any version.
 //!
 //! At anything else (a tie that takes nodes to break, an error, an empty token or rule, a floor) it
 //! gives up, having changed nothing, and the general engine starts from the same fork.
 
 mod foray;
 mod meeting;
+mod plan;
+mod recall;
 
 use treewright_tables::StateId;
 
 use self::foray::Foray;
+use self::recall::{Question, Recall, Recalled, Verdict};
 use super::log::{Log, LogType};
 use super::notes::Needs;
-use super::stack::{Frame, Stack};
+use super::stack::Stack;
 use crate::language::steps::Step;
 use crate::lex::{Lexer, ScanState, Token};
-use crate::tree::record::Facts;
 
 const NO_EVENT: u32 = u32::MAX;
 
@@ -55,7 +58,9 @@ pub(super) struct Scout {
     versions: Vec<Version>,
     events: Vec<Event>,
     tokens: Vec<Token>,
-    trail: Vec<u32>,
+    /// What the foray under way has asked, and the answers.
+    answers: Vec<(Question, u32)>,
+    recall: Recall,
 }
 
 impl Scout {
@@ -70,60 +75,83 @@ impl Scout {
         limit: u32,
     ) -> Option<Token> {
         let notes_before = lexer.notes.count();
-        let mut foray = Foray::new(self, stack, lexer, log, token);
-        let (next, slot) = (foray.run(), foray.lowest_slot);
-        let Some(next) = next.filter(|&next| self.tokens[next].lead <= limit) else {
+        self.tokens.clear();
+        self.tokens.push(*token);
+        // A log has every token and renaming, which recalling leaves out.
+        let may_recall = log.0.is_none() && recall::is_regular(token, None);
+        let recalled = may_recall.then(|| self.recall.recall(stack, lexer, &mut self.tokens));
+        let verdict = match recalled {
+            Some(Recalled::Decided(verdict)) => Some(verdict),
+            Some(Recalled::GaveUp) => None,
+            Some(Recalled::Unknown) | None => {
+                lexer.notes.truncate(notes_before);
+                self.explore(stack, lexer, log, may_recall)
+            }
+        };
+        let Some(Verdict {
+            moves,
+            next,
+            popped,
+        }) = verdict.filter(|verdict| self.tokens[verdict.next].lead <= limit)
+        else {
+            self.recall.drop_unkept_moves();
             lexer.notes.truncate(notes_before);
             return None;
         };
-        log.say(LogType::Parse, || {
-            format!("settle the fork at byte {} by looking ahead", token.start)
-        });
-        lexer.notes.fold(
-            notes_before,
-            token.start,
-            Needs {
-                slot,
-                ..Needs::NOTHING
-            },
-        );
-        self.follow_survivor(stack, lexer, log);
+        let slot = popped.map_or(u32::MAX, |popped| stack.frames.len() as u32 - popped);
+        let needs = Needs {
+            slot,
+            ..Needs::NOTHING
+        };
+        lexer.notes.fold(notes_before, token.start, needs);
+        let moves = &self.recall.moves[moves];
+        if log.0.is_some() {
+            log.say(LogType::Parse, || {
+                format!("settle the fork at byte {} by looking ahead", token.start)
+            });
+            plan::describe(moves, &self.tokens, lexer.grammar, log);
+        }
+        plan::follow(moves, &self.tokens, stack, lexer);
+        self.recall.drop_unkept_moves();
         Some(self.tokens[next])
     }
 
-    fn follow_survivor(&mut self, stack: &mut Stack, lexer: &mut Lexer<'_>, log: &mut Log) {
-        let grammar = lexer.grammar;
-        let mut at = self.versions[0].last;
-        while let Some(event) = self.events.get(at as usize) {
-            self.trail.push(at);
-            at = event.previous;
+    /// Forgets what was learnt about the last language.
+    pub fn change_language(&mut self) {
+        self.recall = Recall::default();
+    }
+
+    /// Runs the versions, and if it `may_learn`, tries to remember the outcome.
+    #[inline(never)]
+    fn explore(
+        &mut self,
+        stack: &Stack,
+        lexer: &mut Lexer<'_>,
+        log: &mut Log,
+        may_learn: bool,
+    ) -> Option<Verdict> {
+        let (grammar, folds) = (lexer.grammar, log.0.is_none());
+        let mut foray = Foray::new(self, stack, lexer, log, may_learn);
+        let next = foray.run();
+        let (lowest_slot, is_regular) = (foray.lowest_slot, foray.is_regular);
+
+        if is_regular {
+            self.recall.make_room();
         }
-        while let Some(at) = self.trail.pop() {
-            let Event {
-                step,
-                state,
-                detail,
-                ..
-            } = self.events[at as usize];
-            if step.is_reduce() {
-                log.reduce(grammar, step.target(), detail as usize);
-                if step.is_renaming() {
-                    stack.top_mut().rename(step.target(), state);
-                } else if stack.reduce(grammar, step, stack.frames.len() - detail as usize, state) {
-                    stack.pack_top(lexer, None);
-                }
-                continue;
+        let verdict = next.map(|next| {
+            let moves = &mut self.recall.moves;
+            let first = moves.len();
+            plan::write(grammar, &self.events, self.versions[0].last, folds, moves);
+            Verdict {
+                moves: first..moves.len(),
+                next,
+                popped: (stack.frames.len() as u32).checked_sub(lowest_slot),
             }
-            let token = &self.tokens[detail as usize];
-            log.shift(grammar, token.symbol, state);
-            let facts = Facts::token(token.symbol, token.state);
-            if step.is_shift_extra() {
-                stack.shift_extra(token, step.is_visible().then_some(facts));
-                stack.pack_gap(lexer);
-            } else {
-                stack.shift(token, state, facts, step.is_visible());
-                stack.top_mut().flags = Frame::FORKED;
-            }
+        });
+        if is_regular {
+            let fork = (stack.top().state, &self.tokens[0]);
+            self.recall.learn(fork, &self.answers, verdict.as_ref());
         }
+        verdict
     }
 }
