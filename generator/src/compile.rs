@@ -1,5 +1,8 @@
 //! The passes in order, from the text of `grammar.json` to tables.
 
+use std::sync::LazyLock;
+
+use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 use treewright_tables::{Dfa, LexStateId, ParseState, Tables};
 
 use crate::assemble::{self, Ids};
@@ -121,20 +124,23 @@ fn read_and_prepare(
 }
 
 /// Gives work that recurses on expressions a stack that fits the deepest allowed.
+///
+/// The stacks are a pool's. A plain thread would deadlock: the caller may be a worker of the pool that
+/// the work's own parallel parts would wait for.
 pub(crate) fn on_deep_stack<T: Send>(
     work: impl FnOnce() -> Result<T, GrammarError> + Send,
 ) -> Result<T, GrammarError> {
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new()
+    const MOST_THREADS: usize = 8;
+    static POOL: LazyLock<Result<ThreadPool, ThreadPoolBuildError>> = LazyLock::new(|| {
+        ThreadPoolBuilder::new()
+            .num_threads(rayon::current_num_threads().min(MOST_THREADS))
             .stack_size(limits::NESTING.maximum * STACK_BYTES_PER_LEVEL)
-            .spawn_scoped(scope, work)
-            .map_err(|error| GrammarError::Thread {
-                cause: error.to_string(),
-            })?;
-        thread
-            .join()
-            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
+            .build()
+    });
+    let pool = POOL.as_ref().map_err(|error| GrammarError::Thread {
+        cause: error.to_string(),
+    })?;
+    pool.install(work)
 }
 
 pub(crate) fn analyse_tokens(
