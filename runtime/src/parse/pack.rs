@@ -28,6 +28,7 @@ use crate::tree::record::{Draft, Facts};
 /// since the next edit is likely to be near the last.
 const FRESH_BLOCK_WEIGHT: u32 = if IS_TINY { 8 } else { 256 };
 const EDITED_BLOCK_WEIGHT: u32 = if IS_TINY { 6 } else { 96 };
+const PILED_BLOCK_WEIGHT: u32 = if IS_TINY { 6 } else { 48 };
 /// What a link weighs on top of its record: about what splicing its block costs a reparse.
 pub(super) const LINK_WEIGHT: u32 = if IS_TINY { 1 } else { 12 };
 /// A run that is cut short stays in the log unless it weighs this much.
@@ -66,14 +67,14 @@ impl Stack {
     /// stack until the end, where they cannot form runs. They are made light, so as to be blocks themselves.
     pub fn choose_block_weight(&mut self) {
         let is_piling_up =
-            self.frames.len() > 24 && self.log.len() > 8 * FRESH_BLOCK_WEIGHT as usize;
-        let is_light = self.is_reparse || is_piling_up;
-        self.block_weight = if is_light {
-            EDITED_BLOCK_WEIGHT
-        } else {
-            FRESH_BLOCK_WEIGHT
+            self.frames.len() > 24 && self.log.len() > 4 * FRESH_BLOCK_WEIGHT as usize;
+        self.block_weight = match (is_piling_up, self.is_reparse) {
+            (true, _) => PILED_BLOCK_WEIGHT,
+            (false, true) => EDITED_BLOCK_WEIGHT,
+            (false, false) => FRESH_BLOCK_WEIGHT,
         };
     }
+
     /// Packs the top frame, which is due. `next` is the lookahead, if the deterministic loop has
     /// just reduced the frame on it.
     #[cold]
