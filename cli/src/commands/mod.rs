@@ -7,6 +7,7 @@ mod dump_languages;
 mod fuzz;
 mod generate;
 mod highlight;
+mod import;
 mod init;
 mod init_config;
 mod inspect;
@@ -55,6 +56,8 @@ pub enum Command {
     /// Start a grammar project, or add the files that one lacks
     #[command(visible_alias = "i")]
     Init(init::Init),
+    /// Make a grammar project from a Yacc and Lex, LALRPOP or Pegasus grammar
+    Import(import::Import),
     /// Print or set a grammar project's version
     #[command(visible_alias = "publish")]
     Version(version::Version),
@@ -84,6 +87,7 @@ impl Command {
             Self::Fuzz(command) => command.run(),
             Self::Build(command) => command.run(),
             Self::Init(command) => command.run(),
+            Self::Import(command) => command.run(),
             Self::Version(command) => command.run(),
             Self::InitConfig(command) => command.run(),
             Self::DumpLanguages(command) => command.run(),

@@ -9,6 +9,7 @@ mod formats;
 mod fragments;
 mod fuzz;
 mod generate;
+mod import;
 mod init;
 mod inputs;
 mod inspect;

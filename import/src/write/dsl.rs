@@ -1,0 +1,90 @@
+//! Expressions of Tree-sitter's DSL, and their JSON.
+
+use serde_json::{Value, json};
+
+use crate::grammar::{Level, Side};
+
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) enum Dsl {
+    Text(String),
+    /// A JavaScript literal, with its slashes and flags.
+    Pattern(String),
+    Symbol(String),
+    /// A rule, and the name that it is shown by.
+    Alias(String, String),
+    Call(Function, Vec<Dsl>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Function {
+    Blank,
+    Eof,
+    Seq,
+    Choice,
+    Optional,
+    Repeat,
+    Repeat1,
+    Token,
+    Prec(Level),
+}
+
+impl Function {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Blank => "blank",
+            Self::Eof => "eof",
+            Self::Seq => "seq",
+            Self::Choice => "choice",
+            Self::Optional => "optional",
+            Self::Repeat => "repeat",
+            Self::Repeat1 => "repeat1",
+            Self::Token => "token",
+            Self::Prec(level) => match level.side {
+                None => "prec",
+                Some(Side::Left) => "prec.left",
+                Some(Side::Right) => "prec.right",
+            },
+        }
+    }
+}
+
+impl Dsl {
+    pub fn choice(members: Vec<Self>) -> Self {
+        <[Self; 1]>::try_from(members).map_or_else(|all| Self::Call(Function::Choice, all), |[m]| m)
+    }
+
+    /// What evaluating its JavaScript gives.
+    pub fn json(&self) -> Value {
+        match self {
+            Self::Text(text) => json!({ "type": "STRING", "value": text }),
+            Self::Pattern(literal) => {
+                let (source, flags) = literal[1..].rsplit_once('/').unwrap_or_default();
+                json!({ "type": "PATTERN", "value": source, "flags": flags })
+            }
+            Self::Symbol(name) => json!({ "type": "SYMBOL", "name": name }),
+            Self::Alias(rule, name) => {
+                let content = Self::Symbol(rule.clone()).json();
+                json!({ "type": "ALIAS", "content": content, "named": true, "value": name })
+            }
+            Self::Call(function, arguments) => {
+                let kind = function.name().replace('.', "_").to_uppercase();
+                let mut members = Vec::from_iter(arguments.iter().map(Self::json));
+                let mut call = json!({ "type": kind });
+                match function {
+                    Function::Blank | Function::Eof => {}
+                    Function::Seq | Function::Choice => call["members"] = members.into(),
+                    Function::Optional => {
+                        members.push(json!({ "type": "BLANK" }));
+                        call["type"] = "CHOICE".into();
+                        call["members"] = members.into();
+                    }
+                    _ => call["content"] = members.remove(0),
+                }
+                if let Function::Prec(level) = function {
+                    call["value"] = level.number.into();
+                }
+                call
+            }
+        }
+    }
+}

@@ -1,0 +1,261 @@
+//! The new grammar, section by section, with every name chosen.
+
+use serde_json::{Value, json};
+
+use super::dsl::{Dsl, Function};
+use crate::IndexSet;
+use crate::grammar::{END, Effect, Expr, Grammar, NOTHING, Shown};
+use crate::lexer::{Lexeme, Lexicon, as_text, class_literal, regex_literal};
+use crate::names::Names;
+use crate::report::Spot;
+
+const NO_CHARACTER: &str = r"[^\s\S]";
+
+#[derive(Default)]
+pub(crate) struct Script {
+    pub name: String,
+    pub extras: Vec<Dsl>,
+    pub word: Option<String>,
+    pub reserved: Vec<Dsl>,
+    pub inline: Vec<String>,
+    pub conflicts: IndexSet<Vec<String>>,
+    pub rules: Vec<Definition>,
+}
+
+pub(crate) struct Definition {
+    pub name: String,
+    pub body: Dsl,
+    pub remark: Option<String>,
+    spot: Spot,
+}
+
+struct Writer<'a> {
+    grammar: &'a Grammar,
+    lexicon: &'a Lexicon,
+    names: Names,
+    rule_names: Vec<String>,
+    /// How rules refer to each of the original's tokens.
+    tokens: Vec<Dsl>,
+    token_rules: Vec<Definition>,
+}
+
+impl Script {
+    pub fn new(name: &str, grammar: &Grammar, lexicon: &Lexicon) -> Self {
+        let mut script = Self {
+            name: name.to_owned(),
+            ..Self::default()
+        };
+        let mut writer = Writer {
+            grammar,
+            lexicon,
+            names: Names::new(),
+            rule_names: vec![String::new(); grammar.rules.len()],
+            tokens: vec![Dsl::Call(Function::Eof, Vec::new()); grammar.tokens.len()],
+            token_rules: Vec::new(),
+        };
+        let mut rules = Vec::from_iter(grammar.used_rules());
+        let shown_as = rules.iter().filter_map(|(_, rule)| match rule.shown {
+            Shown::As(main) => Some(main),
+            _ => None,
+        });
+        for id in IndexSet::from_iter(rules.iter().map(|&(id, _)| id).chain(shown_as)) {
+            let rule = &grammar.rules[id];
+            writer.rule_names[id] = match rule.shown {
+                Shown::Node => writer.names.visible(&rule.name),
+                _ => writer.names.hidden(&rule.name),
+            };
+        }
+        writer.add_tokens(&mut script);
+
+        rules.sort_by_key(|&(id, rule)| (id != grammar.start, rule.spot));
+        for (id, rule) in rules {
+            let name = writer.rule_names[id].clone();
+            (script.inline).extend((rule.shown == Shown::Inlined).then(|| name.clone()));
+            script.rules.push(Definition {
+                name,
+                body: writer.dsl(&rule.body),
+                remark: rule.remark.clone(),
+                spot: rule.spot,
+            });
+        }
+        script.rules.append(&mut writer.token_rules);
+        script
+    }
+
+    /// Where a rule came from, or else where the start rule did.
+    pub fn spot_of(&self, name: Option<&str>) -> Spot {
+        let rule = self.rules.iter().find(|rule| Some(&*rule.name) == name);
+        rule.unwrap_or(&self.rules[0]).spot
+    }
+
+    /// The `grammar.json` that its JavaScript evaluates to.
+    pub fn json(&self) -> String {
+        let all = |list: &[Dsl]| Value::from_iter(list.iter().map(Dsl::json));
+        let head = json!({
+            "name": self.name,
+            "extras": all(&self.extras),
+            "word": self.word,
+            "reserved": { "global": all(&self.reserved) },
+            "inline": self.inline,
+            "conflicts": Vec::from_iter(&self.conflicts),
+        });
+        // A `Value` would not keep the rules in order.
+        let rules = self.rules.iter();
+        let rules = rules.map(|rule| format!("{}:{}", json!(rule.name), rule.body.json()));
+        let rules = Vec::from_iter(rules).join(",");
+        format!(r#"{{"rules":{{{rules}}},{}"#, &head.to_string()[1..])
+    }
+}
+
+impl Writer<'_> {
+    fn dsl(&self, expr: &Expr) -> Dsl {
+        let function = match *expr {
+            Expr::Token(token) => return self.tokens[token].clone(),
+            Expr::Rule(id) => {
+                let name = self.rule_names[id].clone();
+                return match self.grammar.rules[id].shown {
+                    Shown::As(main) => Dsl::Alias(name, self.rule_names[main].clone()),
+                    _ => Dsl::Symbol(name),
+                };
+            }
+            Expr::Seq(ref members) if members.is_empty() => Function::Blank,
+            Expr::Seq(_) => Function::Seq,
+            Expr::Choice(_) => Function::Choice,
+            Expr::Optional(_) => Function::Optional,
+            Expr::Repeat(_) => Function::Repeat,
+            Expr::Repeat1(_) => Function::Repeat1,
+            Expr::Prec(level, _) => Function::Prec(level),
+        };
+        Dsl::Call(
+            function,
+            expr.children().iter().map(|e| self.dsl(e)).collect(),
+        )
+    }
+
+    fn define(&mut self, name: String, body: Dsl, remark: Option<&str>) -> Dsl {
+        self.token_rules.push(Definition {
+            name: name.clone(),
+            body,
+            remark: remark.map(str::to_owned),
+            spot: self.grammar.rules[self.grammar.start].spot,
+        });
+        Dsl::Symbol(name)
+    }
+
+    fn add_tokens(&mut self, script: &mut Script) {
+        let (grammar, lexicon) = (self.grammar, self.lexicon);
+        if !lexicon.separators.ranges().is_empty() {
+            (script.extras).push(Dsl::Pattern(class_literal(&lexicon.separators)));
+        }
+        let mut parts = vec![Vec::new(); grammar.tokens.len()];
+        let mut guarded = Vec::new();
+        for (id, lexeme) in lexicon.lexemes.iter().enumerate() {
+            let is_word = lexicon.word == Some(id);
+            if !(lexicon.is_expected(lexeme) || lexeme.is_keyword || lexeme.is_guarded || is_word) {
+                continue;
+            }
+            let reference = self.add_lexeme(lexeme);
+            if let (true, Dsl::Symbol(name)) = (is_word, &reference) {
+                script.word = Some(name.clone());
+            }
+            (script.reserved).extend(lexeme.is_keyword.then(|| reference.clone()));
+            guarded.extend(lexeme.is_guarded.then(|| reference.clone()));
+            match lexeme.effect {
+                Effect::Token(token) => parts[token].push(reference),
+                Effect::Skip(_) => script.extras.push(reference),
+                Effect::Reject => {}
+            }
+        }
+        for (id, mut parts) in parts.into_iter().enumerate() {
+            if !lexicon.is_used[id] || id == END || id == NOTHING {
+                continue;
+            }
+            let name = grammar.tokens[id].name.as_deref().unwrap_or_default();
+            self.tokens[id] = match parts.len() {
+                1 => parts.remove(0),
+                0 if grammar.tokens[id].comes_at_end => continue,
+                0 => {
+                    // Its name keeps it apart from other such tokens.
+                    let name = self.names.visible(name);
+                    let body = Dsl::Pattern(format!("/{NO_CHARACTER}{name}/"));
+                    self.define(
+                        name,
+                        body,
+                        Some("TODO: write its pattern. This matches nothing."),
+                    )
+                }
+                _ => {
+                    let name = self.names.visible(name);
+                    self.define(name, Dsl::choice(parts), None)
+                }
+            };
+        }
+        if lexicon.is_used[NOTHING] || !guarded.is_empty() {
+            let (name, body) = (self.names.hidden("nothing"), format!("/{NO_CHARACTER}/"));
+            let remark = "Matches no text, so whatever needs it is an error.";
+            self.tokens[NOTHING] = self.define(name, Dsl::Pattern(body), Some(remark));
+        }
+        if !guarded.is_empty() {
+            let body = vec![Dsl::choice(guarded), self.tokens[NOTHING].clone()];
+            let remark =
+                "Keeps these tokens whole even where they are an error, as the original does.";
+            let name = self.names.hidden("misplaced");
+            (script.extras).push(self.define(name, Dsl::Call(Function::Seq, body), Some(remark)));
+        }
+    }
+
+    /// Defines it, unless it can be written in place, and returns how to refer to it.
+    fn add_lexeme(&mut self, lexeme: &Lexeme) -> Dsl {
+        let spell = |pattern| match as_text(pattern) {
+            Some(text) => Dsl::Text(text.to_owned()),
+            None => Dsl::Pattern(regex_literal(pattern)),
+        };
+        let mut body = match &lexeme.patterns[..] {
+            [only] => spell(only),
+            several => {
+                let choice = Dsl::choice(several.iter().map(spell).collect());
+                Dsl::Call(Function::Token, vec![choice])
+            }
+        };
+        let mut remark = None;
+        let name = match &lexeme.effect {
+            Effect::Token(id) => {
+                let token = &self.grammar.tokens[*id];
+                let is_expected = self.lexicon.is_expected(lexeme);
+                let lexemes = self.lexicon.lexemes.iter();
+                let is_part = lexemes.filter(|l| l.effect == lexeme.effect).count() > 1;
+                let is_named = token.is_placeholder || token.was_rule;
+                if lexeme.text().is_some() && is_expected && !is_named {
+                    return body;
+                }
+                if token.is_placeholder {
+                    remark = Some("TODO: write its pattern. This only stands in for it.");
+                }
+                let name = token.name.as_deref().unwrap_or("token");
+                match is_part && is_expected {
+                    true => self.names.hidden(name),
+                    false => self.names.visible(name),
+                }
+            }
+            Effect::Skip(name) => {
+                // A hidden rule that is only a string would not be a token.
+                body = Dsl::Pattern(regex_literal(&lexeme.patterns[0]));
+                let first = lexeme.first_characters();
+                let starts_with = |marks: &str| {
+                    (first.iter().flat_map(|r| r.start()..=r.end())).all(|c| marks.contains(c))
+                };
+                let is_long = lexeme.patterns[0].properties().maximum_len().is_none();
+                match name {
+                    _ if starts_with(" \t\r\n\x0b\x0c") => {
+                        self.names.hidden(name.as_deref().unwrap_or("blank"))
+                    }
+                    Some(name) => self.names.visible(name),
+                    None if is_long && starts_with("#/;-({%!") => self.names.visible("comment"),
+                    None => self.names.hidden("skipped"),
+                }
+            }
+            Effect::Reject => self.names.visible("invalid"),
+        };
+        self.define(name, body, remark)
+    }
+}

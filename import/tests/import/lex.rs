@@ -1,0 +1,194 @@
+//! Flex's patterns and actions.
+
+use crate::Case;
+
+#[track_caller]
+fn flex(grammar: &str, lexer: &str) -> Case {
+    Case::new(&[("g.y", grammar), ("g.l", lexer)])
+}
+
+/// A language of one token.
+#[track_caller]
+fn token(definitions: &str, pattern: &str) -> Case {
+    let lexer = format!("%option nodefault\n{definitions}\n%%\n{pattern} return T;\n");
+    flex("%token T\n%%\ns: T;", &lexer)
+}
+
+#[test]
+fn keywords_are_reserved_whole_words() {
+    let lexer = "%%\nlet return LET;\nin return IN;\ngoto return GOTO;\n[a-z]+ return ID;\n\" \" ;";
+    flex(
+        "%token LET IN GOTO ID\n%%\ns: LET ID IN ID | t; t: IN;",
+        lexer,
+    )
+    .accepts(&["let letter in inn", "in"])
+    .rejects(&[
+        "let in in x",
+        "letx in y",
+        "let x iny",
+        "let goto in x",
+        "let x in let",
+    ])
+    .writes("word: $ => $.ID")
+    .writes("global: $ => ['let', 'in', $.GOTO]");
+}
+
+#[test]
+fn keywords_can_ignore_case() {
+    let lexer = "%option caseless\n%%\nselect return SELECT;\n[a-z]+ return ID;\n\" \" ;";
+    flex("%token SELECT ID\n%%\ns: SELECT ID;", lexer)
+        .accepts(&["SeLeCt Selected"])
+        .rejects(&["select SELECT", "selectx"])
+        .writes("SELECT: _ => /select/i");
+}
+
+#[test]
+fn the_longest_match_wins_even_where_it_is_an_error() {
+    let lexer =
+        "%%\n\"--\" return DEC;\n[0-9]+[a-z] { yyerror(\"bad\"); }\n\" \" ;\n. return yytext[0];";
+    flex(
+        "%token DEC\n%%\ns: '1' '-' '-' '1' | DEC '1' | '1' 'x';",
+        lexer,
+    )
+    .accepts(&["1- -1", "--1", "1 x"])
+    .rejects(&["1--1", "1x"]);
+}
+
+#[test]
+fn a_keyword_after_the_identifier_is_never_read() {
+    flex(
+        "%token IF ID\n%%\ns: IF '!' | ID;",
+        "%%\n[a-z]+ return ID;\nif return IF;\n! return '!';",
+    )
+    .accepts(&["if"])
+    .rejects(&["if!"])
+    .notes("g.l:3", "`IF` matches nothing");
+}
+
+#[test]
+fn unmatched_characters_are_skipped_by_default() {
+    flex("%token T\n%%\ns: T;", "%%\nab return T;")
+        .accepts(&["?ab\n", "aab"])
+        .rejects(&["abab"])
+        .notes("g.l:1", "nodefault");
+}
+
+#[test]
+fn a_rule_can_end_the_input_or_stand_for_its_end() {
+    let lexer = "%%\nquit yyterminate();\n[a-z]+ return T;\n\\n return 0;\n. ;";
+    flex("%token T\n%%\ns: T;", lexer)
+        .accepts(&["a", "a\n", "a\nb c", "quite quit b c"])
+        .rejects(&["\na", "a quite", "quit a"]);
+    flex(
+        "%token T E\n%%\ns: T E { YYACCEPT; };",
+        "%%\na return T;\n<<EOF>> return E;",
+    )
+    .accepts(&["a"])
+    .rejects(&["aa"]);
+}
+
+#[test]
+fn patterns_keep_their_meaning() {
+    token("D [0-9]\nPAIR {D}{D}|x /* two */", "a{PAIR}+")
+        .accepts(&["a12x"])
+        .rejects(&["a1", "x"]);
+    token("", r#""a*\""{2,}"#)
+        .accepts(&["a*\"a*\"a*\""])
+        .rejects(&["a*\""]);
+    token("", r"\\w\d[\\s]\101\x42\/")
+        .accepts(&[r"\wdsAB/", r"\wd\AB/"])
+        .rejects(&[r"\w1sAB/"]);
+    token("", "[]a[:digit:]-][^]]")
+        .accepts(&["]x", "7\n", "-é"])
+        .rejects(&["bx", "a]"]);
+    token("", "[a-z]{-}[aeiou]{+}[0]")
+        .accepts(&["b", "0"])
+        .rejects(&["e"]);
+    token("", "(?i:ab(?-i:c))(?s:.)(?x: d e )")
+        .accepts(&["ABc\nde"])
+        .rejects(&["abC\nde"]);
+    token("", r"[a-z\x80-\xff]+\xc2\xab«")
+        .accepts(&["aé字😀««"])
+        .rejects(&["A««"]);
+    token("", "[0-9]*\\.?[0-9]*")
+        .accepts(&["1", ".", "1.2"])
+        .rejects(&["", "1..2"]);
+    token("", "a$b^[ &&~~]'").accepts(&["a$b^&'", "a$b^ '"]);
+}
+
+#[test]
+fn tokens_are_found_in_many_styles_of_action() {
+    let lexer = r#"%{
+#define GIVE(t) do { yylval = 0; \
+    return t; } while (0)
+%}
+%option nodefault
+%%
+    int local;
+a   |
+b   { /* return C; */ printf("return D;"); return (TOK_A); }
+c   GIVE(TOK_C);
+d   {
+        return yy::parser::make_D(loc);
+    }
+e   return lookup(yytext);
+f+  { if (depth == 0) return '\n'; }
+[gh]+ return (int) yytext[0];
+%%
+static int lookup(char *text) { if (known(text)) return TOK_C; return TOK_E; }
+"#;
+    flex(
+        "%define api.token.prefix {TOK_}\n%token A C D E\n%%\ns: A A C D E '\\n' 'g';",
+        lexer,
+    )
+    .accepts(&["abcdeffg", "bbcdefghh"])
+    .rejects(&["abcdefh", "abcdcfg"])
+    .notes("g.l:14", "`E` is assumed")
+    .notes("g.l:15", r"`'\n'` is assumed");
+}
+
+#[test]
+fn start_conditions_and_context_are_named_with_their_lines() {
+    let lexer = r#"%x COMMENT STR
+%%
+"/*"            BEGIN(COMMENT);
+<COMMENT>"*/"   BEGIN(INITIAL);
+\"              BEGIN(STR);
+<STR>
+{ [^"]*\"       { BEGIN(INITIAL); return STRING; }
+}
+<*>a/b          return A;
+<INITIAL,STR>^c return C;
+<<EOF>>         return 0;
+"#;
+    flex("%token A C\n%token STRING\n%%\ns: A C | STRING;", lexer)
+        .accepts(&["a /* a */ c"])
+        .notes(
+            "g.l:1",
+            "start conditions cannot be carried over: COMMENT STR",
+        )
+        .notes("g.l:3", "a comment up to the first `*/` is assumed")
+        .notes("g.l:4", "start condition `COMMENT`")
+        .notes("g.l:5", "`BEGIN` cannot be carried over")
+        .notes("g.l:7", "start condition `STR`")
+        .notes("g.l:9", "trailing context")
+        .notes("g.l:10", "`^`")
+        .notes("g.y:2", "`STRING` matches nothing");
+}
+
+#[test]
+fn line_endings_and_byte_order_marks_make_no_difference() {
+    let files = [
+        ("g.y", "%token T\n%%\ns: T // one\n | s T { a(); }\n;\n"),
+        (
+            "g.l",
+            "D [0-9]\n%option nodefault\n%%\n\n{D}+ |\nx return T;\n\" \"\n%%\n",
+        ),
+    ];
+    let odd = files.map(|(_, text)| format!("\u{feff}{}", text.replace('\n', "\r\n")));
+    let case = flex(&odd[0], &odd[1]);
+    assert_eq!(
+        case.imported.grammar_js,
+        Case::new(&files).imported.grammar_js
+    );
+}
