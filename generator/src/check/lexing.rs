@@ -8,14 +8,12 @@ use treewright_tables::{Dfa, LexState, LexStateId, ParseState, SymbolId};
 use super::{Checker, Kind};
 use crate::Mark;
 use crate::error::listed;
-use crate::excerpt::print;
-use crate::grammar::{Expr, Form};
 use crate::lr::TableState;
 use crate::model::{Built, join};
 use crate::prepare::{self, Sym};
-use crate::support::{BitSet, HashMap, HashSet, Id, IndexMap, IndexSet};
+use crate::support::{BitSet, HashMap, HashSet, Id, IndexMap};
 
-const BLANKS: [char; 3] = [' ', '\t', '\n'];
+pub(super) const BLANKS: [char; 3] = [' ', '\t', '\n'];
 
 /// A parse state that stands for all that start the lexer alike and expect the same tokens.
 struct Context<'a> {
@@ -31,21 +29,9 @@ pub(super) fn check(checker: &mut Checker) {
     joined_blanks(checker, &contexts);
     let syntax = &checker.model.syntax;
     let tokens = syntax.internal_tokens().map(Sym::new);
-    let tokens: Vec<Sym> = tokens
-        .filter(|&token| !checker.model.spellings(token).is_empty())
-        .collect();
-    for &token in tokens
-        .iter()
-        .filter(|token| !syntax.externals.contains(token))
-    {
+    for token in tokens.filter(|token| !syntax.externals.contains(token)) {
         empty_token(checker, token);
     }
-    let immediate: Vec<Sym> = tokens
-        .into_iter()
-        .filter(|&token| is_immediate(checker, token))
-        .collect();
-    shared_extras(checker, &immediate);
-    immediate_keywords(checker, &immediate);
 }
 
 fn contexts<'a>(built: &'a Built) -> Vec<Context<'a>> {
@@ -230,101 +216,6 @@ fn empty_token(checker: &mut Checker, token: Sym) {
     }
 }
 
-fn is_immediate(checker: &Checker, token: Sym) -> bool {
-    let (grammar, node) = (&checker.model.grammar, checker.model.spellings(token)[0]);
-    matches!(grammar.exprs[grammar.outline[node].expr], Expr::Annotated(annotations, _) if annotations.immediate)
-}
-
-fn shared_extras(checker: &mut Checker, immediate: &[Sym]) {
-    let (model, built) = (checker.model, checker.built);
-    let (grammar, outline) = (&model.grammar, model.outline());
-    let written = outline
-        .extras
-        .iter()
-        .filter(|&&extra| !matches!(outline[extra].form, Form::Reference(_)));
-    for &extra in written {
-        let is_copy =
-            |&&node: &&_| grammar.exprs.as_token(outline[node].expr) == Some(outline[extra].expr);
-        let tokens = model
-            .syntax
-            .extras
-            .iter()
-            .filter(|&&token| !model.syntax.is_rule(token));
-        let mut copies = tokens
-            .filter_map(|&token| Some((token, *model.spellings(token).iter().find(is_copy)?)));
-        let is_blank = |&(token, _): &(Sym, _)| {
-            BLANKS
-                .iter()
-                .any(|&blank| built.dfas.begins_with(token, blank))
-        };
-        let (Some((_, copy)), Some(&first)) = (copies.find(is_blank), immediate.first()) else {
-            continue;
-        };
-        let (rule, text) = (model.owner(copy), print::expression(grammar, copy, 0));
-        let names = listed(immediate.iter().map(|&token| model.mention(token)), "and");
-        let message = format!(
-            "blanks are accepted before the immediate {names}, because `{rule}` repeats {text} from `extras`"
-        );
-        let mut marks = vec![
-            checker.excerpts.mark(
-                copy,
-                "this makes the extra a token, which may stand anywhere",
-            ),
-            checker.excerpts.mark(extra, ""),
-        ];
-        marks.extend(mark(checker, first, "so this need not be adjacent"));
-        let remedy =
-            format!("make the one in `{rule}` a token of its own: `token(prec(0, {text}))`");
-        let rules = immediate
-            .iter()
-            .map(|&token| model.owner(model.spellings(token)[0]));
-        checker
-            .report(Kind::ImmediateLostBySharedExtra, marks, message, remedy)
-            .also(rules);
-    }
-}
-
-fn immediate_keywords(checker: &mut Checker, immediate: &[Sym]) {
-    let (model, built) = (checker.model, checker.built);
-    let skips_blanks = |&word: &Sym| BLANKS.iter().any(|&blank| built.dfas.skips(word, blank));
-    let Some(word) = model.syntax.internal_word().filter(skips_blanks) else {
-        return;
-    };
-    // Those of one rule are reported together.
-    let mut by_rule: IndexMap<&str, IndexSet<Sym>> = IndexMap::default();
-    for &token in immediate
-        .iter()
-        .filter(|token| built.merged.keywords.contains(token.index()))
-    {
-        by_rule
-            .entry(model.owner(model.spellings(token)[0]))
-            .or_default()
-            .insert(token);
-    }
-    for (rule, tokens) in by_rule {
-        let names = listed(tokens.iter().map(|&token| model.mention(token)), "and");
-        let message = format!(
-            "in `{rule}`, blanks are accepted before the immediate {names}, because keywords are lexed as {}",
-            model.mention(word)
-        );
-        let marks = [
-            mark(checker, tokens[0], "this is extracted as a keyword"),
-            mark(checker, word, "the `word` token"),
-        ];
-        let content = model.outline().children(model.spellings(tokens[0])[0])[0];
-        let remedy = format!(
-            "write `token.immediate(prec(-1, {}))`, which is no keyword, but loses to the `word` token where both are valid",
-            print::expression(&model.grammar, content, 0)
-        );
-        checker.report(
-            Kind::ImmediateLostByWord,
-            marks.into_iter().flatten().collect(),
-            message,
-            remedy,
-        );
-    }
-}
-
 fn opens_extra(checker: &Checker, token: Sym) -> bool {
     let syntax = &checker.model.syntax;
     let mut productions = syntax
@@ -335,7 +226,7 @@ fn opens_extra(checker: &Checker, token: Sym) -> bool {
         || productions.any(|p| p.steps.first().is_some_and(|step| step.symbol == token))
 }
 
-fn mark(checker: &mut Checker, token: Sym, label: &str) -> Option<Mark> {
+pub(super) fn mark(checker: &mut Checker, token: Sym, label: &str) -> Option<Mark> {
     Some(
         checker
             .excerpts

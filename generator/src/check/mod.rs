@@ -1,5 +1,6 @@
 //! Finds what a grammar does that its author is unlikely to want, or to know of.
 
+mod immediate;
 mod lexing;
 mod lists;
 mod patterns;
@@ -113,6 +114,7 @@ pub fn check(source: &GrammarSource) -> Result<Report, SourceError> {
         rules::check(&mut checker);
         patterns::check(&mut checker);
         lexing::check(&mut checker);
+        immediate::check(&mut checker);
         checker.findings.sort_by_key(|finding| finding.kind);
         Report {
             conflicts: explain(
