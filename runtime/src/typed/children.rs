@@ -14,10 +14,12 @@ pub(super) const UNLABELLED: u16 = 0;
 /// Gives a node the type of its slot.
 #[inline]
 pub(super) fn narrow<'tree, T: TypedNode<'tree>>(node: Node<'tree>) -> Result<T, SyntaxError> {
-    match SyntaxError::of(node) {
-        Some(error) => Err(error),
-        None => T::from_kind(node).ok_or_else(|| SyntaxError::wrong_kind(node, T::NAME)),
+    if node.has_error()
+        && let Some(error) = SyntaxError::of(node)
+    {
+        return Err(error);
     }
+    T::from_kind(node).ok_or_else(|| SyntaxError::wrong_kind(node, T::NAME))
 }
 
 /// Whether a child without a field is one of its parent's `children`. An anonymous one is if it

@@ -53,15 +53,11 @@ impl SyntaxError {
         Self(Box::new((span, fault)))
     }
 
-    /// The error that a node is, as opposed to one that it holds.
-    #[inline]
+    /// The error that a node is, as opposed to one that it holds. The node has an error.
+    #[cold]
     pub(super) fn of(node: Node<'_>) -> Option<Self> {
-        if node.has_error()
-            && (node.is_error() || node.is_missing() || node.byte_range().is_empty())
-        {
-            return SyntaxErrors::new(node).next();
-        }
-        None
+        let is_one = node.is_error() || node.is_missing() || node.byte_range().is_empty();
+        is_one.then(|| SyntaxErrors::new(node).next())?
     }
 
     #[cold]
