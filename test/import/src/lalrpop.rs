@@ -75,7 +75,7 @@ impl Lalrpop {
 
 /// Relies on each item starting its line.
 fn without_code(text: &str, start: &str) -> Result<String> {
-    let piece = Regex::new(&format!(r"{STRING}|'(?:\\.|.)'|//.*|=>\??|(?s:.)"))?;
+    let piece = Regex::new(&format!(r"{STRING}|'(?:\\.|.)'|//.*|=>\??|![=~]|(?s:.)"))?;
     let mut items = Vec::<String>::new();
     for line in text.lines() {
         match items.last_mut() {
