@@ -52,6 +52,11 @@ impl Notes {
         self.0.len()
     }
 
+    /// How far the last note after the first `count` looked, if there is one.
+    pub fn reach_since(&self, count: usize) -> Option<u32> {
+        self.0.get(count..)?.last().map(|note| note.1.reach)
+    }
+
     pub fn truncate(&mut self, count: usize) {
         self.0.truncate(count);
     }

@@ -86,6 +86,7 @@ pub(crate) enum Mode {
 
 /// An error that the parser has rewound for.
 struct Case {
+    /// Its scanner states are those of before the rewind, and must not be used.
     stuck: Token,
     /// The search starts at the first token from here on.
     from: u32,

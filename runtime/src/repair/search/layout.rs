@@ -17,6 +17,7 @@ use super::super::lexicon::{self, Role};
 use super::stacks::{Stacks, Top};
 use crate::language::Grammar;
 use crate::lex::{Lexer, Token};
+use crate::position::Extent;
 
 /// Where an entry of the stack began.
 #[derive(Clone, Copy, PartialEq)]
@@ -88,9 +89,14 @@ pub(super) fn opening_column(lexer: &mut Lexer<'_>, token: &Token) -> Option<u16
     if padding.is_some_and(|padding| !padding.contains(&b'\n')) {
         return None;
     }
-    let column = lexer.reader.source().point(token.start).column;
+    let Extent { row, mut column } = lexer.reader.source().point(token.start);
     if column > token.start - token.lead {
         return None;
+    }
+    if (row, token.lead) == (0, 0) {
+        // A byte order mark is no indentation.
+        lexer.reader.begin(0);
+        column = column.saturating_sub(lexer.reader.position);
     }
     lexer.reader.seek(token.start);
     let is_blank = matches!(lexer.reader.character(), 0x09..=0x0D | 0x20);

@@ -121,8 +121,14 @@ pub(super) fn run(job: &Job<'_>, workspace: &mut Workspace, lexer: &mut Lexer<'_
         error: job.stuck.start,
         starts: Vec::new(),
     };
+    // The ids of scanner states do not outlast a rewind.
+    let stuck_in = |before| Token {
+        before,
+        after: before,
+        ..*job.stuck
+    };
     let mut finding = Finding {
-        found: *job.stuck,
+        found: stuck_in(job.origin.scanner),
         expectation: Expectation::default(),
         plans: Vec::new(),
         doubt: None,
@@ -131,6 +137,7 @@ pub(super) fn run(job: &Job<'_>, workspace: &mut Workspace, lexer: &mut Lexer<'_
     };
     if history::record(runner, job.origin, job.stuck, history) {
         let last = &history[history.len() - 1];
+        finding.found = stuck_in(last.thread.scanner);
         if last.token.start == last.token.end {
             finding.found = runner.lex_with(&last.thread, Stalls::Refused);
         }

@@ -20,6 +20,7 @@ const COST_OF_SWALLOWED_TOKEN: u32 = 3;
 /// What lexing a token counts as, besides a step for every so many of its bytes.
 const STEPS_OF_LEXING: u64 = 4;
 const BYTES_PER_STEP: u32 = 8;
+const FREE_LOOKAHEAD: u32 = 4096;
 
 /// What a thread took last.
 #[derive(Clone, Copy, PartialEq)]
@@ -127,8 +128,15 @@ impl Runner<'_, '_> {
     #[inline]
     pub fn lex_with(&mut self, thread: &Thread, stalls: Stalls) -> Token {
         let state = self.state(thread);
+        let notes = self.lexer.notes.count();
         let token = (self.lexer).next(state, thread.position, thread.scanner, stalls);
         self.stacks.steps += STEPS_OF_LEXING + u64::from((token.end - token.lead) / BYTES_PER_STEP);
+        // A comment that never ends is read to the end of the text, and then is no token.
+        if let Some(reach) = self.lexer.notes.reach_since(notes) {
+            let in_vain = reach.saturating_sub(token.end + FREE_LOOKAHEAD);
+            self.stacks.steps += u64::from(in_vain / BYTES_PER_STEP / 4);
+            self.lexer.notes.truncate(notes);
+        }
         token
     }
 
