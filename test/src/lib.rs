@@ -7,6 +7,7 @@
 pub mod api;
 pub mod bench;
 pub mod cache;
+pub mod chart;
 pub mod conformance;
 pub mod edits;
 pub mod fetch;

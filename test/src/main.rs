@@ -10,7 +10,7 @@ use clap::{Args, Parser, Subcommand};
 use treewright_test::bench::{self, Bench, Holding};
 use treewright_test::cache::Cache;
 use treewright_test::grammar::Grammar;
-use treewright_test::{conformance, edits, fetch, repairs};
+use treewright_test::{chart, conformance, edits, fetch, repairs};
 
 const DEFAULT_CACHE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../target/compare");
 
@@ -72,6 +72,8 @@ enum Task {
         #[arg(value_delimiter = ',', value_parser = PossibleValuesParser::new(bench::names()))]
         figures: Vec<String>,
     },
+    /// Print the README's chart for the figures in docs/performance.md
+    Chart { page: PathBuf },
     #[command(hide = true)]
     Hold {
         #[command(flatten)]
@@ -133,6 +135,7 @@ fn main() -> Result<ExitCode> {
             cache,
         }
         .run(&figures)?,
+        Task::Chart { page } => print!("{}", chart::draw(&std::fs::read_to_string(page)?)?),
         Task::Hold { data, holding } => println!("{}", bench::hold(&grammars(&data)?[0], holding)?),
         Task::Measure { cores, command } => bench::measure_command(cores, &command)?,
     }

@@ -2,6 +2,7 @@
 
 use treewright_tables::{LexStateId, SymbolId};
 
+use super::dead_ends::{DeadEnds, INTERVAL};
 use super::keywords::WordKey;
 use super::table::{Begun, Match};
 use super::{Lexer, Recognisers, Stalls, Token, TokenSource};
@@ -29,7 +30,11 @@ impl Lexer<'_> {
         let Some(tables) = self.tables else {
             return false;
         };
-        let text = self.reader.window(token.lead);
+        let mut text = self.reader.window(token.lead);
+        if self.dead_ends.lie_beyond(token.lead) {
+            // Only the reader looks out for those.
+            text = &text[..text.len().min(2 * INTERVAL as usize)];
+        }
         let Some(Match { symbol, start, end }) = tables.main.run(text, lex_state, begun) else {
             return false;
         };
@@ -52,7 +57,11 @@ impl Lexer<'_> {
     ) -> bool {
         self.reader.begin(at);
         let found = match self.recognisers {
-            Recognisers::Tables(tables) => tables.main.read(&mut self.reader, lex_state),
+            Recognisers::Tables(tables) => {
+                tables
+                    .main
+                    .read(&mut self.reader, lex_state, self.dead_ends)
+            }
             Recognisers::Compiled(main, _) => self.call(*main, lex_state),
         };
         self.furthest = self.furthest.max(self.reader.position);
@@ -103,7 +112,11 @@ impl Lexer<'_> {
         self.reader.begin(start);
         let found = match self.recognisers {
             Recognisers::Tables(tables) if tables.keywords.is_empty() => None,
-            Recognisers::Tables(tables) => tables.keywords.read(&mut self.reader, 0),
+            Recognisers::Tables(tables) => {
+                tables
+                    .keywords
+                    .read(&mut self.reader, 0, &mut DeadEnds::default())
+            }
             Recognisers::Compiled(_, keywords) => keywords.and_then(|lex| self.call(lex, 0)),
         };
         found.filter(|_| self.reader.finish().1 == end)

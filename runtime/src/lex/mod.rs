@@ -3,6 +3,7 @@
 mod advance;
 mod built_in;
 mod byte_set;
+mod dead_ends;
 mod encoding;
 mod external;
 mod keywords;
@@ -17,6 +18,7 @@ mod unrecognised;
 use treewright_tables::{Dfa, StateId, SymbolId};
 
 pub(crate) use self::advance::Way;
+use self::dead_ends::DeadEnds;
 pub use self::encoding::{Decode, Encoding};
 pub(crate) use self::keywords::KeywordCache;
 use self::keywords::KeywordFilter;
@@ -70,6 +72,7 @@ pub(crate) enum Stalls {
 pub(crate) struct LexMemory {
     pub states: ScanStates,
     pub notes: Notes,
+    pub dead_ends: DeadEnds,
     /// Lasts for as long as the language stays the same.
     pub keywords: KeywordCache,
 }
@@ -83,6 +86,7 @@ pub(crate) struct Lexer<'a> {
     scanner: Option<&'a mut Scanner>,
     pub states: &'a mut ScanStates,
     pub notes: &'a mut Notes,
+    dead_ends: &'a mut DeadEnds,
     keywords: &'a mut KeywordCache,
     /// The word token, or a number that is no token.
     word: SymbolId,
@@ -99,6 +103,7 @@ impl<'a> Lexer<'a> {
         LexMemory {
             states,
             notes,
+            dead_ends,
             keywords,
         }: &'a mut LexMemory,
     ) -> Option<Self> {
@@ -115,6 +120,7 @@ impl<'a> Lexer<'a> {
             scanner,
             states,
             notes,
+            dead_ends,
             keywords,
             word: grammar.vocabulary.word_token.unwrap_or(ERROR),
             furthest: 0,

@@ -2,7 +2,7 @@
 
 use treewright_tables::StateId;
 
-use super::{Encoding, Lexer, Reader, ScanState, Source, Stalls, Survey, Text, Token};
+use super::{DeadEnds, Encoding, Lexer, Reader, ScanState, Source, Stalls, Survey, Text, Token};
 use crate::parse::Notes;
 use crate::position::Span;
 
@@ -18,6 +18,7 @@ impl Lexer<'_> {
             scanner: self.scanner.as_deref_mut(),
             states: self.states,
             notes: &mut notes,
+            dead_ends: &mut DeadEnds::default(),
             keywords: self.keywords,
             ..*self
         };

@@ -15,6 +15,7 @@ use treewright_tables::{ClassId, Dfa, LexState, LexStateId, SymbolId};
 
 use super::USUAL_LOOKAHEAD;
 use super::byte_set::{ByteSet, Vectors};
+use super::dead_ends::{DeadEnds, INTERVAL};
 use super::encoding::{Encoding, UNDECODABLE, decode_utf8};
 use super::reader::Reader;
 
@@ -303,13 +304,29 @@ impl TableLexer {
     }
 
     /// Reads one token through `reader`: in any encoding, across ranges and up to the end of input.
-    pub fn read(&self, reader: &mut Reader<'_>, state: LexStateId) -> Option<SymbolId> {
+    pub fn read(
+        &self,
+        reader: &mut Reader<'_>,
+        state: LexStateId,
+        dead_ends: &mut DeadEnds,
+    ) -> Option<SymbolId> {
+        dead_ends.start_over();
+        let mut interval = reader.position / INTERVAL;
         let (mut cell, mut found) = (self.states[usize::from(state)].cell, None);
         loop {
             let state = (cell / ROW) as LexStateId;
             if cell & ACCEPTS != 0 {
                 found = Some(self.states[usize::from(state)].token);
                 reader.mark_end();
+            }
+            if cell & (ACCEPTS | SKIPS) != 0 {
+                dead_ends.start_over();
+            }
+            if std::mem::replace(&mut interval, reader.position / INTERVAL) != interval
+                && let Some(stop) = dead_ends.pass(reader.position, state)
+            {
+                reader.seek(stop);
+                return found;
             }
             cell = match reader.character() {
                 _ if reader.is_at_end() => self.cell(state, Dfa::END_OF_INPUT),
@@ -324,6 +341,7 @@ impl TableLexer {
                 character => self.fill_cell(state, character),
             };
             if cell == STUCK {
+                dead_ends.stop(reader.position);
                 return found;
             }
             reader.advance(cell & SKIPS != 0);

@@ -164,6 +164,7 @@ impl Session {
             phase: Phase::General,
         };
         self.zones.0.clear();
+        self.lexing.dead_ends.clear();
         self.mender
             .begin(mode, old_tree.is_some_and(|tree| tree.0.is_repaired));
         self.restart(&mut job);

@@ -94,3 +94,21 @@ fn a_chain_to_the_left() {
 fn an_ambiguity_at_every_step() {
     check(&C, format!("int x = {}b;", "(a)*".repeat(STEPS / 20)));
 }
+
+#[test]
+fn a_token_that_never_ends_is_not_read_again_from_each_opener() {
+    let (language, mut stock) = (C.tables(), C.stock_parser());
+    for opener in ["/* ", "a /* é\n", "/*/* \"", "x = y /* z;\n"] {
+        let text = opener.repeat(400);
+        assert_same(
+            &ours::parse(language, &text),
+            &stock.parse(&text, None).unwrap(),
+            opener,
+        );
+    }
+
+    // Read again from each, this would take 15 billion steps.
+    let text = "x = y /* z;\n".repeat(50_000);
+    let tree = ours::parse(language, &text);
+    assert_eq!(tree.root_node().end_byte(), text.len());
+}
