@@ -4,6 +4,7 @@
 //! vertex below. The graph grows out of the flat stack without copying it: a frame becomes a vertex
 //! only when some version pops as far as that.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use treewright_tables::{StateId, SymbolId};
@@ -298,10 +299,28 @@ impl Graph {
     ) {
         self.queue_joins(grammar, stack, survivor, other);
         while let Some((into, below, raw)) = self.joins.pop() {
-            if below != into {
+            if !self.stands_on(below, into) {
                 self.join((grammar, stack, states), into, below, raw);
             }
         }
+    }
+
+    /// Whether `upper` is `lower` or lies above it with only zero-width nodes between. An edge from
+    /// `lower` to it would close a circle, round which reductions could go for ever.
+    fn stands_on(&self, upper: VertexId, lower: VertexId) -> bool {
+        let position = self[lower].position;
+        if self[upper].position != position {
+            return false;
+        }
+        let (mut pending, mut seen) = (vec![upper], HashSet::new());
+        while let Some(id) = pending.pop() {
+            if id == lower {
+                return true;
+            }
+            let below = self.edges(id).map(|edge| self[edge].below);
+            pending.extend(below.filter(|&id| self[id].position == position && seen.insert(id)));
+        }
+        false
     }
 
     fn queue_joins(&mut self, grammar: &Grammar, stack: &Stack, into: VertexId, from: VertexId) {
