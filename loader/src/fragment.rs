@@ -12,6 +12,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
+use treewright_generator::suggestion::{closest, question};
 use treewright_generator::{CompileOptions, compile};
 use treewright_tables::{Action, Tables};
 
@@ -129,15 +130,8 @@ impl<'a> Outline<'a> {
     }
 
     fn describe_absence(&self, rule: &str) -> String {
-        let distances = self.names.iter();
-        let nearest = distances
-            .map(|name| (strsim::osa_distance(name, rule), name))
-            .filter(|&(distance, _)| distance <= rule.len().div_ceil(3))
-            .min();
-        match nearest {
-            Some((_, name)) => format!("the grammar has no such rule; did you mean `{name}`?"),
-            None => "the grammar has no such rule".to_owned(),
-        }
+        let nearest = closest(rule, self.names.iter().map(String::as_str));
+        format!("the grammar has no such rule{}", question(nearest))
     }
 }
 

@@ -13,7 +13,7 @@ use treewright_highlight::HighlightConfiguration;
 use treewright_loader::{Loader, Options, QueryKind};
 
 use crate::cache::{Cache, digest};
-use crate::process::{c_compiler, compile_parser, run};
+use crate::process::{c_compiler, c_flags, compile_parser, run};
 
 /// A grammar's folder.
 pub struct Grammar {
@@ -180,7 +180,7 @@ impl Grammar {
     /// Compiles a `parser.c` at `-O2` with this grammar's scanner, and loads it for good.
     pub fn compile(&self, parser: &Path) -> Result<LanguageFn> {
         let src = self.dir.join("src");
-        let compiler = run(c_compiler().arg("--version"))?;
+        let compiler = run(c_compiler().arg("--version"))? + &c_flags();
         let header = fs::read(parser.with_file_name("tree_sitter/parser.h"))?;
         let inputs = (self.sources_digest()?, fs::read(parser)?, header, compiler);
         let folder = self.cache.folder(&self.entry("library"), inputs, |out| {

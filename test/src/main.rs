@@ -1,5 +1,6 @@
 //! Compares Treewright with Tree-sitter on published grammars. See `docs/testing.md`.
 
+use std::env;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -111,7 +112,14 @@ fn main() -> Result<ExitCode> {
             count,
             files,
             seed,
-        } => passed = edits::run(&grammars(&data)?, count, files, seed)?,
+        } => {
+            // Some broken texts trip a scanner's own assertion on either runtime, as a Ruby heredoc name of
+            // 256 bytes does.
+            let flags = env::var("CFLAGS").unwrap_or_default() + " -DNDEBUG";
+            // SAFETY: no other thread has started.
+            unsafe { env::set_var("CFLAGS", flags) };
+            passed = edits::run(&grammars(&data)?, count, files, seed)?;
+        }
         Task::Repairs {
             mut data,
             count,

@@ -54,10 +54,16 @@ pub(crate) fn treewright() -> Result<PathBuf> {
 pub(crate) fn compile_parser(parser: &Path, src: &Path, level: &str, library: &Path) -> Command {
     let mut command = c_compiler();
     command.args([level, "-std=c11", "-w", "-shared", "-fPIC", "-I"]);
-    command.args([src, parser]);
+    command
+        .args([src, parser])
+        .args(c_flags().split_whitespace());
     command.args(Some(src.join("scanner.c")).filter(|scanner| scanner.exists()));
     command.arg("-o").arg(library);
     command
+}
+
+pub(crate) fn c_flags() -> String {
+    env::var("CFLAGS").unwrap_or_default()
 }
 
 pub(crate) fn c_compiler() -> Command {

@@ -9,7 +9,8 @@ use crate::project::{LIST_GRAMMAR, Output, Project, assert_contains};
 fn parses(project: &Project, library: &str, text: &str) -> bool {
     let flags = ["parse", "-q", "-l", library, "--lang-name", "list"];
     let output = project.pipe(text, &flags);
-    assert_eq!(output.stderr, "");
+    // A syntax error is explained there. Any other would mean that the library did not load.
+    assert!(!output.stderr.contains("Error:"), "{}", output.stderr);
     output.code == 0
 }
 
