@@ -1,7 +1,7 @@
 //! A run of edits to one text, each checked.
 
 use fastrand::Rng;
-use treewright::{Language, Parser, Range, Tree};
+use treewright::{Encoding, Language, Parser, Range, Tree};
 
 use super::coverage::first_uncovered;
 use super::{Change, Report};
@@ -111,6 +111,20 @@ impl<'a> Episode<'a> {
         let (old_outline, new_outline) = (ours::outline(old), ours::outline(new));
         if let Some(difference) = new_outline.difference(&ours::outline(&fresh)) {
             return Err(("the reparse is not the fresh parse", difference));
+        }
+
+        if self.parser.repair() && self.random.u8(..4) == 0 {
+            let diagnose = |tree| {
+                self.parser
+                    .diagnose_slice(&self.text, Encoding::Utf8, tree, 2)
+            };
+            let [errors, expected] = [new, &fresh].map(diagnose);
+            if errors != expected || errors.is_empty() == fresh.root_node().has_error() {
+                return Err((
+                    "the diagnostics are not the fresh tree's",
+                    format!("{errors:?}"),
+                ));
+            }
         }
 
         let changed: Vec<_> = old.changed_ranges(new).collect();
