@@ -93,6 +93,7 @@ fn check(seed: u64) -> Option<Findings> {
             "our parser.c on stock",
             stock::outline(&stock::parse(&emitted.into(), &text)).difference(&expected),
         );
+        add("repair", repair_fault(&languages[0].1, &text));
         for (way, language) in &languages {
             let mine = ours::parse(language, &text);
             // Stock's cap on versions can lose the only valid reading.
@@ -102,6 +103,18 @@ fn check(seed: u64) -> Option<Findings> {
         }
     }
     Some(findings)
+}
+
+/// Repair and diagnostics must find errors in just the texts that have them.
+fn repair_fault(language: &Language, text: &[u8]) -> Option<String> {
+    let mut parser = ours::parser(language);
+    let recovered = ours::reparse(&mut parser, text, None);
+    parser.set_repair(true);
+    let repaired = ours::reparse(&mut parser, text, None);
+    let is_diagnosed = !parser.diagnose(text, &recovered).is_empty();
+    let [is_broken, is_repaired] = [recovered, repaired].map(|it| it.root_node().has_error());
+    (is_broken != is_repaired || is_broken != is_diagnosed)
+        .then(|| format!("broken {is_broken}, repaired {is_repaired}, diagnosed {is_diagnosed}"))
 }
 
 /// A `grammar.json`, and the body of each of `RULES`.
