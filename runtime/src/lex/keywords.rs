@@ -120,6 +120,10 @@ impl KeywordCache {
     const ENTRIES: usize = 512;
     const KEY_BITS: u32 = 112;
 
+    pub fn clear(&mut self) {
+        self.entries.fill(0);
+    }
+
     /// `Some(None)` for a word that is known to be no keyword.
     #[inline]
     pub(super) fn get(&self, word: WordKey) -> Option<Option<SymbolId>> {

@@ -1,10 +1,9 @@
 //! The loop that does nearly all the parsing: one table read for each action, on the flat stack.
 //!
-//! It hands over to the general engine at a cell with several actions or none, and at a reduction
-//! that reaches into a suspended graph.
+//! At a cell with several actions it asks the scout. It hands over to the general engine if that gives
+//! up, at a cell with none, and at a reduction that reaches into a suspended graph.
 
 use super::log::{Log, LogType};
-
 use super::session::{Resume, Run};
 use super::stack::Stack;
 use super::tip::Tip;

@@ -170,7 +170,6 @@ impl Parser {
         // The one that it has may be equal, and then has its tables warm.
         if self.language.as_ref() != Some(language) {
             self.language = Some(language.clone());
-            self.session.change_language();
         }
         Ok(())
     }

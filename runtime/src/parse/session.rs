@@ -2,20 +2,19 @@
 //! between the deterministic loop and the general engine.
 
 use std::ops::{ControlFlow, Range};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use super::deterministic::Exit;
 use super::glr::{Glr, Outcome};
 use super::log::{Log, LogType};
-
 use super::reuse::OldBlocks;
 use super::scout::Scout;
 use super::stack::Stack;
 use super::{ParseState, ProgressCallback};
-use crate::language::Language;
+use crate::language::{Grammar, Language};
 use crate::lex::{
-    Encoding, KeywordCache, LexMemory, Lexer, MAX_LENGTH, ScanState, Scanner, Source, StallGuard,
-    Survey, Text, Token,
+    Encoding, LexMemory, Lexer, MAX_LENGTH, ScanState, Scanner, Source, StallGuard, Survey, Text,
+    Token,
 };
 use crate::position::Span;
 use crate::repair::{Diagnostic, Mender, Mode};
@@ -87,6 +86,8 @@ struct Job {
 pub(super) struct Session {
     /// The parse that was cancelled, if the last one was.
     job: Option<Job>,
+    /// Those of the last parse.
+    tables: Weak<Grammar>,
     stack: Stack,
     scout: Scout,
     glr: Glr,
@@ -137,10 +138,13 @@ impl Session {
         self.old_blocks.reset(None, &[], &[]);
     }
 
-    /// Forgets what was learnt about the last language.
-    pub fn change_language(&mut self) {
-        self.lexing.keywords = KeywordCache::default();
-        self.scout.change_language();
+    /// Forgets what was learnt with other tables. Even an equal language numbers its origins otherwise.
+    fn turn_to(&mut self, language: &Language) {
+        if self.tables.as_ptr() != Arc::as_ptr(&language.0) {
+            self.tables = Arc::downgrade(&language.0);
+            self.lexing.keywords.clear();
+            self.scout.forget();
+        }
     }
 
     pub fn begin(
@@ -150,6 +154,7 @@ impl Session {
         old_tree: Option<&Tree>,
         mode: Mode,
     ) {
+        self.turn_to(language);
         // SAFETY: the job holds the language, which keeps the scanner's code loaded.
         let scanner = language
             .0

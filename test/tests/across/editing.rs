@@ -105,3 +105,27 @@ pub fn parse_counting_tokens(
         count.load(Ordering::Relaxed),
     )
 }
+
+/// Each `Language` numbers the supertypes of its nodes as it meets them, and a parser remembers forks.
+#[test]
+fn a_parser_can_reparse_the_tree_of_an_equal_language() {
+    let [mut first, mut second] = [(); 2].map(|()| ours::parser(&JAVASCRIPT.compiled.into()));
+    let names = |tree: &Tree| {
+        let mut names = Vec::new();
+        ours::each_node(tree.walk(), |at| {
+            names.push(at.node().grammar_name().to_owned())
+        });
+        names
+    };
+    let mut text = b"f((a), [b, c], {d: 1});".to_vec();
+    first.parse("'s'; 1; class A {}; x = y ? z : null;", None);
+    let mut theirs = first.parse(&text, None).unwrap();
+    let expected = names(&second.parse(&text, None).unwrap());
+
+    theirs.edit(&replace(&mut text, 0..1, b"g"));
+    assert_eq!(
+        names(&second.parse(&text, Some(&theirs)).unwrap()),
+        expected
+    );
+    assert_eq!(names(&second.parse(&text, None).unwrap()), expected);
+}

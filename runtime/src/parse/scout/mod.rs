@@ -116,8 +116,8 @@ impl Scout {
         Some(self.tokens[next])
     }
 
-    /// Forgets what was learnt about the last language.
-    pub fn change_language(&mut self) {
+    /// Forgets the forks that it has decided.
+    pub fn forget(&mut self) {
         self.recall = Recall::default();
     }
 
