@@ -92,6 +92,9 @@ pub(crate) fn compile_from(
     let merged = Merged::new(&mut automaton, &dfas, &relations, options)?;
     drop(automaton);
     let tables = merged.tables(&syntax, &contents, &dfas, &relations, options)?;
+    if syntax.has_rule_that_is_itself() {
+        assemble::endless::check(&tables)?;
+    }
     Ok(Compiled {
         tables,
         node_types,

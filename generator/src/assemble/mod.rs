@@ -1,6 +1,7 @@
 //! Turns the passes' results into the types, ids and widths of `treewright_tables`.
 
 pub(crate) mod c_name;
+pub(crate) mod endless;
 mod ids;
 mod parse_table;
 mod vocabulary;

@@ -113,6 +113,14 @@ impl Production {
 }
 
 impl Syntax {
+    /// Whether some rule has only itself as a production.
+    pub fn has_rule_that_is_itself(&self) -> bool {
+        self.symbols.iter().enumerate().any(|(rule, info)| {
+            let mut productions = info.productions.iter();
+            productions.any(|p| matches!(&p.steps[..], [only] if only.symbol.index() == rule))
+        })
+    }
+
     /// The lookahead under which a non-terminal extra is finished.
     pub fn end_of_extra(&self) -> Sym {
         Sym(self.end.0 + 1)

@@ -42,6 +42,11 @@ const REJECTED: &[(&str, &str, &str)] = &[
     ("s: 'a' | extras: ['']", "EmptyString", "extras"),
     ("s: token(choice('a', seq('', '')))", "EmptyString", "s"),
     ("s: $.a, a: choice('x', $.b), b: $.a", "RuleCycle", "a b"),
+    (
+        "s: seq($.a, 'x'), a: choice(prec(1, $.a), 't')",
+        "RuleCycle",
+        "a",
+    ),
     ("s: token(seq('a', $.b)), b: 'b'", "NotLexical", "s"),
     ("s: token(seq('a', eof()))", "NotLexical", "s"),
     (
