@@ -187,10 +187,13 @@ fn check_productions(vocabulary: &Vocabulary) -> Checked {
 
 fn check_dfa(dfa: &Dfa, part: &'static str, token_count: u16) -> Checked {
     let state_count = dfa.states.len();
-    if state_count == 0 {
-        return Ok(());
-    }
     let whole = Item(part, 0);
+    if state_count == 0 {
+        return whole.require(
+            dfa.ascii_classes.is_empty() && dfa.edges.is_empty(),
+            "its lexer has classes or edges but no states",
+        );
+    }
     whole.require(
         state_count <= Dfa::MAX_STATES,
         "its lexer has too many states",

@@ -5,14 +5,15 @@
 //! its key beside its value. Loading a language therefore costs nothing, and threads share the cache
 //! without locks, because any cell that has the right key is right.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 /// The low bits of a cell, which hold its row.
 pub(crate) const KEY_BITS: u32 = 16;
 /// An empty cell is 0, or this where that would pass for a value of row 0.
 const VACANT: u64 = 0xFFFF;
 
-/// With 65,536 cells no two columns of a row share one, and a value has 48 bits. With fewer, the
+/// With 65,536 cells no two columns of a row that are in use share one, and a value has 48 bits. With fewer, the
 /// top 16 bits hold the column, and a value has 32.
 pub(crate) struct Memo<const CELLS: usize> {
     /// Whoever comes first keeps a cell. That tends to be the most frequent key.
@@ -29,10 +30,11 @@ impl<const CELLS: usize> Memo<CELLS> {
         0xFFFF_0000_0000_FFFF
     };
 
-    /// A cache for rows below 65535, and columns up to `columns`.
+    /// A cache for rows below 65535, whose usual columns lie below `columns`.
     pub fn new(columns: u16) -> Self {
         let spare = if CELLS == 1 << 16 {
-            usize::from(columns).max(4096)
+            // The two error symbols wrap round to the end of a row.
+            (usize::from(columns) + 2).max(4096)
         } else {
             CELLS / 2
         };
@@ -57,7 +59,7 @@ impl<const CELLS: usize> Memo<CELLS> {
     /// The cell for a key: the value from `compute`, shifted left by [`KEY_BITS`].
     #[inline(always)]
     pub fn get(&self, row: u16, column: u16, compute: impl FnOnce(u16, u16) -> u64) -> u64 {
-        let cell = self.first_choice(row, column).load(Relaxed);
+        let cell = self.first_choice(row, column).load(Acquire);
         if cell & Self::KEY_MASK == Self::key(row, column) {
             cell
         } else {
@@ -87,10 +89,11 @@ impl<const CELLS: usize> Memo<CELLS> {
         if !matches!(home.load(Relaxed), 0 | VACANT) {
             home = self.second_choice(row, column);
         }
-        let mut cell = home.load(Relaxed);
+        let mut cell = home.load(Acquire);
         if cell & Self::KEY_MASK != Self::key(row, column) {
             cell = compute(row, column) << KEY_BITS | Self::key(row, column);
-            home.store(cell, Relaxed);
+            // A value may be an index into something that `compute` has just filled in.
+            home.store(cell, Release);
         }
         cell
     }

@@ -44,7 +44,7 @@ impl Step {
         self.0 & Self::SHIFT != 0
     }
 
-    /// Whether it is a reduction with at least one child.
+    /// Whether it is a reduction. One from the table has at least one child.
     #[inline]
     pub fn is_reduce(self) -> bool {
         self.0 & Self::REDUCE != 0

@@ -18,7 +18,7 @@ const LONG_RUN: usize = 8;
 pub(crate) struct DeadEnds {
     /// Where a run that is at some offset in some state will stop.
     stops: HashMap<(u32, LexStateId), u32>,
-    /// No key lies at or past this offset.
+    /// No key lies past this offset.
     horizon: u32,
     /// The places that the run under way has passed since it last found or skipped anything.
     trail: Vec<(u32, LexStateId)>,

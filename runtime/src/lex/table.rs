@@ -210,7 +210,7 @@ impl TableLexer {
             }
             (cell, at) = (next, at + 1);
         }
-        (end > 0 && at - end <= USUAL_LOOKAHEAD as usize).then(|| Match {
+        (end > 0 && at < text.len() && at - end <= USUAL_LOOKAHEAD as usize).then(|| Match {
             symbol: self.state_of(accepted).token,
             start: start.min(end),
             end,

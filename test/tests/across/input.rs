@@ -4,7 +4,7 @@ use treewright::Point;
 use treewright_test::text::{point_at, range_of};
 use treewright_test::{ours, stock};
 
-use crate::languages::{ALL, Published, assert_same};
+use crate::languages::{ALL, JSON, Published, assert_same};
 
 /// Calls `check` with a parser of ours, one of stock's, and a text, which is at times broken.
 fn for_each_text(mut check: impl FnMut(&mut treewright::Parser, &mut tree_sitter::Parser, &str)) {
@@ -153,4 +153,28 @@ fn included_ranges() {
             assert_eq!(mine.included_ranges(), ranges);
         }
     });
+}
+
+#[test]
+fn a_token_that_ends_with_its_range_before_an_empty_one() {
+    for (text, bounds) in [
+        ("[1,xxxxx2]", &[0..3, 5..5, 8..10][..]),
+        ("[1]xxxxx2]", &[0..3, 6..6]),
+    ] {
+        let range = |bytes: &std::ops::Range<usize>| range_of(text.as_bytes(), bytes.clone());
+        let ranges: Vec<_> = bounds.iter().map(range).collect();
+        let mut theirs = JSON.stock_parser();
+        theirs
+            .set_included_ranges(&stock::import_ranges(&ranges))
+            .unwrap();
+        for language in JSON.both_ways() {
+            let mut mine = ours::parser(&language);
+            mine.set_included_ranges(&ranges).unwrap();
+            assert_same(
+                &mine.parse(text, None).unwrap(),
+                &theirs.parse(text, None).unwrap(),
+                text,
+            );
+        }
+    }
 }
