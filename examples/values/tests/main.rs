@@ -65,8 +65,11 @@ fn the_calculator_shows_a_repair_that_works() {
         error.contains("found `*`\n  2+*3\n    ^\nhelp: "),
         "{error}"
     );
-    let repaired = error.rsplit(": ").next().unwrap();
-    assert_eq!(calculate(repaired).2, 0, "{error}");
+    assert!(error.contains("help: delete `*`: 2+3\n"), "{error}");
+    for help in error.lines().filter(|line| line.starts_with("help: ")) {
+        let (_, repaired) = help.rsplit_once(": ").unwrap();
+        assert!(!calculate(repaired).1.contains("expected"), "{help}");
+    }
 }
 
 #[test]

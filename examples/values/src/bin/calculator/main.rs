@@ -57,7 +57,11 @@ fn answer(calculator: &mut Calculator, text: &str) -> io::Result<bool> {
         Err(Failure::Syntax(error)) => {
             point_at(text, error.span(), &error.fault().to_string());
             // `parse` has had `Parser::diagnose` work out the cheapest repairs.
-            if let Some(repair) = error.diagnostic().and_then(|it| it.repairs.first()) {
+            for repair in error
+                .diagnostic()
+                .iter()
+                .flat_map(|it| it.repairs.iter().take(2))
+            {
                 let repaired = repair.apply(text);
                 eprintln!("help: {repair}: {}", String::from_utf8_lossy(&repaired));
             }
