@@ -124,18 +124,15 @@ fn is_listed(
         let found = answers.iter().rfind(|(name, _)| *name == method);
         found.map(|(_, answer)| answer)
     };
+    let is_empty = |found: &[usize]| found.iter().any(|&node| theirs.is_empty(node));
     match &answers[answers.len() - 1] {
         // State numbers are free to differ.
         ("parse_state" | "next_parse_state", _) => true,
-        // Going back from an extra, stock can give a field that it does not give going forward.
-        (
-            "goto_previous_sibling",
-            Answer::Cursor {
-                node, index, field, ..
-            },
-        ) => {
+        // Going back from an extra, stock takes the alias and field of another child. Its own
+        // `prev_sibling`, which we have matched, and its walk forwards say what is right.
+        ("goto_previous_sibling", Answer::Cursor { node, field, .. }) => {
             row.is_extra
-                && matches!(stock, Answer::Cursor { index: same, .. } if same == index)
+                && latest("prev_sibling") == Some(&Answer::Numbers(vec![*node]))
                 && *field == theirs.field_of(*node)
         }
         // Stock also marks nodes whose lexing looked further ahead, or asked for the column.
@@ -155,14 +152,20 @@ fn is_listed(
             matches!(stock, Answer::Cursor { result: None, .. })
         }
         // Stock goes by position, which does not tell zero-width siblings apart.
-        ("prev_sibling" | "prev_named_sibling" | "next_sibling" | "next_named_sibling", _) => {
-            row.range.start_byte == row.range.end_byte
-        }
+        (
+            "prev_sibling" | "prev_named_sibling" | "next_sibling" | "next_named_sibling",
+            Answer::Numbers(found),
+        ) => row.range.start_byte == row.range.end_byte || is_empty(found),
         // We do not know which hidden nodes an edit has shrunk to nothing.
         (method, Answer::Numbers(found)) if method.contains("descendant_for") => {
-            let is_empty = |found: &[usize]| found.iter().any(|&node| theirs.is_empty(node));
-            edit.is_some()
-                && (is_empty(found) || matches!(stock, Answer::Numbers(found) if is_empty(found)))
+            edit.is_some_and(|edit| {
+                let bounds = [row.range.start_byte, row.range.end_byte];
+                let is_at_removal =
+                    edit.start_byte < edit.old_end_byte && bounds.contains(&edit.new_end_byte);
+                is_at_removal
+                    || is_empty(found)
+                    || matches!(stock, Answer::Numbers(found) if is_empty(found))
+            })
         }
         ("to_sexp" | "Display", _) => {
             !row.is_named && matches!(stock, Answer::Text(Some(text)) if !text.ends_with(')'))
