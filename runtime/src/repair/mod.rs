@@ -108,7 +108,8 @@ pub(crate) struct Mender {
     mode: Mode,
     pub script: Script,
     pub diagnostics: Vec<Diagnostic>,
-    case: Option<Case>,
+    /// Boxed, or the compiler tests its fields before its presence, which valgrind reports to C callers.
+    case: Option<Box<Case>>,
     /// Errors before this offset have had their search.
     frontier: u32,
     /// Where ordinary recovery last ended. No search can follow the parser through that.
@@ -168,8 +169,9 @@ impl Mender {
 
     /// Decides what to do about a new error at `stuck`, or else about the one that is due.
     pub fn mend(&mut self, origin: &Origin, stuck: Option<Token>, lexer: &mut Lexer<'_>) -> Remedy {
-        let is_same = |case: &Case| stuck.is_none_or(|stuck| stuck.start == case.stuck.start);
-        let (stuck, earlier) = match (self.case.take().filter(is_same), stuck) {
+        let is_same = |start: u32| stuck.is_none_or(|stuck| stuck.start == start);
+        let case = self.case.take().filter(|case| is_same(case.stuck.start));
+        let (stuck, earlier) = match (case, stuck) {
             (Some(case), _) => (case.stuck, case.earlier),
             (None, Some(stuck)) => {
                 let from = match stuck.symbol {
@@ -220,11 +222,11 @@ impl Mender {
         }
         self.steps += price;
         self.retraced = from;
-        self.case = Some(Case {
+        self.case = Some(Box::new(Case {
             stuck,
             from,
             earlier: None,
-        });
+        }));
         true
     }
 

@@ -1,6 +1,6 @@
 //! Measures us against stock. `docs/testing.md` says what each figure is.
 //!
-//! To add a figure, write a function like those in `runtime.rs` and list it in [`FIGURES`]. Work
+//! To add a figure, write a function like those in `runtime.rs` and list it in `FIGURES`. Work
 //! that both runtimes do goes in `both/timing.rs`.
 
 mod c_library;

@@ -1,6 +1,6 @@
 //! Checks that published grammars give with us what they give with stock.
 //!
-//! To add a check, write a function like those in `trees.rs` and list it in [`CHECKS`].
+//! To add a check, write a function like those in `trees.rs` and list it in `CHECKS`.
 
 mod assertions;
 mod corpus;
