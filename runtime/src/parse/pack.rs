@@ -27,12 +27,12 @@ use crate::tree::record::{Draft, Facts};
 /// and time to make, and lighter ones less time to make again. So a reparse makes lighter ones,
 /// since the next edit is likely to be near the last.
 const FRESH_BLOCK_WEIGHT: u32 = if IS_TINY { 8 } else { 256 };
-const EDITED_BLOCK_WEIGHT: u32 = if IS_TINY { 6 } else { 96 };
+const EDITED_BLOCK_WEIGHT: u32 = if IS_TINY { 6 } else { 128 };
 const PILED_BLOCK_WEIGHT: u32 = if IS_TINY { 6 } else { 48 };
 /// What a link weighs on top of its record: about what splicing its block costs a reparse.
 pub(super) const LINK_WEIGHT: u32 = if IS_TINY { 1 } else { 12 };
 /// A run that is cut short stays in the log unless it weighs this much.
-const LIGHTEST_RUN: u32 = if IS_TINY { 2 } else { 32 };
+const LIGHTEST_RUN: u32 = if IS_TINY { 2 } else { 48 };
 const IS_TINY: bool = cfg!(feature = "tiny-blocks");
 const FAN_OUT: usize = if IS_TINY { 2 } else { 8 };
 /// Edits leave blocks of mixed levels side by side. This many are grouped regardless.

@@ -141,6 +141,13 @@ fn best_of(mut round: impl FnMut() -> [Duration; 2]) -> [f64; 2] {
     })
 }
 
+/// The best time of one side, in seconds, where the sides must not take turns. Stock frees thousands of
+/// small nodes, which glibc only merges at the next large allocation: on the other side's clock.
+fn best_in_a_row(round: impl FnMut() -> Duration) -> f64 {
+    let times = std::iter::repeat_with(round).take(ROUNDS);
+    times.min().unwrap_or_default().as_secs_f64()
+}
+
 fn machine() -> String {
     let processors = fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
     let model = processors

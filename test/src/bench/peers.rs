@@ -8,7 +8,7 @@ use libloading::Library;
 
 use super::comparison::{Comparison, SPEED};
 use super::runtime::add_row;
-use super::{Bench, best_of, time};
+use super::{Bench, best_in_a_row, time};
 use crate::ours;
 use crate::process::{cargo, run};
 use crate::table::Table;
@@ -30,13 +30,11 @@ pub(super) fn tree_sitter_sg(bench: &Bench) -> Result<Table> {
         add_row(&mut table, grammar, &samples, |text| {
             // SAFETY: the pointer and length are a slice's.
             let is_valid = || unsafe { parse(text.as_ptr(), text.len()) };
-            let round = || {
-                [
-                    time(|| _ = is_valid()),
-                    ours::timing::parse(&mut mine, text),
-                ]
-            };
-            let times = best_of(round);
+            let times = [
+                best_in_a_row(|| time(|| _ = is_valid())),
+                best_in_a_row(|| ours::timing::parse(&mut mine, text)),
+            ];
+
             let tree = ours::reparse(&mut mine, text, None);
             (times, is_valid() != tree.root_node().has_error())
         });
@@ -57,13 +55,11 @@ pub(super) fn oxc(bench: &Bench) -> Result<Table> {
         add_row(&mut table, grammar, &samples, |text| {
             // SAFETY: the pointer and length are a slice's, and it holds UTF-8.
             let finishes = || unsafe { parse(text.as_ptr(), text.len()) };
-            let round = || {
-                [
-                    time(|| _ = finishes()),
-                    ours::timing::parse(&mut mine, text),
-                ]
-            };
-            (best_of(round), finishes())
+            let times = [
+                best_in_a_row(|| time(|| _ = finishes())),
+                best_in_a_row(|| ours::timing::parse(&mut mine, text)),
+            ];
+            (times, finishes())
         });
     }
     Ok(table.finish())

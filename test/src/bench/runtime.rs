@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::comparison::{Comparison, SPEED};
-use super::{Bench, best_of};
+use super::{Bench, best_in_a_row, best_of};
 use crate::grammar::{Grammar, Sample};
 use crate::table::Table;
 use crate::{ours, stock};
@@ -29,13 +29,11 @@ fn parse_with(
         add_row(&mut table, grammar, &samples, |text| {
             let is_same = stock::outline(&stock::reparse(&mut theirs, text, None))
                 == ours::outline(&ours::reparse(&mut mine, text, None));
-            let round = || {
-                [
-                    stock::timing::parse(&mut theirs, text),
-                    ours::timing::parse(&mut mine, text),
-                ]
-            };
-            (best_of(round), is_same)
+            let times = [
+                best_in_a_row(|| stock::timing::parse(&mut theirs, text)),
+                best_in_a_row(|| ours::timing::parse(&mut mine, text)),
+            ];
+            (times, is_same)
         });
     }
     Ok(table.finish())
