@@ -181,10 +181,10 @@ impl Workspace {
         let path = self.dir.join("grammar.js");
         let script = fs::read_to_string(&path)?;
         let grammar = match script.split_once("export default") {
+            _ if script.contains("const changed") => script.clone(),
             Some((before, after)) => {
                 format!("{before}const changed ={after}\nexport default changed;")
             }
-            None if script.contains("const changed") => script,
             None => format!("{script}\nconst changed = module.exports;"),
         };
         let token = format!("{{ type: 'STRING', value: '\\u0001{number}' }}");
