@@ -96,6 +96,8 @@ pub fn hold(grammar: &Grammar, holding: Holding) -> Result<f64> {
                 for keystroke in &keystrokes {
                     ours::timing::keystroke(&mut parser, &mut tree, &mut text, keystroke);
                 }
+                // A keystroke that breaks the syntax can make a second tree for a moment.
+                release_free_memory();
                 tree
             })
         }
@@ -103,15 +105,19 @@ pub fn hold(grammar: &Grammar, holding: Holding) -> Result<f64> {
 }
 
 fn growth<T>(text_size: usize, make: impl FnOnce() -> T) -> Result<f64> {
-    // Memory that set-up has freed is still resident, and would be reused without any growth.
+    release_free_memory();
+    let before = resident_bytes()?;
+    let _held = black_box(make());
+    Ok((resident_bytes()? - before) / text_size as f64)
+}
+
+/// Memory that has been freed is still resident, and is reused without any growth.
+fn release_free_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     // SAFETY: it has no preconditions.
     unsafe {
         libc::malloc_trim(0);
     }
-    let before = resident_bytes()?;
-    let _held = black_box(make());
-    Ok((resident_bytes()? - before) / text_size as f64)
 }
 
 /// Leaves out mapped files, since a compiled grammar's tables are paged in as they are used.
