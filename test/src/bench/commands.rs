@@ -17,6 +17,9 @@ use crate::table::Table;
 
 const LARGE_GRAMMARS: &[&str] = &["cpp", "c_sharp", "php", "ruby", "rust", "typescript"];
 
+/// Stands for the exit code of a process that a signal ended.
+const KILLED: i32 = -1;
+
 const fn megabytes(name: &'static str) -> Unit {
     Unit::new(name, |bytes| bytes / 1e6)
 }
@@ -64,7 +67,9 @@ pub(super) fn change_to_test(bench: &Bench) -> Result<Table> {
                 seconds = measure(bench, 2, &generate, &[0])?.seconds;
             }
             let test = copy.command(&programs[side], &["test"]);
-            let mut usage = measure(bench, 2, &test, &[0, 1])?;
+            // Stock can crash on a changed grammar, which only shortens its time.
+            let exit_codes: &[_] = if side == 0 { &[0, 1, KILLED] } else { &[0, 1] };
+            let mut usage = measure(bench, 2, &test, exit_codes)?;
             usage.seconds += seconds;
             Ok(usage)
         })?;
@@ -240,9 +245,7 @@ pub fn measure_command(cores: usize, words: &[OsString]) -> Result<()> {
     let start = Instant::now();
     let status = command.status()?;
     let seconds = start.elapsed().as_secs_f64();
-    let exit_code = status
-        .code()
-        .with_context(|| format!("{command:?} ended with {status}"))?;
+    let exit_code = status.code().unwrap_or(KILLED);
     // SAFETY: `rusage` holds only integers, and the call fills it in.
     let usage = unsafe {
         let mut usage: libc::rusage = std::mem::zeroed();

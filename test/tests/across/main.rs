@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod cases;
+mod chart;
 mod editing;
 mod input;
 mod languages;
