@@ -151,6 +151,13 @@ fn is_listed(
         ("goto_first_child_for_byte" | "goto_first_child_for_point", _) => {
             matches!(stock, Answer::Cursor { result: None, .. })
         }
+        // After an edit, stock can pass over the siblings behind an empty one. Its cursor does not.
+        ("next_sibling", found)
+            if edit.is_some()
+                && matches!(latest("id"), Some(Answer::Numbers(id)) if theirs.sibling_after(id[0]) == *found) =>
+        {
+            true
+        }
         // Stock goes by position, which does not tell zero-width siblings apart.
         (
             "prev_sibling" | "prev_named_sibling" | "next_sibling" | "next_named_sibling",

@@ -50,6 +50,14 @@ impl<'tree> Examiner<'tree> {
         self.cursors.get(number)?.field_id()
     }
 
+    /// The first sibling that a cursor finds to end after a node.
+    pub fn sibling_after(&self, number: usize) -> Answer {
+        let mut cursor = self.cursors[number].clone();
+        let end = cursor.node().end_byte();
+        let mut later = std::iter::from_fn(|| cursor.goto_next_sibling().then(|| cursor.node()));
+        self.nodes(later.find(|sibling| sibling.end_byte() > end))
+    }
+
     /// Whether a node is zero-width.
     pub fn is_empty(&self, number: usize) -> bool {
         self.cursors
