@@ -57,6 +57,8 @@ impl Assertion {
             .iter()
             .flat_map(|it| [row_of(it.start), row_of(it.arrow.start)])
             .collect();
+        let free_rows = (0..line_starts.len()).filter(|row| !taken_rows.contains(row));
+        let free_rows = Vec::from_iter(free_rows);
 
         let aim = |comment: &Comment| {
             let Range { start, end } = comment.arrow;
@@ -68,8 +70,8 @@ impl Assertion {
             };
             let row = row_of(offset);
             let column = source[line_starts[row]..offset].graphemes(true).count();
-            let lines_above = (0..row).rev().filter(|row| !taken_rows.contains(row));
-            lines_above.into_iter().find_map(|row| {
+            let above = &free_rows[..free_rows.partition_point(|&free| free < row)];
+            above.iter().rev().find_map(|&row| {
                 let (line_start, line_end) = (line_starts[row], line_starts[row + 1]);
                 let graphemes = source[line_start..line_end].grapheme_indices(true);
                 let mut marked = graphemes.skip(column).map(|(index, _)| line_start + index);

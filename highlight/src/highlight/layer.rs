@@ -118,13 +118,17 @@ impl<'a> Layer<'a, '_> {
         let mut cursor = cursor_over(&self.window.searched);
         let mut watch = |_: &QueryCursorState| document.flow();
         let options = QueryCursorOptions::new().progress_callback(&mut watch);
-        (cursor.matches_with_options(query, self.tree.root_node(), document.provider(), options))
-            .for_each(|found| {
-                let pattern = found.pattern_index;
- let is_combined = matches!(&config.patterns[pattern], Pattern::Injection(rule) if rule.is_combined);
- let parts = injections.entry((pattern, (!is_combined).then_some(found.id()))).or_default();
-                parts.add_match(config, found.captures());
-            });
+        let root = self.tree.root_node();
+        let matches = cursor.matches_with_options(query, root, document.provider(), options);
+        matches.for_each(|found| {
+            let index = found.pattern_index;
+            let own_match = match &config.patterns[index] {
+                Pattern::Injection(rule) if rule.is_combined => None,
+                _ => Some(found.id()),
+            };
+            let parts = injections.entry((index, own_match)).or_default();
+            parts.add_match(config, found.captures());
+        });
         findings.did_exceed_match_limit |= cursor.did_exceed_match_limit();
         for ((pattern, _), parts) in injections {
             if let Pattern::Injection(rule) = &config.patterns[pattern]

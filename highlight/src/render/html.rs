@@ -1,5 +1,7 @@
 //! Text with a `span` for each highlight.
 
+use std::io;
+
 use super::{line_parts, printable};
 use crate::{Error, Highlight, HighlightEvent};
 
@@ -39,7 +41,36 @@ impl HtmlRenderer {
         source: &[u8],
         attribute_callback: &F,
     ) -> Result<(), Error> {
+        self.append(events, source, attribute_callback, |_| Ok(()))
+    }
+
+    /// As [`Self::render`], but gives each line to `take_line`, without its line feed, and keeps
+    /// nothing. Highlights that are open are repeated on every line, so the whole can be very large.
+    pub fn render_lines<F: Fn(Highlight, &mut Vec<u8>)>(
+        &mut self,
+        events: impl Iterator<Item = Result<HighlightEvent, Error>>,
+        source: &[u8],
+        attribute_callback: &F,
+        mut take_line: impl FnMut(&[u8]) -> io::Result<()>,
+    ) -> Result<(), Error> {
+        self.reset();
+        self.append(events, source, attribute_callback, |html| {
+            take_line(&html[..html.len() - 1])?;
+            html.clear();
+            Ok(())
+        })
+    }
+
+    /// Calls `after_line` after each line feed that it appends.
+    fn append<F: Fn(Highlight, &mut Vec<u8>)>(
+        &mut self,
+        events: impl Iterator<Item = Result<HighlightEvent, Error>>,
+        source: &[u8],
+        attribute_callback: &F,
+        mut after_line: impl FnMut(&mut Vec<u8>) -> io::Result<()>,
+    ) -> Result<(), Error> {
         let html = &mut self.html;
+        let mut has_ended_line = !html.is_empty();
         let write_start = |highlight, html: &mut Vec<u8>| {
             html.extend(b"<span ");
             attribute_callback(highlight, html);
@@ -69,6 +100,7 @@ impl HtmlRenderer {
                 if !text.is_empty() {
                     open[written..].iter().for_each(|&it| write_start(it, html));
                     written = open.len();
+                    has_ended_line = false;
                 }
                 let mut rest = &*text;
                 while let Some(highlight) = self.carriage_return
@@ -83,12 +115,15 @@ impl HtmlRenderer {
                 if ends_line {
                     close_down_to(0, &mut written, html);
                     html.push(b'\n');
+                    after_line(html)?;
+                    has_ended_line = true;
                 }
             }
         }
         close_down_to(0, &mut written, html);
-        if html.last() != Some(&b'\n') {
+        if !has_ended_line {
             html.push(b'\n');
+            after_line(html)?;
         }
         Ok(())
     }

@@ -50,6 +50,19 @@ fn text_stays_text_in_html() {
 }
 
 #[test]
+fn lines_that_are_passed_on_are_those_that_would_be_kept() {
+    for marked in [&b""[..], b"\n", b"a", b"a\r\n\nb\n", b"a\nb"] {
+        let (mut lines, (events, source)) = (Vec::new(), events(marked));
+        let take = |line: &[u8]| {
+            lines.extend([line, b"\n"].concat());
+            Ok(())
+        };
+        (HtmlRenderer::new().render_lines(events, &source, &|_, _| {}, take)).unwrap();
+        assert_eq!(String::from_utf8(lines).unwrap(), html(marked));
+    }
+}
+
+#[test]
 fn no_span_crosses_a_line() {
     assert_eq!(
         html(b"{1{2\n3}\n}4"),

@@ -56,6 +56,22 @@ fn locals_can_be_left_out() {
 }
 
 #[test]
+fn a_name_is_local_in_every_scope_that_defines_it_however_deep() {
+    let locals = "(statement_block) @local.scope
+        (variable_declarator name: (identifier) @local.definition)";
+    let query = format!("({CALLS} (#is-not? local))");
+    let source = "{ { let a } a(); { let a; { let a, b } a(); b() } let a; a() }{ a() }";
+    assert_eq!(
+        names(&query, locals, source),
+        ["call a", "call b", "call a"]
+    );
+
+    let depth = 50_000;
+    let source = format!("let a; {}{} b()", "{ a();".repeat(depth), "}".repeat(depth));
+    assert_eq!(names(&query, locals, &source), ["call b"]);
+}
+
+#[test]
 fn docs_are_the_adjacent_comments_stripped() {
     let config =
         TagsConfiguration::new(javascript(), tree_sitter_javascript::TAGS_QUERY, "").unwrap();
