@@ -1,5 +1,8 @@
 //! Expected trees as text: how they are compared, laid out and replaced.
 
+/// Deeper nodes are indented no further, or the text of a deep tree would grow with its square.
+const MAX_INDENT_LEVELS: usize = 128;
+
 /// An S-expression on one line, without comments and with single spaces.
 pub fn normalize(text: &str) -> String {
     let mut normal = String::with_capacity(text.len());
@@ -30,12 +33,12 @@ pub fn without_fields(normal: &str) -> String {
 /// A normalised S-expression with a node on each line.
 pub fn lay_out(normal: &str) -> String {
     let mut text = String::new();
-    let mut depth = 0;
+    let mut depth = 0_usize;
     for piece in pieces(normal) {
         if !text.is_empty() {
             text.push('\n');
         }
-        text.extend(std::iter::repeat_n("  ", depth));
+        text.extend(std::iter::repeat_n("  ", depth.min(MAX_INDENT_LEVELS)));
         text.extend([piece.field, piece.node]);
         let closed = piece.node.len() - piece.node.trim_end_matches(')').len();
         depth = (depth + 1).saturating_sub(closed);
@@ -62,7 +65,8 @@ fn pieces(normal: &str) -> impl Iterator<Item = Piece<'_>> {
         let quoted = [("(MISSING \"", "\")"), ("(UNEXPECTED '", "')")]
             .into_iter()
             .find_map(|(open, close)| {
-                Some(open.len() + from_node.strip_prefix(open)?.find(close)?)
+                let argument = from_node.strip_prefix(open)?;
+                Some(open.len() + argument.find(close).unwrap_or(argument.len()))
             });
         let mut spaces = from_node.match_indices(' ').map(|(offset, _)| offset);
         let end = spaces.find(|&space| {

@@ -13,6 +13,7 @@
 //! The `=` and `-` lines may carry a suffix, so that inputs can contain such lines themselves. The
 //! file's first header sets it.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -69,14 +70,10 @@ pub type Oddity = (usize, String);
 pub fn read(text: &str) -> (Vec<Case>, Vec<Oddity>) {
     let lines = lines(text);
     let mut headers = Vec::<Header>::new();
-    let mut row = 0;
-    while row < lines.len() {
-        match Header::at(&lines, row, headers.first().map(|first| first.suffix)) {
-            Some(header) => {
-                row = header.rows.end;
-                headers.push(header);
-            }
-            None => row += 1,
+    for (rows, suffix) in possible_headers(&lines) {
+        let follows = |last: &Header| last.rows.end <= rows.start && last.suffix == suffix;
+        if headers.last().is_none_or(follows) {
+            headers.push(Header::read(&lines, rows, suffix));
         }
     }
 
@@ -127,44 +124,51 @@ struct Header<'a> {
     oddities: Vec<Oddity>,
 }
 
-impl<'a> Header<'a> {
-    /// The header that opens at `row`, if one does and it has the suffix that the file uses.
-    fn at(lines: &[Line<'a>], row: usize, file_suffix: Option<&str>) -> Option<Self> {
-        let suffix = lines[row].rule('=')?.suffix;
-        if file_suffix.is_some_and(|expected| expected != suffix) {
-            return None;
+/// The rows from each `=` line to the next with its suffix, unless a blank line among them comes
+/// before any attribute. They are found from the end, so that no line is looked at twice.
+fn possible_headers<'a>(lines: &[Line<'a>]) -> impl Iterator<Item = (Range<usize>, &'a str)> {
+    let (mut found, mut next_rules, mut next_blank) = (Vec::new(), HashMap::new(), usize::MAX);
+    for (row, line) in lines.iter().enumerate().rev() {
+        if let Some(Rule { suffix, .. }) = line.rule('=') {
+            let last = next_rules
+                .insert(suffix, row)
+                .filter(|&last| last < next_blank);
+            found.extend(last.map(|last| (row..last + 1, suffix)));
+        } else if line.text.trim().is_empty() {
+            next_blank = row;
+        } else if Attributes::default().add(line.text.trim()) {
+            next_blank = usize::MAX;
         }
+    }
+    found.into_iter().rev()
+}
+
+impl<'a> Header<'a> {
+    fn read(lines: &[Line<'a>], rows: Range<usize>, suffix: &'a str) -> Self {
         let (mut name, mut attributes, mut oddities) =
             (Vec::new(), Attributes::default(), Vec::new());
         let mut is_past_name = false;
-        for (current, line) in lines.iter().enumerate().skip(row + 1) {
-            if line.rule('=').is_some_and(|rule| rule.suffix == suffix) {
-                let name = name.join("\n").trim_end().to_owned();
-                return Some(Self {
-                    rows: row..current + 1,
-                    suffix,
-                    name,
-                    attributes,
-                    oddities,
-                });
-            }
+        let inside = rows.start + 1..rows.end - 1;
+        for (row, line) in inside.clone().zip(&lines[inside]) {
             let trimmed = line.text.trim();
             if attributes.add(trimmed) {
                 is_past_name = true;
-            } else if trimmed.is_empty() {
-                if !is_past_name {
-                    return None;
-                }
-            } else {
+            } else if !trimmed.is_empty() {
                 if is_past_name || (trimmed.starts_with(':') && !name.is_empty()) {
-                    oddities.push((current + 1, format!("`{trimmed}` is not a known attribute")));
+                    oddities.push((row + 1, format!("`{trimmed}` is not a known attribute")));
                 }
                 if !is_past_name {
                     name.push(line.text);
                 }
             }
         }
-        None
+        Self {
+            rows,
+            suffix,
+            name: name.join("\n").trim_end().to_owned(),
+            attributes,
+            oddities,
+        }
     }
 }
 
