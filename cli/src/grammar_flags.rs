@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use treewright_generator::project::{ProjectError, load_grammar};
 use treewright_generator::source::GrammarSource;
-use treewright_loader::Notice;
+use treewright_loader::{Notice, stand_in};
 
 use crate::console;
 use crate::languages::JsRuntimeFlag;
@@ -27,20 +27,21 @@ impl GrammarFlags {
         let path = self.grammar.as_deref().or(self.grammar_path.as_deref());
         let path = path.unwrap_or(Path::new("."));
         let runtime = self.js_runtime.named().unwrap_or_default();
-        let load = |path| {
+        let load = |path: &Path| {
             load_grammar(path, Some(&runtime), &mut |notice| {
                 console::grammar_notice(&notice)
             })
         };
-        let (result, stand_in) = (load(path), path.join("src/grammar.json"));
+        let result = load(path);
         if let Err(ProjectError::Source(error)) = &result
-            && let Some(module) = error.missing_module().filter(|_| stand_in.is_file())
+            && let Some(module) = error.missing_module()
+            && let Some(json) = stand_in(path, module)?
         {
             console::notice(Notice::UsedGrammarJson {
-                path: stand_in.clone(),
+                path: json.clone(),
                 module: module.to_owned(),
             });
-            return Ok(load(&stand_in)?);
+            return Ok(load(&json)?);
         }
         Ok(result?)
     }

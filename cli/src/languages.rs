@@ -225,12 +225,7 @@ impl Languages {
     /// Whether a file that was found in a directory should be parsed. Where one grammar stands in
     /// for all and names no file types, every file is.
     pub fn claims(&self, path: &Path) -> bool {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let is_type = |kind: &String| {
-            name.strip_suffix(kind)
-                .is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
-        };
-        let has_type = |grammar: &Grammar| grammar.file_types().iter().any(is_type);
+        let has_type = |grammar: &Grammar| grammar.has_type_of(path);
         if self.library.is_some() {
             return true;
         }

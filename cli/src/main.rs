@@ -7,6 +7,7 @@ mod console;
 mod corpus;
 mod diagnostics;
 mod edit_flag;
+mod files;
 mod fuzz;
 mod grammar_flags;
 mod identity;
@@ -28,7 +29,6 @@ mod version_fields;
 mod walk;
 mod workbench;
 
-use std::io;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -47,17 +47,12 @@ fn main() -> ExitCode {
     match Arguments::parse().command.run() {
         Ok(Verdict::Passed) => ExitCode::SUCCESS,
         Ok(Verdict::Failed) => ExitCode::FAILURE,
-        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) if error.downcast_ref().is_some_and(console::is_closed_pipe) => {
+            ExitCode::SUCCESS
+        }
         Err(error) => {
             console::error(&error);
             ExitCode::FAILURE
         }
     }
-}
-
-/// Whether the reader of our output has had enough, as `head` soon does.
-fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error
-        .downcast_ref::<io::Error>()
-        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }

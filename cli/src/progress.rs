@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
+use crate::console::exit_if_closed_pipe;
+
 const PATIENCE: Duration = Duration::from_millis(500);
 
 pub struct Progress {
@@ -50,21 +52,30 @@ impl Progress {
         }
     }
 
-    /// Standard output, for writes of whole lines that must not run into the bar.
+    /// Standard output, for writes of whole lines that must not run into the bar. A closed pipe
+    /// ends the program at once.
     pub fn stdout(&self) -> impl Write {
-        ClearedStdout(io::stdout().is_terminal().then_some(self))
+        ClearedStdout {
+            progress: self,
+            is_terminal: io::stdout().is_terminal(),
+        }
     }
 }
 
-struct ClearedStdout<'a>(Option<&'a Progress>);
+struct ClearedStdout<'a> {
+    progress: &'a Progress,
+    is_terminal: bool,
+}
 
 impl Write for ClearedStdout<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let write = || io::stdout().write_all(bytes).map(|()| bytes.len());
-        match self.0 {
-            Some(progress) => progress.suspend(write),
-            None => write(),
-        }
+        let written = if self.is_terminal {
+            self.progress.suspend(write)
+        } else {
+            write()
+        };
+        written.inspect_err(|error| self.progress.suspend(|| exit_if_closed_pipe(error)))
     }
 
     fn flush(&mut self) -> io::Result<()> {

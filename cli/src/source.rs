@@ -5,6 +5,8 @@ use std::ops::{ControlFlow, Range};
 
 use treewright::{Diagnostic, InputEdit, ParseOptions, ParseState, Parser, Point, Tree};
 
+pub const BYTE_ORDER_MARK: &str = "\u{feff}";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Encoding {
     Utf8,
@@ -21,11 +23,19 @@ impl Encoding {
             .unwrap_or(Self::Utf8)
     }
 
-    pub fn codec(self) -> &'static encoding_rs::Encoding {
+    fn codec(self) -> &'static encoding_rs::Encoding {
         match self {
             Self::Utf8 => encoding_rs::UTF_8,
             Self::Utf16Le => encoding_rs::UTF_16LE,
             Self::Utf16Be => encoding_rs::UTF_16BE,
+        }
+    }
+
+    fn for_runtime(self) -> treewright::Encoding<'static> {
+        match self {
+            Self::Utf8 => treewright::Encoding::Utf8,
+            Self::Utf16Le => treewright::Encoding::Utf16Le,
+            Self::Utf16Be => treewright::Encoding::Utf16Be,
         }
     }
 
@@ -80,6 +90,22 @@ impl Source {
         self.encoding.codec().decode_without_bom_handling(bytes).0
     }
 
+    /// A range as queries need it: UTF-16 becomes UTF-8, and any other bytes stay as they are.
+    pub fn utf8(&self, range: Range<usize>) -> Cow<'_, [u8]> {
+        match self.encoding {
+            Encoding::Utf8 => self.bytes.get(range).unwrap_or_default().into(),
+            _ => self.text(range).into_owned().into_bytes().into(),
+        }
+    }
+
+    /// The parts of a range that lie on different lines, each with its line feed. None is empty.
+    pub fn lines(&self, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+        let mut start = range.start;
+        let ends = self.line_ends(range.clone()).chain([range.end]);
+        ends.map(move |end| std::mem::replace(&mut start, end)..end)
+            .filter(|line| !line.is_empty())
+    }
+
     /// How many bytes `text` takes in this source's encoding.
     pub fn encoded_len(&self, text: &str) -> usize {
         if self.encoding == Encoding::Utf8 {
@@ -96,35 +122,12 @@ impl Source {
         old_tree: Option<&Tree>,
         watcher: Option<Watcher>,
     ) -> Option<Tree> {
-        if self.encoding == Encoding::Utf8 && watcher.is_none() {
-            return parser.parse(&self.bytes, old_tree);
-        }
         let mut callback =
             watcher.map(|watcher| move |state: &ParseState| watcher(state.current_byte_offset()));
         let options = callback
             .as_mut()
             .map(|callback| ParseOptions::new().progress_callback(callback));
-        // The parser takes code units as they lie in memory, whatever the machine's byte order.
-        let units = || {
-            self.bytes
-                .as_chunks()
-                .0
-                .iter()
-                .copied()
-                .map(u16::from_ne_bytes)
-                .collect::<Vec<_>>()
-        };
-        let tree = match self.encoding {
-            Encoding::Utf8 => {
-                parser.parse_with_options(&mut rest_of(&self.bytes), old_tree, options)
-            }
-            Encoding::Utf16Le => {
-                parser.parse_utf16_le_with_options(&mut rest_of(&units()), old_tree, options)
-            }
-            Encoding::Utf16Be => {
-                parser.parse_utf16_be_with_options(&mut rest_of(&units()), old_tree, options)
-            }
-        };
+        let tree = parser.parse_slice(&self.bytes, self.encoding.for_runtime(), old_tree, options);
         if tree.is_none() {
             // Otherwise the next call would resume this parse on another text.
             parser.reset();
@@ -151,12 +154,7 @@ impl Source {
 
     /// Describes up to `most` of the errors in this text's tree.
     pub fn diagnose(&self, parser: &mut Parser, tree: &Tree, most: usize) -> Vec<Diagnostic> {
-        let encoding = match self.encoding {
-            Encoding::Utf8 => treewright::Encoding::Utf8,
-            Encoding::Utf16Le => treewright::Encoding::Utf16Le,
-            Encoding::Utf16Be => treewright::Encoding::Utf16Be,
-        };
-        parser.diagnose_slice(&self.bytes, encoding, tree, most)
+        parser.diagnose_slice(&self.bytes, self.encoding.for_runtime(), tree, most)
     }
 
     /// Changes the text and describes the change for a tree, unless it lies outside the text.
@@ -192,18 +190,23 @@ impl Source {
     }
 
     fn line_starts(&self) -> impl Iterator<Item = usize> {
-        let line_feed = self.encoding.encode("\n");
-        let unit = line_feed.len();
-        let after_line_feeds = memchr::memchr_iter(b'\n', &self.bytes).filter_map(move |offset| {
-            let start = offset - offset % unit;
-            self.bytes[start..]
-                .starts_with(&line_feed)
-                .then_some(start + unit)
-        });
-        std::iter::once(0).chain(after_line_feeds)
+        std::iter::once(0).chain(self.line_ends(0..self.bytes.len()))
     }
-}
 
-fn rest_of<'a, Unit>(units: &'a [Unit]) -> impl FnMut(usize, Point) -> &'a [Unit] {
-    move |offset, _| units.get(offset..).unwrap_or_default()
+    /// The offset after each line feed in a range of whole code units.
+    fn line_ends(&self, range: Range<usize>) -> impl Iterator<Item = usize> {
+        let (encoding, bytes) = (
+            self.encoding,
+            self.bytes.get(range.clone()).unwrap_or_default(),
+        );
+        memchr::memchr_iter(b'\n', bytes).filter_map(move |offset| {
+            let start = offset - offset % encoding.unit();
+            let is_line_feed = match encoding {
+                Encoding::Utf8 => true,
+                Encoding::Utf16Le => bytes[start..].starts_with(b"\n\0"),
+                Encoding::Utf16Be => bytes[start..].starts_with(b"\0\n"),
+            };
+            is_line_feed.then_some(range.start + start + encoding.unit())
+        })
+    }
 }

@@ -1,5 +1,5 @@
 //! Where a grammar project's files state its version. Only those characters are ever replaced, so
-//! the files keep their layout and comments.
+//! the files keep their layout, comments and encoding.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -11,6 +11,8 @@ use semver::Version;
 use serde_json::value::RawValue;
 use toml_edit::{Document, Item};
 use treewright_generator::files::read_text;
+
+use crate::files::TextFile;
 
 const MANIFEST: &str = "tree-sitter.json";
 const MAKEFILE: &str = r"(?m)^VERSION[ \t]*[:?]?=[ \t]*(\d[^\s#]*)";
@@ -25,8 +27,8 @@ pub fn current(root: &Path) -> Result<Version> {
     read().with_context(|| format!("cannot read the version in {}", path.display()))
 }
 
-/// The new text of each file that states the version.
-pub fn with_version(root: &Path, version: &Version) -> Result<Vec<(PathBuf, String)>> {
+/// The new bytes of each file that states the version.
+pub fn with_version(root: &Path, version: &Version) -> Result<Vec<(PathBuf, Vec<u8>)>> {
     let (bare, quoted) = (version.to_string(), format!("\"{version}\""));
     // CMake takes only numbers.
     let numbers = Version::new(version.major, version.minor, version.patch).to_string();
@@ -36,14 +38,15 @@ pub fn with_version(root: &Path, version: &Version) -> Result<Vec<(PathBuf, Stri
         if name != MANIFEST && !path.is_file() {
             return Ok(());
         }
-        let mut text = read_text(&path)?;
+        let file = TextFile::read(&path)?;
+        let mut text = file.text.clone();
         let mut fields =
             find(&text).with_context(|| format!("cannot set the version in {}", path.display()))?;
         fields.sort_by_key(|field| field.start);
         for field in fields.iter().rev() {
             text.replace_range(field.clone(), value);
         }
-        changed.extend((!fields.is_empty()).then_some((path, text)));
+        changed.extend((!fields.is_empty()).then(|| (path, file.encode(&text))));
         anyhow::Ok(())
     };
 

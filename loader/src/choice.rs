@@ -10,6 +10,9 @@ use treewright_generator::files::decode_lossy;
 use crate::grammar::Pattern;
 use crate::{Grammar, LoadError, Loader, Notice, Origin};
 
+/// How much of a text is searched for its first line.
+const FIRST_LINE_BYTES: usize = 4096;
+
 impl Loader {
     /// The grammar for a file that the user named, or for standard input. It is the first of: the
     /// one with `scope`, which must exist; one of the user's by file type; the first local one;
@@ -35,7 +38,7 @@ impl Loader {
 
     /// Whether some grammar has the type of this file, which is known without reading it.
     pub fn knows_file_type(&self, path: &Path) -> bool {
-        file_types(path).any(|kind| self.grammars().any(|grammar| has_type(grammar, kind)))
+        self.grammars().any(|grammar| grammar.has_type_of(path))
     }
 
     /// The grammar with this scope.
@@ -109,7 +112,7 @@ impl Loader {
     }
 
     fn by_first_line(&self, text: &[u8]) -> Option<&Grammar> {
-        let text = decode_lossy(text);
+        let text = decode_lossy(&text[..text.len().min(FIRST_LINE_BYTES)]);
         let line = text.lines().next()?;
         self.grammars().find(|grammar| {
             self.regex(grammar, &grammar.first_line_regex)
@@ -124,6 +127,13 @@ impl Loader {
                 cause: error.to_string(),
             }));
         })
+    }
+}
+
+impl Grammar {
+    /// Whether this file's name, or one of its extensions, is among the grammar's file types.
+    pub fn has_type_of(&self, path: &Path) -> bool {
+        file_types(path).any(|kind| has_type(self, kind))
     }
 }
 

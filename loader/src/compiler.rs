@@ -10,7 +10,7 @@ use treewright_generator::backend::HEADERS;
 use treewright_generator::files::replace_files;
 use treewright_generator::scanner::{LIST_HEADERS, is_cpp, prerequisites};
 
-use crate::LoadError;
+use crate::{Leash, LoadError};
 
 const TARGET: &str = env!("BUILD_TARGET");
 
@@ -51,10 +51,12 @@ pub(crate) struct Compiler<'a> {
     source: &'a Path,
     /// An empty folder for our headers and the compiler's output.
     workspace: &'a Path,
+    leash: Leash,
 }
 
 impl<'a> Compiler<'a> {
     pub fn new(source: &'a Path, workspace: &'a Path) -> Result<Self, LoadError> {
+        let leash = Leash::new(Some(workspace));
         let headers = HEADERS.into_iter().chain([WCTYPE]);
         replace_files(&Vec::from_iter(
             headers.map(|(name, text)| (workspace.join(name), text)),
@@ -84,6 +86,7 @@ impl<'a> Compiler<'a> {
             tool,
             source,
             workspace,
+            leash,
         })
     }
 
@@ -139,7 +142,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn run(&self, command: &mut Command) -> Result<String, LoadError> {
-        let output = command.output().map_err(|error| {
+        let output = self.leash.hold(command).output().map_err(|error| {
             let program = self.tool.path().display();
             let cause = format!("it needs a compiler, but `{program}` cannot be run: {error}");
             failure(self.source, cause)

@@ -9,22 +9,14 @@ use treewright_generator::files::read_text;
 use treewright_generator::scanner::find_in;
 use treewright_tables::Tables;
 
+use crate::config::read_json;
 use crate::{LoadError, Loader, scanner};
 
 impl Loader {
     /// The language of a `tables.json`. If it has external tokens, this compiles the scanner that
     /// lies beside it, or else that of the grammar in `dir`, and later runs it.
     pub fn language_of_tables(&self, path: &Path, dir: &Path) -> Result<Language, LoadError> {
-        let faulty = |cause| LoadError::Config {
-            path: path.to_owned(),
-            cause,
-        };
-        let tables = Tables::from_json(&read_text(path)?).map_err(|error| {
-            faulty(format!(
-                "line {}, column {}: {}",
-                error.line, error.column, error.cause
-            ))
-        })?;
+        let tables = read_tables(path)?;
         let count = tables.vocabulary.external_tokens.len();
         if count == 0 {
             return Ok(Language::from_tables(tables)?);
@@ -35,12 +27,28 @@ impl Loader {
         let source = source.ok_or(LoadError::NoScanner(beside))?;
         // A scanner reads one flag for each of the tokens that it was written for.
         if let Some(expected) = external_count(&source).filter(|&expected| expected != count) {
-            return Err(faulty(format!(
+            let cause = format!(
                 "it has {count} external tokens, but the grammar of {} has {expected}",
                 source.display()
-            )));
+            );
+            return Err(faulty(path, cause));
         }
         scanner::build(&source, &[], self)?.into_language(tables)
+    }
+}
+
+/// The tables in a `tables.json`.
+pub fn read_tables(path: &Path) -> Result<Tables, LoadError> {
+    Tables::from_json(&read_text(path)?).map_err(|error| {
+        let (line, column, cause) = (error.line, error.column, error.cause);
+        faulty(path, format!("line {line}, column {column}: {cause}"))
+    })
+}
+
+fn faulty(path: &Path, cause: String) -> LoadError {
+    LoadError::Config {
+        path: path.to_owned(),
+        cause,
     }
 }
 
@@ -50,6 +58,6 @@ fn external_count(scanner: &Path) -> Option<usize> {
     struct Grammar {
         externals: Vec<IgnoredAny>,
     }
-    let json = read_text(&scanner.with_file_name("grammar.json")).ok()?;
-    Some(serde_json::from_str::<Grammar>(&json).ok()?.externals.len())
+    let grammar: Grammar = read_json(&scanner.with_file_name("grammar.json")).ok()?;
+    Some(grammar.externals.len())
 }

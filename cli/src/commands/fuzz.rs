@@ -10,7 +10,7 @@ use fastrand::Rng;
 use treewright::Parser;
 
 use super::Verdict;
-use crate::console::{self, ParseLog};
+use crate::console::{self, GraphLogFlags, ParseLog};
 use crate::corpus::{self, Filter};
 use crate::fuzz::{self, Escaped, Script, Step};
 use crate::inputs::{Input, InputFlags, Origin};
@@ -62,6 +62,8 @@ pub struct Fuzz {
     #[arg(short, long)]
     log: bool,
     #[command(flatten)]
+    graph_log: GraphLogFlags,
+    #[command(flatten)]
     threads: Threads,
     #[command(flatten)]
     language: LanguageFlags,
@@ -75,6 +77,7 @@ struct Tally {
 
 impl Fuzz {
     pub fn run(&self) -> Result<Verdict> {
+        self.graph_log.refuse()?;
         let languages = Languages::new(&self.language)?;
         let inputs = self.inputs(&languages)?;
         let seed = self.seed.unwrap_or_else(|| fastrand::u32(..).into());

@@ -13,18 +13,13 @@ use treewright_generator::files::read_text;
 use treewright_highlight::{HighlightConfiguration, printable, write_ansi};
 
 use super::Verdict;
-use crate::console;
-use crate::inputs::InputFlags;
-use crate::languages::{LanguageFlags, Languages};
-use crate::ordered::Threads;
-use crate::queries::{Configurations, HighlightNames, Matches, decode, for_each_input, grammar_of};
+use crate::console::{self, Stdout};
+use crate::queries::{Batch, BatchFlags, Configurations, HighlightNames, Matches};
 use crate::render::{Layout, Page, Styling};
-use crate::source::Encoding;
+use crate::source::BYTE_ORDER_MARK;
 
 #[derive(clap::Args)]
 pub struct Highlight {
-    #[command(flatten)]
-    inputs: InputFlags,
     /// Print HTML
     #[arg(short = 'H', long)]
     html: bool,
@@ -49,25 +44,16 @@ pub struct Highlight {
     /// Use these queries instead of the grammar's; a file's name says if it holds injections or locals
     #[arg(long, num_args = 1.., value_name = "FILE")]
     query_paths: Vec<PathBuf>,
-    /// The files' encoding [default: what a byte order mark says, or else utf8]
-    #[arg(long)]
-    encoding: Option<Encoding>,
-    /// Do not print the text
-    #[arg(short, long)]
-    quiet: bool,
-    /// Print how long each file took, on standard error
-    #[arg(short, long)]
-    time: bool,
     #[command(flatten)]
-    threads: Threads,
-    #[command(flatten)]
-    language: LanguageFlags,
+    batch: BatchFlags,
 }
 
 impl Highlight {
     pub fn run(&self) -> Result<Verdict> {
-        let languages = Languages::new(&self.language)?;
-        let inputs = self.inputs.resolve(&languages, languages.directory())?;
+        let batch = Batch::new(&self.batch)?;
+        let Batch {
+            languages, inputs, ..
+        } = &batch;
         let mut theme = languages.theme()?;
         if !self.html && !env::var("COLORTERM").is_ok_and(|it| it == "truecolor" || it == "24bit") {
             theme.limit_to_256_colors();
@@ -77,7 +63,7 @@ impl Highlight {
             choice => choice == ColorChoice::Always,
         };
         let configurations = Configurations::new(
-            &languages,
+            languages,
             HighlightNames::Theme(theme.names()),
             &self.query_paths,
         );
@@ -87,10 +73,10 @@ impl Highlight {
         let allowed = self.captures_path.as_deref().map(read_text).transpose()?;
         let checked = Mutex::new(HashSet::new());
 
-        let out: &mut dyn Write = if self.quiet {
+        let out: &mut (dyn Write + Send) = if self.batch.quiet {
             &mut io::sink()
         } else {
-            &mut io::stdout()
+            &mut Stdout
         };
         if let Some(page) = &page {
             let title = if let [only] = &inputs[..] {
@@ -100,9 +86,12 @@ impl Highlight {
             };
             out.write_all(page.head(title).as_bytes())?;
         }
-        let passed = for_each_input(&inputs, &self.threads, out, |input, bytes, out| {
-            let text = decode(&bytes, self.encoding);
-            let Some(grammar) = grammar_of(input, &text, &languages)? else {
+        let passed = batch.run(out, |input, source, out| {
+            let text = source.utf8(0..source.bytes().len());
+            let text = text
+                .strip_prefix(BYTE_ORDER_MARK.as_bytes())
+                .unwrap_or(&text);
+            let Some(grammar) = batch.grammar_of(input, text)? else {
                 return Ok(Matches::Complete);
             };
             let config = configurations.highlights(grammar)?;
@@ -110,21 +99,21 @@ impl Highlight {
                 check_names(config, allowed.as_deref().unwrap_or_default());
             }
 
-            let (name, source) = (printable(&input.name), text.as_bytes());
+            let name = printable(&input.name);
             let heading = (inputs.len() > 1).then_some(&*name);
             let started = Instant::now();
-            let ((), matches) = configurations.highlight(grammar, &name, source, |events| {
+            let ((), matches) = configurations.highlight(grammar, &name, text, |events| {
                 if let Some(page) = &page {
-                    return page.write_file(out, heading, events, source);
+                    return page.write_file(out, heading, events, text);
                 }
                 heading.map(|name| writeln!(out, "{name}")).transpose()?;
-                write_ansi(out, events, source, has_color.then_some(&theme))?;
-                if heading.is_some() && !text.is_empty() && !text.ends_with('\n') {
+                write_ansi(out, events, text, has_color.then_some(&theme))?;
+                if heading.is_some() && !text.is_empty() && !text.ends_with(b"\n") {
                     writeln!(out)?;
                 }
                 Ok(())
             })?;
-            if self.time {
+            if self.batch.time {
                 console::notice(format_args!(
                     "{name}\tTime: {}ms",
                     started.elapsed().as_millis()

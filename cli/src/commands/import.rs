@@ -1,18 +1,15 @@
 //! `treewright import`
 
-use std::fs::{self, File};
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
-use clap::ValueEnum;
-use treewright_generator::files::{FileError, read_text};
+use anyhow::{Result, bail, ensure};
+use treewright_generator::files::{read_text, replace_file};
 use treewright_generator::project::{GenerateOptions, find_grammar, generate};
 use treewright_import::{Options, Source, import};
 
 use super::Verdict;
 use crate::console;
-use crate::scaffold::{self, Binding, Description, Manifest, Metadata};
+use crate::scaffold::{self, Binding, Manifest};
 
 #[derive(clap::Args)]
 pub struct Import {
@@ -36,7 +33,9 @@ pub struct Import {
 impl Import {
     pub fn run(&self) -> Result<Verdict> {
         let root = &self.output;
-        if let Some(existing) = find_grammar(root) {
+        let grammar = root.join("grammar.js");
+        let is_taken = grammar.symlink_metadata().is_ok();
+        if let Some(existing) = find_grammar(root).or(is_taken.then(|| grammar.clone())) {
             bail!(
                 "{} exists already, and is not overwritten",
                 existing.display()
@@ -54,8 +53,7 @@ impl Import {
         let imported = import(&sources.collect::<Result<Vec<_>>>()?, &options)?;
         imported.notes.iter().for_each(console::warning);
 
-        let grammar = root.join("grammar.js");
-        write_new(&grammar, &imported.grammar_js)?;
+        replace_file(&grammar, &imported.grammar_js)?;
         scaffold::write_project(root, &manifest, false)?;
         console::notice(format_args!(
             "Wrote {}, and a project around it.",
@@ -90,31 +88,6 @@ impl Import {
                 name.unwrap_or_else(|_| "imported".to_owned())
             }
         };
-        let bindings = self.bindings.as_deref();
-        Ok(Manifest {
-            metadata: Metadata {
-                version: "0.1.0".to_owned(),
-                license: None,
-                description: Some(format!("A Tree-sitter grammar for {name}")),
-                authors: Vec::new(),
-                links: None,
-            },
-            grammars: vec![Description {
-                scope: Some(format!("source.{name}")),
-                path: None,
-                file_types: Some(vec![name.clone()]),
-                injection_regex: Some(format!("^{name}$")),
-                name,
-            }],
-            bindings: Binding::switches(bindings.unwrap_or(Binding::value_variants())),
-        })
+        Ok(Manifest::new(name, self.bindings.as_deref()))
     }
-}
-
-/// Fails, rather than replace anything of that name.
-fn write_new(path: &Path, text: &str) -> Result<()> {
-    let dir = path.parent().context("the path has no directory")?;
-    let file = fs::create_dir_all(dir).and_then(|()| File::create_new(path));
-    let written = file.and_then(|mut file| file.write_all(text.as_bytes()));
-    Ok(written.map_err(FileError::writing(path))?)
 }

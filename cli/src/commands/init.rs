@@ -4,13 +4,12 @@ use std::io::{self, IsTerminal, Write};
 use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use clap::ValueEnum;
 use treewright_generator::project::{GenerateOptions, find_grammar, generate};
 use treewright_generator::source::{GrammarSource, SourceOptions};
 
 use super::Verdict;
 use crate::console;
-use crate::scaffold::{self, Author, Binding, Description, Links, Manifest, Metadata};
+use crate::scaffold::{self, Author, Binding, Links, Manifest};
 
 #[derive(clap::Args)]
 pub struct Init {
@@ -92,42 +91,27 @@ impl Init {
 
     fn new_manifest(&self) -> Result<Manifest> {
         let answers = &self.answers;
-        let name = self.name()?;
-        let default = format!("A Tree-sitter grammar for {name}");
-        let description = self.ask(&answers.description, "Description", &default)?;
-        let file_types = self.ask(&answers.file_types, "File extensions", &name)?;
-        let license = self.ask(&answers.license, "Licence, such as MIT", "")?;
+        let mut manifest = Manifest::new(self.name()?, answers.bindings.as_deref());
+        let (grammar, metadata) = (&mut manifest.grammars[0], &mut manifest.metadata);
+        grammar.scope = answers.scope.clone().or(grammar.scope.take());
+        let default = metadata.description.take().unwrap_or_default();
+        metadata.description = self.ask(&answers.description, "Description", &default)?;
+        let list = self.ask(&answers.file_types, "File extensions", &grammar.name)?;
+        let file_types = (list.iter().flat_map(|list| list.split([',', ' '])))
+            .map(|extension| extension.trim_start_matches('.').to_owned())
+            .filter(|extension| !extension.is_empty());
+        grammar.file_types = Some(file_types.collect());
+        metadata.license = self.ask(&answers.license, "Licence, such as MIT", "")?;
         let author = self.ask(&answers.author, "Author", "")?;
+        metadata.authors.extend(author.map(|name| Author {
+            name,
+            email: answers.email.clone(),
+        }));
         let repository = self.ask(&answers.repository, "Repository URL", "")?;
-
-        let file_types = file_types.iter().flat_map(|list| list.split([',', ' ']));
-        let bindings = answers.bindings.as_deref();
-        Ok(Manifest {
-            grammars: vec![Description {
-                scope: Some((answers.scope.clone()).unwrap_or_else(|| format!("source.{name}"))),
-                path: None,
-                file_types: Some(Vec::from_iter(
-                    file_types
-                        .map(|extension| extension.trim_start_matches('.').to_owned())
-                        .filter(|extension| !extension.is_empty()),
-                )),
-                injection_regex: Some(format!("^{name}$")),
-                name,
-            }],
-            metadata: Metadata {
-                version: "0.1.0".to_owned(),
-                license,
-                description,
-                authors: Vec::from_iter(author.map(|name| Author {
-                    name,
-                    email: answers.email.clone(),
-                })),
-                links: repository.map(|url| Links {
-                    repository: Some(url),
-                }),
-            },
-            bindings: Binding::switches(bindings.unwrap_or(Binding::value_variants())),
-        })
+        metadata.links = repository.map(|url| Links {
+            repository: Some(url),
+        });
+        Ok(manifest)
     }
 
     fn name(&self) -> Result<String> {

@@ -3,11 +3,11 @@
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use treewright_generator::CompileOptions;
-use treewright_generator::files::read_text;
 use treewright_generator::inspect::inspect;
-use treewright_tables::{StateId, Tables};
+use treewright_loader::read_tables;
+use treewright_tables::StateId;
 
 use super::Verdict;
 use crate::console;
@@ -86,9 +86,7 @@ impl Inspect {
 
     fn load(&self) -> Result<Automata> {
         if let Some(path) = &self.tables {
-            let tables = Tables::from_json(&read_text(path)?);
-            let tables = tables.map_err(|error| anyhow!("{}:{error}", path.display()))?;
-            return Ok(Automata::new(tables, None));
+            return Ok(Automata::new(read_tables(path)?, None));
         }
         let (tables, notes) = inspect(&self.grammar.load()?, &CompileOptions::default())?;
         if notes.has_conflicts {

@@ -56,12 +56,13 @@ impl Playground {
 }
 
 fn read_file(path: PathBuf) -> Result<(PathBuf, String)> {
-    let text = read_text(&path)?;
+    let size = path.metadata().map_or(0, |file| file.len());
     ensure!(
-        text.len() <= MAX_TEXT_BYTES,
+        size <= MAX_TEXT_BYTES as u64,
         "{} is too long: the playground takes {} MiB of text",
         path.display(),
         MAX_TEXT_BYTES >> 20
     );
+    let text = read_text(&path)?;
     Ok((path, text))
 }

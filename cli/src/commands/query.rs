@@ -12,18 +12,15 @@ use treewright::{Language, Node, Parser, Point, QueryCapture, QueryCursor, Strea
 use treewright_highlight::printable;
 
 use super::Verdict;
-use crate::inputs::{Input, InputFlags, Origin};
-use crate::languages::{LanguageFlags, Languages};
-use crate::ordered::Threads;
-use crate::queries::{Matches, QueryFiles, for_each_input};
+use crate::console::Stdout;
+use crate::inputs::{Input, Origin};
+use crate::queries::{Batch, BatchFlags, Matches, QueryFiles};
 use crate::source::Source;
 
 #[derive(clap::Args)]
 pub struct Query {
     /// The file that holds the query
     query_file: PathBuf,
-    #[command(flatten)]
-    inputs: InputFlags,
     /// List the captures in the order of the text, instead of the matches
     #[arg(short, long)]
     captures: bool,
@@ -39,57 +36,38 @@ pub struct Query {
     /// Keep to the matches that lie wholly in these rows
     #[arg(long, value_name = "START:END", value_parser = read_range)]
     containing_row_range: Option<Range<usize>>,
-    /// Do not print the results
-    #[arg(short, long)]
-    quiet: bool,
-    /// Print how long the query ran on each file
-    #[arg(short, long)]
-    time: bool,
     /// Accepted as in Tree-sitter, where it does nothing. `treewright test` runs assertions.
     #[arg(long, hide = true)]
     test: bool,
     #[command(flatten)]
-    threads: Threads,
-    #[command(flatten)]
-    language: LanguageFlags,
+    batch: BatchFlags,
 }
 
 impl Query {
     pub fn run(&self) -> Result<Verdict> {
-        let languages = Languages::new(&self.language)?;
         let files = QueryFiles::read(&[&self.query_file])?;
-        let inputs = self.inputs.resolve(&languages, languages.directory())?;
-
+        let batch = Batch::new(&self.batch)?;
         let compile = |input: &Input, bytes: &[u8]| -> Result<_> {
-            let language = input.language(&languages, bytes)?;
+            let language = input.language(&batch.languages, bytes)?;
             Ok((files.compile(&language)?, language))
         };
         // The first input chooses the language. It may be a pipe, which has no size and can be read
         // only once, so a lone input chooses when its turn comes.
         let compiled = OnceLock::new();
-        if let [first, _, ..] = &inputs[..] {
-            let bytes = if first.size() > 0 {
-                first.read()?
-            } else {
-                Vec::new()
-            };
-            let _ = compiled.set(Ok(compile(first, &bytes)?));
+        if let [first, _, ..] = &batch.inputs[..] {
+            let bytes = (first.size() > 0).then(|| first.read().ok()).flatten();
+            let _ = compiled.set(Ok(compile(first, &bytes.unwrap_or_default())?));
         }
-        let passed = for_each_input(
-            &inputs,
-            &self.threads,
-            &mut io::stdout(),
-            |input, bytes, out| {
-                let compiled = compiled.get_or_init(|| compile(input, &bytes));
-                let (query, language) = compiled.as_ref().map_err(|error| anyhow!("{error:#}"))?;
-                match input.origin {
-                    Origin::File(_) => writeln!(out, "{}", printable(&input.name))?,
-                    Origin::Stdin => writeln!(out)?,
-                    Origin::Test { .. } => {}
-                }
-                self.search(query, language, &Source::new(bytes, None), out)
-            },
-        )?;
+        let passed = batch.run(&mut Stdout, |input, source, out| {
+            let compiled = compiled.get_or_init(|| compile(input, source.bytes()));
+            let (query, language) = compiled.as_ref().map_err(|error| anyhow!("{error:#}"))?;
+            match input.origin {
+                Origin::File(_) => writeln!(out, "{}", printable(&input.name))?,
+                Origin::Stdin => writeln!(out)?,
+                Origin::Test { .. } => {}
+            }
+            self.search(query, language, source, out)
+        })?;
         Ok(Verdict::passed_if(passed))
     }
 
@@ -105,14 +83,14 @@ impl Query {
         let tree = source
             .parse(&mut parser, None, None)
             .context("the text is too long")?;
-        let text = |node: Node| iter::once(source.text(node.byte_range()).into_owned());
+        let text = |node: Node| iter::once(source.utf8(node.byte_range()));
         let mut cursor = self.cursor();
 
         let started = Instant::now();
         if self.captures {
             let mut stream = cursor.captures(query, tree.root_node(), text);
             while let Some((found, index)) = stream.next() {
-                if !self.quiet {
+                if !self.batch.quiet {
                     write!(out, "    pattern: {:>2}, ", found.pattern_index)?;
                     print_capture(out, query, found.captures()[*index], Some(source))?;
                 }
@@ -120,7 +98,7 @@ impl Query {
         } else {
             let mut stream = cursor.matches(query, tree.root_node(), text);
             while let Some(found) = stream.next() {
-                if !self.quiet {
+                if !self.batch.quiet {
                     writeln!(out, "  pattern: {}", found.pattern_index)?;
                     for &capture in found.captures() {
                         let is_on_one_row =
@@ -131,7 +109,7 @@ impl Query {
                 }
             }
         }
-        if self.time {
+        if self.batch.time {
             writeln!(out, "{:?}", started.elapsed())?;
         }
         Ok(Matches::over_limit_if(cursor.did_exceed_match_limit()))

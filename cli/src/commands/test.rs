@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::Verdict;
-use crate::console::{self, ParseLog};
+use crate::console::{self, GraphLogFlags, ParseLog};
 use crate::corpus::{self, Filter, Rates, Report, Runner};
 use crate::languages::{LanguageFlags, Languages};
 use crate::{query_tests, workbench};
@@ -40,6 +40,8 @@ pub struct Test {
     #[arg(short, long)]
     debug: bool,
     #[command(flatten)]
+    graph_log: GraphLogFlags,
+    #[command(flatten)]
     language: LanguageFlags,
 }
 
@@ -53,6 +55,7 @@ struct JsonSummary<'a> {
 
 impl Test {
     pub fn run(&self) -> Result<Verdict> {
+        self.graph_log.refuse()?;
         if self.watch {
             match workbench::rerun_on_change(&self.language)? {}
         }

@@ -5,29 +5,23 @@ mod report;
 mod run;
 mod syntax;
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, ensure};
 use regex::Regex;
-use treewright_generator::files::{FileError, decode_text, replace_file};
+use treewright_generator::files::{read_text, replace_file};
 
 pub use report::{Rates, Report};
 pub use run::Runner;
 
 use crate::console;
-use crate::source::Encoding;
+use crate::files::{TextFile, files_below};
 use syntax::Case;
 
-const BYTE_ORDER_MARK: &str = "\u{feff}";
-
 pub struct File {
-    path: PathBuf,
+    stored: TextFile,
     /// The directories below `corpus`, and then the file's stem.
     groups: Vec<String>,
-    text: String,
-    encoding: Encoding,
-    has_byte_order_mark: bool,
     cases: Vec<Case>,
     first_number: usize,
 }
@@ -42,23 +36,11 @@ pub struct Test<'a> {
 /// The corpus of the grammar in `directory`, in order. It is empty if there is none.
 pub fn read(directory: &Path) -> Result<Vec<File>> {
     let root = directory.join("test/corpus");
-    let mut files = Vec::new();
-    if !root.is_dir() {
-        return Ok(files);
-    }
-    let mut walk = ignore::WalkBuilder::new(&root);
-    walk.standard_filters(false)
-        .hidden(true)
-        .follow_links(true)
-        .sort_by_file_name(Ord::cmp);
-    let mut next_number = 1;
-    for entry in walk.build() {
-        let path = entry?.into_path();
-        if path.is_file() {
-            let file = File::read(&path, &root, next_number)?;
-            next_number += file.cases.len();
-            files.push(file);
-        }
+    let (mut files, mut next_number) = (Vec::new(), 1);
+    for path in files_below(&root)? {
+        let file = File::read(&path, &root, next_number)?;
+        next_number += file.cases.len();
+        files.push(file);
     }
     Ok(files)
 }
@@ -68,11 +50,8 @@ impl File {
         let groups = path.strip_prefix(root)?.with_extension("");
         let path = path.strip_prefix(".").unwrap_or(path);
         let name = path.display();
-        let bytes = fs::read(path).map_err(FileError::reading(path))?;
-        let text = decode_text(path, &bytes)?;
-        let encoding = Encoding::of(&bytes);
-
-        let (cases, oddities) = syntax::read(&text);
+        let stored = TextFile::read(path)?;
+        let (cases, oddities) = syntax::read(&stored.text);
         for (line, oddity) in oddities {
             console::warning(format_args!("{name}:{line}: {oddity}"));
         }
@@ -81,14 +60,11 @@ impl File {
             "{name} holds no test; a test is a name between two `===` lines, the input, a `---` line and the tree"
         );
         Ok(Self {
-            path: path.to_owned(),
+            stored,
             groups: groups
                 .iter()
                 .map(|group| group.to_string_lossy().into())
                 .collect(),
-            text,
-            encoding,
-            has_byte_order_mark: bytes.starts_with(&encoding.encode(BYTE_ORDER_MARK)),
             cases,
             first_number,
         })
@@ -107,14 +83,17 @@ impl File {
 
     /// Gives these cases, which are in order, new expected trees. No other byte changes.
     fn update(&self, trees: &[(&Case, String)]) -> Result<()> {
-        let mut text = String::from(if self.has_byte_order_mark {
-            BYTE_ORDER_MARK
-        } else {
-            ""
-        });
-        let mut copied = 0;
+        let TextFile {
+            path, text: old, ..
+        } = &self.stored;
+        ensure!(
+            read_text(path)? == *old,
+            "{} changed while its tests ran, so it is not updated",
+            path.display()
+        );
+        let (mut text, mut copied) = (String::new(), 0);
         for (case, tree) in trees {
-            let before = &self.text[..case.expected.start];
+            let before = &old[..case.expected.start];
             let last_line_feed = before.rfind('\n').unwrap_or(0);
             let newline = if before[..last_line_feed].ends_with('\r') {
                 "\r\n"
@@ -125,17 +104,17 @@ impl File {
             if !before.ends_with('\n') {
                 text += newline;
             }
-            text += &expected::replace(&self.text[case.expected.clone()], tree, newline);
+            text += &expected::replace(&old[case.expected.clone()], tree, newline);
             copied = case.expected.end;
         }
-        text += &self.text[copied..];
-        Ok(replace_file(&self.path, self.encoding.encode(&text))?)
+        text += &old[copied..];
+        Ok(replace_file(path, self.stored.encode(&text))?)
     }
 }
 
 impl<'a> Test<'a> {
     pub fn input(&self) -> &'a str {
-        &self.file.text[self.case.input.clone()]
+        &self.file.stored.text[self.case.input.clone()]
     }
 
     /// The languages to run it in, where `None` is the first grammar.
@@ -147,11 +126,11 @@ impl<'a> Test<'a> {
     }
 
     fn expected(&self) -> &'a str {
-        &self.file.text[self.case.expected.clone()]
+        &self.file.stored.text[self.case.expected.clone()]
     }
 
     fn place(&self) -> String {
-        format!("{}:{}", self.file.path.display(), self.case.line)
+        format!("{}:{}", self.file.stored.path.display(), self.case.line)
     }
 }
 
@@ -180,6 +159,6 @@ impl Filter {
             && self
                 .file_name
                 .as_ref()
-                .is_none_or(|name| test.file.path.ends_with(name))
+                .is_none_or(|name| test.file.stored.path.ends_with(name))
     }
 }

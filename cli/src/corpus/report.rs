@@ -8,10 +8,9 @@ use serde::Serialize;
 use similar::{ChangeTag, TextDiff};
 
 use super::{Test, expected};
+use crate::render::{BAD, GOOD, counted};
 use crate::stats::Stats;
 
-const GOOD: Style = AnsiColor::Green.on_default();
-const BAD: Style = AnsiColor::Red.on_default();
 const CHANGED: Style = AnsiColor::Blue.on_default();
 const IDLE: Style = AnsiColor::Yellow.on_default();
 
@@ -179,7 +178,10 @@ fn print_entries(
 
 impl Failure {
     fn print(&self, out: &mut dyn Write) -> io::Result<()> {
-        let lay_out = |tree: &str| if self.is_cst { tree.to_owned() } else { expected::lay_out(tree) } + "\n";
+        let lay_out = |tree: &str| match self.is_cst {
+            true => format!("{tree}\n"),
+            false => expected::lay_out(tree) + "\n",
+        };
         let actual = lay_out(&self.actual);
         if self.lacks_error {
             writeln!(
@@ -208,10 +210,6 @@ impl Failure {
         }
         Ok(())
     }
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 fn median(mut values: Vec<f64>) -> f64 {

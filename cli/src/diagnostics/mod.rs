@@ -23,20 +23,53 @@ use treewright_highlight::printable;
 
 pub use self::json::{JsonDiagnostic, Position};
 pub use self::quota::{Explanation, Quota};
+use crate::console::ERROR;
 use crate::queries::MarkedLine;
-use crate::source::Source;
+use crate::source::{BYTE_ORDER_MARK, Source};
 
-const ERROR: Style = AnsiColor::Red.on_default().bold();
 const HELP: Style = AnsiColor::Green.on_default().bold();
 const GUTTER: Style = AnsiColor::Blue.on_default().bold();
 const BOLD: Style = Style::new().bold();
 
-/// How many bytes after a range are looked at for the end of its line.
-const LONGEST_TAIL: usize = 1024;
+/// How many bytes before a range, in it and after it are looked at. A line can be a whole file.
+const LONGEST_PART: usize = 1024;
 
-/// The report of one error in the file `name`, without a final line break. It has colours, which
+/// The reports of errors in the file `name`, without a final line break. They have colours, which
 /// `anstream` removes where they are not wanted, and no other control characters.
-pub fn render(name: &str, source: &Source, diagnostic: &Diagnostic) -> String {
+pub fn render<'a>(
+    name: &'a str,
+    source: &'a Source,
+    diagnostics: &'a [Diagnostic],
+) -> impl Iterator<Item = String> {
+    let mut columns = Columns::default();
+    diagnostics.iter().map(move |diagnostic| {
+        let column = columns.of(source, &diagnostic.range);
+        render_one(name, source, diagnostic, column)
+    })
+}
+
+/// Counts the characters before a place in its line, from the last place if that is on the way.
+#[derive(Default)]
+pub struct Columns {
+    offset: usize,
+    column: usize,
+}
+
+impl Columns {
+    pub fn of(&mut self, source: &Source, range: &Range) -> usize {
+        let line_start = range.start_byte.saturating_sub(range.start_point.column);
+        if !(line_start..=range.start_byte).contains(&self.offset) {
+            (self.offset, self.column) = (line_start, 0);
+        }
+        let text = source.text(self.offset..range.start_byte);
+        let has_mark = self.offset == 0 && text.starts_with(BYTE_ORDER_MARK);
+        self.column += text.chars().count() - usize::from(has_mark);
+        self.offset = range.start_byte;
+        self.column
+    }
+}
+
+fn render_one(name: &str, source: &Source, diagnostic: &Diagnostic, column: usize) -> String {
     let Diagnostic { range, repairs, .. } = diagnostic;
     let last_row = (repairs.first()).map_or(0, |best| best.range().start_point.row);
     let width = (range.start_point.row.max(last_row) + 1).to_string().len();
@@ -46,7 +79,7 @@ pub fn render(name: &str, source: &Source, diagnostic: &Diagnostic) -> String {
     };
 
     let [before, marked, after] = line_around(source, range);
-    let (row, column) = (range.start_point.row, before.chars().count());
+    let row = range.start_point.row;
     let name = printable(name).replace('\n', "␊");
     report.add("-->", format_args!("{name}:{}:{}", row + 1, column + 1));
     report.add(" |", format_args!(""));
@@ -127,14 +160,15 @@ impl Report {
 /// The line on which a range starts: before the range, in it, and after it.
 fn line_around(source: &Source, range: &Range) -> [String; 3] {
     let (start, length) = (range.start_byte, source.bytes().len());
-    let end = range.end_byte.min(start + LONGEST_TAIL);
-    let before = source.text(start.saturating_sub(range.start_point.column)..start);
+    let end = range.end_byte.min(start + LONGEST_PART);
+    let before =
+        source.text(start.saturating_sub(range.start_point.column.min(LONGEST_PART))..start);
     let marked = source.text(start..end);
-    let after = source.text(end..length.min(end + LONGEST_TAIL));
+    let after = source.text(end..length.min(end + LONGEST_PART));
     let first_line = |text: &str| text.split(['\r', '\n']).next().unwrap_or("").to_owned();
     let is_cut = marked.contains(['\r', '\n']) || end < range.end_byte;
     [
-        before.trim_start_matches('\u{feff}').to_owned(),
+        before.trim_start_matches(BYTE_ORDER_MARK).to_owned(),
         first_line(&marked),
         first_line(if is_cut { "" } else { &after }),
     ]

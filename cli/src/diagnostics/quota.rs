@@ -57,8 +57,7 @@ impl Quota {
         let wanted = shown.saturating_add(spare).max(self.recorded);
         let mut diagnostics = diagnose(wanted);
         let is_partial = diagnostics.len() > shown || diagnostics.len() == wanted;
-        let report = |diagnostic| render(name, source, diagnostic);
-        let reports = diagnostics.iter().take(shown).map(report).collect();
+        let reports = render(name, source, &diagnostics).take(shown).collect();
         diagnostics.truncate(self.recorded);
         Explanation {
             diagnostics,

@@ -9,8 +9,10 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use treewright::{Diagnostic, Parser, Range, Tree};
-use treewright_highlight::{HighlightEvent, Highlighter};
+use treewright_highlight::Highlighter;
+use treewright_highlight::assertions::innermost_highlights;
 
+use crate::diagnostics::Columns;
 use crate::source::{Encoding, Source};
 use crate::walk::{Step, Walk};
 use crate::workbench::{Built, Captures};
@@ -95,15 +97,11 @@ impl Analysis {
         let microseconds = started.elapsed().as_micros();
 
         let offsets = Offsets::of(&question.text);
-        let mut diagnostics = parser.diagnose_slice(
-            source.bytes(),
-            treewright::Encoding::Utf8,
-            &tree,
-            MAX_PROBLEMS + 1,
-        );
+        let mut diagnostics = source.diagnose(&mut parser, &tree, MAX_PROBLEMS + 1);
         let has_more_problems = diagnostics.len() > MAX_PROBLEMS;
         diagnostics.truncate(MAX_PROBLEMS);
-        let problem = |diagnostic| Problem::of(diagnostic, &source, &offsets);
+        let mut columns = Columns::default();
+        let problem = |it: &Diagnostic| Problem::of(it, columns.of(&source, &it.range), &offsets);
         Ok(Self {
             table: Table::of(&tree, &offsets),
             microseconds,
@@ -191,26 +189,15 @@ fn highlights(
 ) -> Option<Vec<[usize; 3]>> {
     let (config, mut highlighter) = (built.highlights.as_ref()?, Highlighter::new());
     let events = highlighter.highlight_range(config, tree, text, 0..text.len(), None, |_| None);
-    let (mut open, mut stretches) = (Vec::new(), Vec::new());
-    for event in events.ok()? {
-        match event.ok()? {
-            HighlightEvent::HighlightStart(highlight) => open.push(highlight.0),
-            HighlightEvent::HighlightEnd => _ = open.pop(),
-            HighlightEvent::Source { start, end } => {
-                stretches.extend(
-                    open.last()
-                        .map(|&name| [offsets.at(start), offsets.at(end), name]),
-                );
-            }
-        }
-    }
-    Some(stretches)
+    let stretches = innermost_highlights(events.ok()?).ok()?.into_iter();
+    let located =
+        stretches.map(|(bytes, name)| [offsets.at(bytes.start), offsets.at(bytes.end), name.0]);
+    Some(located.collect())
 }
 
 impl Problem {
-    fn of(diagnostic: &Diagnostic, source: &Source, offsets: &Offsets) -> Self {
+    fn of(diagnostic: &Diagnostic, column: usize, offsets: &Offsets) -> Self {
         let range = diagnostic.range;
-        let before = source.text(range.start_byte - range.start_point.column..range.start_byte);
         let line = |range: Range| range.start_point.row + 1;
         let construct = diagnostic
             .construct
@@ -226,7 +213,7 @@ impl Problem {
         Self {
             start: offsets.at(range.start_byte),
             end: offsets.at(range.end_byte),
-            place: format!("{}:{}", line(range), before.chars().count() + 1),
+            place: format!("{}:{}", line(range), column + 1),
             message: diagnostic.to_string(),
             details: construct.chain(repairs).collect(),
         }

@@ -3,15 +3,14 @@
 use std::io::{BufWriter, Write};
 
 use anyhow::{Result, ensure};
-use treewright_generator::files::decode_lossy;
 use treewright_highlight::printable;
 use treewright_loader::Grammar;
 
 use crate::console;
-use crate::inputs::{Input, Origin};
-use crate::languages::Languages;
+use crate::inputs::{Input, InputFlags, Origin};
+use crate::languages::{LanguageFlags, Languages};
 use crate::ordered::{self, Threads};
-use crate::source::Encoding;
+use crate::source::{Encoding, Source};
 
 const BUFFER_BYTES: usize = 64 * 1024;
 
@@ -42,67 +41,86 @@ impl Matches {
     }
 }
 
-/// Gives `work` each input's bytes, on all cores, and prints what it writes in order. Says whether
-/// all went well. An input that cannot be read or is over the match limit does not stop the others.
-pub fn for_each_input(
-    inputs: &[Input],
-    threads: &Threads,
-    out: &mut dyn Write,
-    work: impl Fn(&Input, Vec<u8>, &mut BufWriter<&mut dyn Write>) -> Result<Matches> + Sync,
-) -> Result<bool> {
-    let outcomes = ordered::run(
-        inputs,
-        threads.count(),
-        out,
-        || (),
-        |(), input, out| {
+#[derive(clap::Args)]
+pub struct BatchFlags {
+    #[command(flatten)]
+    inputs: InputFlags,
+    /// The files' encoding [default: what a byte order mark says, or else utf8]
+    #[arg(long)]
+    encoding: Option<Encoding>,
+    /// Do not print the results
+    #[arg(short, long)]
+    pub quiet: bool,
+    /// Print how long each file took
+    #[arg(short, long)]
+    pub time: bool,
+    #[command(flatten)]
+    threads: Threads,
+    #[command(flatten)]
+    language: LanguageFlags,
+}
+
+pub struct Batch<'a> {
+    flags: &'a BatchFlags,
+    pub languages: Languages,
+    pub inputs: Vec<Input>,
+}
+
+impl<'a> Batch<'a> {
+    pub fn new(flags: &'a BatchFlags) -> Result<Self> {
+        let languages = Languages::new(&flags.language)?;
+        let inputs = flags.inputs.resolve(&languages, languages.directory())?;
+        Ok(Self {
+            flags,
+            languages,
+            inputs,
+        })
+    }
+
+    /// Gives `work` each input's text, on all cores, and prints what it writes in order. Says whether
+    /// all went well. An input that cannot be read or is over the match limit does not stop the others.
+    pub fn run(
+        &self,
+        out: &mut (dyn Write + Send),
+        work: impl Fn(&Input, &Source, &mut BufWriter<&mut dyn Write>) -> Result<Matches> + Sync,
+    ) -> Result<bool> {
+        let job = |(): &mut (), input: &Input, out: &mut dyn Write| {
             let outcome = match input.read() {
                 Ok(bytes) => {
                     let mut out = BufWriter::with_capacity(BUFFER_BYTES, out);
-                    let matches = work(input, bytes, &mut out)?;
+                    let matches = work(input, &Source::new(bytes, self.flags.encoding), &mut out)?;
                     out.flush()?;
                     matches.check(&input.name)
                 }
                 Err(error) => Err(error),
             };
             Ok(outcome.inspect_err(console::error).is_ok())
-        },
-    )?;
-    Ok(!outcomes.contains(&false))
-}
-
-/// A text as UTF-8 without a byte order mark, which is how it is highlighted and tagged.
-pub fn decode(bytes: &[u8], encoding: Option<Encoding>) -> std::borrow::Cow<'_, str> {
-    match encoding {
-        Some(encoding) => encoding.codec().decode_with_bom_removal(bytes).0,
-        None => decode_lossy(bytes),
+        };
+        let outcomes = ordered::run(&self.inputs, self.flags.threads.count(), out, || (), job)?;
+        Ok(!outcomes.contains(&false))
     }
-}
 
-/// The grammar whose queries suit an input. A file that has none gets a warning.
-pub fn grammar_of<'a>(
-    input: &Input,
-    text: &str,
-    languages: &'a Languages,
-) -> Result<Option<&'a Grammar>> {
-    let loader = languages.loader();
-    let (path, named) = match &input.origin {
-        Origin::File(path) => (Some(&**path), None),
-        Origin::Stdin => (None, None),
-        Origin::Test { language, .. } => {
-            (None, language.as_deref().and_then(|it| loader.by_name(it)))
+    /// The grammar whose queries suit an input. A file that has none gets a warning.
+    pub fn grammar_of(&self, input: &Input, text: &[u8]) -> Result<Option<&Grammar>> {
+        let loader = self.languages.loader();
+        let (path, named) = match &input.origin {
+            Origin::File(path) => (Some(&**path), None),
+            Origin::Stdin => (None, None),
+            Origin::Test { language, .. } => {
+                (None, language.as_deref().and_then(|it| loader.by_name(it)))
+            }
+        };
+        let grammar = named.or(self.languages.grammar_with_queries(path, text));
+        ensure!(
+            grammar.is_some() || path.is_some(),
+            "no grammar is known for standard input; give --scope, or name a grammar's directory with --grammar-path"
+        );
+        if grammar.is_none() {
+            console::warning(format_args!(
+                "no grammar is known for {}; give --scope, or list its type in the grammar's `file-types`",
+                printable(&input.name)
+            ));
         }
-    };
-    let grammar = named.or(languages.grammar_with_queries(path, text.as_bytes()));
-    ensure!(
-        grammar.is_some() || path.is_some(),
-        "no grammar is known for standard input; give --scope, or name a grammar's directory with --grammar-path"
-    );
-    if grammar.is_none() {
-        console::warning(format_args!(
-            "no grammar is known for {}; give --scope, or list its type in the grammar's `file-types`",
-            printable(&input.name)
-        ));
+        Ok(grammar)
     }
-    Ok(grammar)
 }

@@ -5,7 +5,7 @@ mod configurations;
 mod excerpt;
 mod files;
 
-pub use batch::{Matches, decode, for_each_input, grammar_of};
+pub use batch::{Batch, BatchFlags, Matches};
 pub use configurations::{Configurations, HighlightNames};
 pub use excerpt::{MarkedLine, excerpt};
 pub use files::QueryFiles;

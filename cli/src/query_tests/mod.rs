@@ -12,6 +12,7 @@ use treewright::Language;
 
 pub use report::Report;
 
+use crate::files::files_below;
 use crate::languages::Languages;
 use crate::queries::{Configurations, HighlightNames, QueryFiles};
 use report::FileResult;
@@ -82,22 +83,6 @@ fn compile_for_some_grammar(path: &Path, languages: &Languages) -> Result<()> {
         let suits_another = others.any(|grammar| compile(languages.for_grammar(grammar)).is_ok());
         suits_another.then_some(()).ok_or(error)
     })
-}
-
-/// In order of name, and without hidden ones.
-fn files_below(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut files = Vec::new();
-    if folder.is_dir() {
-        let mut walk = ignore::WalkBuilder::new(folder);
-        walk.standard_filters(false)
-            .hidden(true)
-            .follow_links(true)
-            .sort_by_file_name(Ord::cmp);
-        for entry in walk.build() {
-            files.extend(Some(entry?.into_path()).filter(|path| path.is_file()));
-        }
-    }
-    Ok(files)
 }
 
 fn relative(path: &Path, folder: &Path) -> String {

@@ -2,13 +2,11 @@
 
 use std::io::{self, Write};
 
-use anstyle::{AnsiColor, Style};
 use anyhow::Result;
 use serde::Serialize;
 use treewright_highlight::printable;
 
-const GOOD: Style = AnsiColor::Green.on_default();
-const BAD: Style = AnsiColor::Red.on_default();
+use crate::render::{BAD, GOOD, counted};
 
 /// Readers of the JSON expect a list for each stage, also where it ran nothing.
 #[derive(Default, Serialize)]
@@ -74,14 +72,9 @@ impl Report {
             for (FileResult { name, outcome }, number) in files.iter().zip(1..) {
                 let name = printable(name);
                 match outcome {
-                    Outcome::AssertionPassed {
-                        assertion_count: count,
-                    } => {
-                        let plural = if *count == 1 { "" } else { "s" };
-                        writeln!(
-                            out,
-                            "  {number:3}. ✓ {GOOD}{name}{GOOD:#} ({count} assertion{plural})"
-                        )?;
+                    Outcome::AssertionPassed { assertion_count } => {
+                        let count = counted(*assertion_count, "assertion");
+                        writeln!(out, "  {number:3}. ✓ {GOOD}{name}{GOOD:#} ({count})")?;
                     }
                     Outcome::AssertionFailed { error } => {
                         writeln!(out, "  {number:3}. ✗ {BAD}{name}{BAD:#}")?;

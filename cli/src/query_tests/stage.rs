@@ -33,6 +33,32 @@ pub struct Checker<'a> {
 /// Some bytes of a sample, and the name that a query gave them.
 type Label = (Range<usize>, String);
 
+/// The labels of a sample by their start, so that an assertion looks only at those near it.
+struct Labels {
+    sorted: Vec<Label>,
+    /// For each, the furthest end so far.
+    reach: Vec<usize>,
+}
+
+impl Labels {
+    fn new(mut sorted: Vec<Label>) -> Self {
+        sorted.sort_by_key(|(bytes, _)| bytes.start);
+        let reach = sorted.iter().scan(0, |reach, (bytes, _)| {
+            *reach = bytes.end.max(*reach);
+            Some(*reach)
+        });
+        let reach = reach.collect();
+        Self { sorted, reach }
+    }
+
+    /// All that overlap `target`, among others.
+    fn near(&self, target: &Range<usize>) -> &[Label] {
+        let end = self.sorted.partition_point(|it| it.0.start < target.end);
+        let start = self.reach[..end].partition_point(|&reach| reach <= target.start);
+        &self.sorted[start..end]
+    }
+}
+
 impl Checker<'_> {
     pub fn check(&self, path: &Path, name: &str, stage: Stage) -> Result<Findings> {
         let text = read_text(path)?;
@@ -51,6 +77,7 @@ impl Checker<'_> {
             Stage::Query(query) => ("capture", captures(query, &tree, &text)?),
         };
         matches.check(name)?;
+        let labels = Labels::new(labels);
 
         let assertions = Assertion::find_all(&tree, &text);
         let failures = assertions.iter().filter_map(|assertion| {
@@ -125,7 +152,7 @@ fn captures(query: &Path, tree: &Tree, text: &str) -> Result<(Vec<Label>, Matche
 }
 
 /// Why an assertion does not hold, if it does not.
-fn fault(assertion: &Assertion, labels: &[Label], stage: Stage, noun: &str) -> Option<String> {
+fn fault(assertion: &Assertion, labels: &Labels, stage: Stage, noun: &str) -> Option<String> {
     let Assertion {
         target,
         name,
@@ -137,6 +164,7 @@ fn fault(assertion: &Assertion, labels: &[Label], stage: Stage, noun: &str) -> O
         false => assertion.touches(bytes),
     };
     let mut found: Vec<&str> = labels
+        .near(target)
         .iter()
         .filter(is_seen)
         .map(|(_, name)| &**name)

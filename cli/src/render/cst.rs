@@ -121,12 +121,13 @@ impl Lines<'_, '_> {
         // Every line is shown as starting at the leaf's own column, but ends where it really does.
         let mut start = visit.node.start_position();
         let mut true_column = start.column;
-        for line in text.split_inclusive('\n') {
+        let source = self.source;
+        for line in source.lines(visit.node.byte_range()) {
             self.end_line()?;
-            let end = Point::new(start.row, true_column + self.source.encoded_len(line));
+            let end = Point::new(start.row, true_column + line.len());
             self.margin(start, end, visit.depth + 1);
             self.paint(Role::Text);
-            self.quoted("`", line);
+            self.quoted("`", &source.text(line));
             start.row += 1;
             true_column = 0;
         }

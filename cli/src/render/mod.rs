@@ -17,6 +17,6 @@ pub use dot::{dot, dot_escape};
 pub use json::json;
 pub use page::{Layout, Page, Styling};
 pub use printer::Printer;
-pub use report::{counted, painted};
+pub use report::{BAD, GOOD, counted, painted};
 pub use sexp::sexp;
 pub use xml::{XML_FOOTER, XML_HEADER, xml, xml_note};

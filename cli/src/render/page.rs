@@ -84,27 +84,37 @@ impl Page {
         events: impl Iterator<Item = Result<HighlightEvent, Error>>,
         source: &[u8],
     ) -> Result<(), Error> {
-        let mut renderer = HtmlRenderer::new();
-        renderer.render(events, source, &|Highlight(index), html| {
-            html.extend(self.attributes[index].bytes())
-        })?;
         if let Some(heading) = heading {
             writeln!(out, "<h2>{}</h2>", escape_html(heading))?;
         }
-        if self.layout == Layout::LineNumbers {
-            writeln!(out, "<table class=\"highlight\">")?;
-            for (line, number) in renderer.lines().zip(1..) {
-                writeln!(
+        let is_table = self.layout == Layout::LineNumbers;
+        let (opening, closing) = match is_table {
+            true => ("<table class=\"highlight\">\n", "</table>\n"),
+            false => (
+                "<div class=\"highlight\">\n<pre><code>",
+                "</code></pre>\n</div>\n",
+            ),
+        };
+        let attribute = |Highlight(index): Highlight, html: &mut Vec<u8>| {
+            html.extend(self.attributes[index].bytes());
+        };
+        out.write_all(opening.as_bytes())?;
+        let mut number = 0;
+        HtmlRenderer::new().render_lines(events, source, &attribute, |line| {
+            number += 1;
+            if is_table {
+                write!(
                     out,
-                    "<tr><td class=line-number>{number}</td><td class=line>{line}</td></tr>"
+                    "<tr><td class=line-number>{number}</td><td class=line>"
                 )?;
+                out.write_all(line)?;
+                return out.write_all(b"\n</td></tr>\n");
             }
-            writeln!(out, "</table>")?;
-        } else {
-            write!(out, "<div class=\"highlight\">\n<pre><code>")?;
-            out.write_all(renderer.html.strip_suffix(b"\n").unwrap_or_default())?;
-            writeln!(out, "</code></pre>\n</div>")?;
-        }
-        Ok(())
+            if number > 1 {
+                out.write_all(b"\n")?;
+            }
+            out.write_all(line)
+        })?;
+        Ok(out.write_all(closing.as_bytes())?)
     }
 }

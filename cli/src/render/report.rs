@@ -1,10 +1,14 @@
-//! Colour for the generator's reports on conflicts and findings.
+//! Colour and wording that reports share.
 
 use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
 
-/// Styles each line by its shape. The stream that it goes to strips the styles where it should.
+pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const BAD: Style = AnsiColor::Red.on_default();
+
+/// Styles each line of a report of the generator's by its shape. The stream that it goes to strips
+/// the styles where it should.
 pub fn painted(report: &str) -> String {
     let mut painted = String::new();
     for line in report.lines() {
@@ -23,8 +27,8 @@ pub fn painted(report: &str) -> String {
             _ if is_carets => AnsiColor::Yellow.on_default(),
             // An example may begin with a sign too, but a row of source has a margin before it.
             _ if line.len() - row.len() <= 4 => Style::new(),
-            _ if row.starts_with("- ") && !row.contains('•') => AnsiColor::Red.on_default(),
-            _ if row.starts_with("+ ") && !row.contains('•') => AnsiColor::Green.on_default(),
+            _ if row.starts_with("- ") && !row.contains('•') => BAD,
+            _ if row.starts_with("+ ") && !row.contains('•') => GOOD,
             _ => Style::new(),
         };
         let _ = writeln!(painted, "{style}{line}{style:#}");

@@ -23,12 +23,9 @@ const CAPTURE: Style = AnsiColor::Yellow.on_default();
 pub fn describe(built: &Built, entry: &str, settings: &Settings) -> Result<String> {
     let (mut parser, source, tree) = parse(&built.language, entry, settings.repair)?;
     let mut text = render(&tree, &source, settings, &built.palette);
-    for diagnostic in parser.diagnose(source.bytes(), &tree) {
-        writeln!(
-            text,
-            "{}",
-            diagnostics::render("entry", &source, &diagnostic)
-        )?;
+    let errors = parser.diagnose(source.bytes(), &tree);
+    for report in diagnostics::render("entry", &source, &errors) {
+        writeln!(text, "{report}")?;
     }
     if entry.starts_with(':') && tree.root_node().has_error() {
         text += &note("If that was meant as a command, :help lists them.");

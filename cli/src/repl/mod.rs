@@ -6,16 +6,15 @@
 mod command;
 mod editing;
 mod entry;
+mod history;
 mod session;
 
 use std::io::{self, IsTerminal, Write};
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::{fs, thread};
+use std::thread;
 
 use anstyle::Style;
 use anyhow::Result;
-use etcetera::BaseStrategy;
 use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
 use rustyline::{Cmd, CompletionType, Config, ExternalPrinter, KeyEvent};
@@ -28,7 +27,6 @@ use command::Command;
 use editing::Editing;
 use session::Session;
 
-const HISTORY_ENTRIES: usize = 1000;
 const NOTE: Style = Style::new().dimmed();
 
 type Editor = rustyline::Editor<Editing, FileHistory>;
@@ -49,8 +47,12 @@ pub fn run(mut grammar: LiveGrammar, settings: Settings) -> Result<()> {
         return Err(fault);
     }
     let session = Shared(Arc::new(Mutex::new(Session::new(grammar, settings))));
-    let mut editor = editor(&session)?;
-    let history = is_interactive.then(history_file).flatten();
+    let config = Config::builder()
+        .max_history_size(history::MAX_ENTRIES)?
+        .completion_type(CompletionType::List)
+        .build();
+    let mut editor = editor(&session, config.clone())?;
+    let history = is_interactive.then(history::file).flatten();
     if let Some(history) = &history {
         // There is none the first time.
         let _ = editor.load_history(history);
@@ -78,7 +80,7 @@ pub fn run(mut grammar: LiveGrammar, settings: Settings) -> Result<()> {
             && let Some(history) = &history
         {
             // A history that cannot be kept is no reason to stop.
-            let _ = editor.append_history(history);
+            let _ = history::add(history, entry, &config);
         }
         match Command::read(entry) {
             Some(Command::Quit) => return Ok(()),
@@ -95,24 +97,12 @@ pub fn run(mut grammar: LiveGrammar, settings: Settings) -> Result<()> {
     Ok(())
 }
 
-fn editor(session: &Shared) -> Result<Editor> {
-    let config = Config::builder()
-        .max_history_size(HISTORY_ENTRIES)?
-        .completion_type(CompletionType::List)
-        .build();
+fn editor(session: &Shared, config: Config) -> Result<Editor> {
     let mut editor = Editor::with_config(config)?;
     editor.set_helper(Some(Editing::new(session.clone())));
     let alt_enter = KeyEvent(rustyline::KeyCode::Enter, rustyline::Modifiers::ALT);
     editor.bind_sequence(alt_enter, Cmd::Newline);
     Ok(editor)
-}
-
-fn history_file() -> Option<PathBuf> {
-    let folders = etcetera::choose_base_strategy().ok()?;
-    let folder = folders.state_dir().unwrap_or_else(|| folders.data_dir());
-    let folder = folder.join("treewright");
-    fs::create_dir_all(&folder).ok()?;
-    Some(folder.join("history"))
 }
 
 fn follow(session: &Shared, mut printer: impl ExternalPrinter) -> Result<()> {

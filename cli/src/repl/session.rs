@@ -4,15 +4,13 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anstyle::{AnsiColor, Style};
 use anyhow::anyhow;
 use treewright_highlight::printable;
 
 use super::command::{self, Command, Switch};
 use super::{entry, note};
+use crate::console::ERROR;
 use crate::workbench::{Built, Captures, LiveGrammar};
-
-const ERROR: Style = AnsiColor::Red.on_default().bold();
 
 #[derive(Clone)]
 pub struct Settings {

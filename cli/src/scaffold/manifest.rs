@@ -65,7 +65,7 @@ pub enum Binding {
 
 impl Binding {
     /// The `bindings` of a manifest that has just those `chosen`.
-    pub fn switches(chosen: &[Self]) -> BTreeMap<String, bool> {
+    fn switches(chosen: &[Self]) -> BTreeMap<String, bool> {
         let ours = Self::value_variants().iter();
         let ours = ours.map(|binding| (binding.key(), chosen.contains(binding)));
         // Tree-sitter takes these to be on unless it is told otherwise.
@@ -84,6 +84,27 @@ impl Binding {
 }
 
 impl Manifest {
+    /// That of a new project, which by default has all the bindings.
+    pub fn new(name: String, bindings: Option<&[Binding]>) -> Self {
+        Self {
+            metadata: Metadata {
+                version: "0.1.0".to_owned(),
+                license: None,
+                description: Some(format!("A Tree-sitter grammar for {name}")),
+                authors: Vec::new(),
+                links: None,
+            },
+            grammars: vec![Description {
+                scope: Some(format!("source.{name}")),
+                path: None,
+                file_types: Some(vec![name.clone()]),
+                injection_regex: Some(format!("^{name}$")),
+                name,
+            }],
+            bindings: Binding::switches(bindings.unwrap_or(Binding::value_variants())),
+        }
+    }
+
     /// The manifest in a folder, if it has one.
     pub fn read(root: &Path) -> Result<Option<Self>> {
         let path = root.join(FILE_NAME);

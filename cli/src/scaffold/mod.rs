@@ -12,7 +12,7 @@ use treewright_generator::project::find_grammar;
 
 use self::Binding::{C, Node, Python, Rust};
 use self::Need::{Always, Glue, Package, Starter};
-pub use self::manifest::{Author, Binding, Description, Links, Manifest, Metadata, grammar_name};
+pub use self::manifest::{Author, Binding, Description, Links, Manifest, grammar_name};
 use self::values::Values;
 
 /// When a project gets a file.
@@ -89,7 +89,8 @@ pub fn write_project(root: &Path, manifest: &Manifest, update: bool) -> Result<V
         };
         let is_outdated = || match need {
             Glue(_, comment) if update => {
-                read_text(&path).is_ok_and(|old| old != text && is_unedited(comment, &old))
+                let is_old = |old: &str| old.lines().ne(text.lines());
+                read_text(&path).is_ok_and(|old| is_old(&old) && is_unedited(comment, &old))
             }
             _ => false,
         };

@@ -8,16 +8,15 @@ use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
-use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result};
+use treewright_loader::Leash;
 
 use super::{Sources, Watcher};
 use crate::console;
 use crate::languages::{LanguageFlags, Languages};
+use crate::render::{BAD, GOOD};
 
 const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";
-const PASSED: Style = AnsiColor::Green.on_default().bold();
-const FAILED: Style = AnsiColor::Red.on_default().bold();
 /// How often a run is checked for having ended, and for being out of date.
 const END_CHECK: Duration = Duration::from_millis(10);
 const CHANGE_CHECK: Duration = Duration::from_secs(2);
@@ -49,10 +48,12 @@ pub fn rerun_on_change(flags: &LanguageFlags) -> Result<Infallible> {
                 false
             }
         };
+        // A closed pipe ends a run as a success, and only a write of our own tells of it.
+        writeln!(out)?;
         let (style, verdict) = if passed {
-            (PASSED, "Passed.")
+            (GOOD.bold(), "Passed.")
         } else {
-            (FAILED, "Failed.")
+            (BAD.bold(), "Failed.")
         };
         console::notice(format_args!(
             "{style}{verdict}{style:#} Watching for changes; Ctrl-C stops."
@@ -84,7 +85,8 @@ fn build(flags: &LanguageFlags, sources: &mut Sources) -> Result<()> {
 /// Gives no status for a run that was stopped because the files had changed again.
 fn run(sources: &mut Sources) -> Result<Option<ExitStatus>> {
     let arguments = env::args_os().skip(1).filter(|word| word != "--watch");
-    let child = Command::new(env::current_exe()?).args(arguments).spawn();
+    let (leash, mut command) = (Leash::new(None), Command::new(env::current_exe()?));
+    let child = leash.hold(command.args(arguments)).spawn();
     let mut child = child.context("cannot start the tests")?;
     let mut last_check = Instant::now();
     loop {

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::project::{LIST_GRAMMAR, Project, assert_contains, in_repository, utf16};
+use crate::project::{FORMS, LIST_GRAMMAR, Project, assert_contains, in_repository};
 
 fn corpus(text: impl AsRef<[u8]>) -> Project {
     let project = Project::with_grammar(LIST_GRAMMAR);
@@ -130,13 +130,20 @@ fn filters_do_not_shift_numbers() {
 }
 
 #[test]
-fn updating_leaves_a_passing_file_alone() {
-    let text = case("runs", "a", "(items (word))")
-        + &case("parked\n:skip", "a", "(x)")
-        + &case("other system\n:platform(none)", "a", "(y)");
-    let project = corpus(&text);
-    project.run(&["test", "--update"]).exits(0);
-    assert_eq!(project.read("test/corpus/a.txt"), text);
+fn updating_keeps_the_tests_that_do_not_run() {
+    let text = |tree| {
+        case("runs", "a", tree)
+            + &case("parked\n:skip", "a", "(x)")
+            + &case("other system\n:platform(none)", "a", "(y)")
+    };
+    for (before, after) in [
+        ("(items (word))", "(items (word))"),
+        ("(stale)", "(items\n  (word))"),
+    ] {
+        let project = corpus(text(before));
+        project.run(&["test", "--update"]).exits(0);
+        assert_eq!(project.read("test/corpus/a.txt"), text(after));
+    }
 }
 
 #[test]
@@ -155,19 +162,9 @@ fn updating_changes_only_the_trees_that_differ_in_any_encoding() {
             "\n\n(items\n  (number))\n",
         ),
     );
-    let forms: [fn(&str) -> Vec<u8>; 5] = [
-        |text| text.into(),
-        |text| format!("\u{feff}{text}").into(),
-        |text| text.replace('\n', "\r\n").into(),
-        |text| utf16(&format!("\u{feff}{text}"), u16::to_le_bytes),
-        |text| {
-            utf16(
-                &format!("\u{feff}{}", text.replace('\n', "\r\n")),
-                u16::to_be_bytes,
-            )
-        },
-    ];
-    for form in forms {
+    // All but the last form, in which the new last line would lack its line feed.
+    let forms = FORMS[..FORMS.len() - 1].iter().map(|form| form.1);
+    for form in forms.chain([(|text| text.into()) as fn(&str) -> Vec<u8>]) {
         let project = corpus(form(&before));
         project.run(&["test", "-e", "filtered", "-u"]).exits(0);
         assert_eq!(

@@ -81,7 +81,7 @@ fn what_does_not_exist_is_an_error() {
         (["--state", "70000"], "there is no parse state 70000"),
         (["--rule", "summ"], "did you mean `sum`?"),
         (["--rule", "heredoc"], "only the scanner's"),
-        (["--tables", "tables.json"], "tables.json:2:"),
+        (["--tables", "tables.json"], "tables.json: line 2, column"),
         (["--tables", "absent.json"], "cannot read absent.json"),
     ] {
         project

@@ -13,6 +13,7 @@ mod import;
 mod init;
 mod inputs;
 mod inspect;
+mod ordinary;
 mod parse;
 mod playground;
 mod project;

@@ -19,6 +19,19 @@ pub const LIST_GRAMMAR: &str = "module.exports = grammar({
   },
 });";
 
+type Save = fn(&str) -> Vec<u8>;
+
+/// The other ways in which a text is commonly saved.
+#[rustfmt::skip]
+pub const FORMS: [(&str, Save); 6] = [
+    ("with a byte order mark", |text| format!("\u{feff}{text}").into()),
+    ("UTF-16LE", |text| utf16(&format!("\u{feff}{text}"), u16::to_le_bytes)),
+    ("UTF-16BE", |text| utf16(&format!("\u{feff}{text}"), u16::to_be_bytes)),
+    ("CRLF", |text| text.replace('\n', "\r\n").into()),
+    ("UTF-16LE and CRLF", |text| utf16(&format!("\u{feff}{}", text.replace('\n', "\r\n")), u16::to_le_bytes)),
+    ("without a last line feed", |text| text.trim_end_matches('\n').into()),
+];
+
 pub struct Project {
     home: TempDir,
     has_programs: bool,
@@ -69,9 +82,14 @@ impl Project {
     }
 
     pub fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_treewright"));
+        let mut command = self.command_of(env!("CARGO_BIN_EXE_treewright"));
+        command.args(arguments);
         command
-            .args(arguments)
+    }
+
+    pub fn command_of(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command
             .current_dir(self.path(""))
             .env_clear()
             .env("HOME", self.home.path());

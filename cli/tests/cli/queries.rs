@@ -182,34 +182,6 @@ fn highlights_json_as_html() {
 }
 
 #[test]
-fn ordinary_files_give_the_same_results() {
-    let text = "task a { command {} }\n# Says hello.\ntask b {}\n";
-    let project = with_files(&[
-        ("clean.wdl", text),
-        (
-            "windows.wdl",
-            &format!("\u{feff}{}", text.replace('\n', "\r\n")),
-        ),
-    ]);
-    project.write(
-        "wide.wdl",
-        utf16(&format!("\u{feff}{text}"), u16::to_be_bytes),
-    );
-    for command in [&["tags"][..], &["highlight", "--color=always"]] {
-        let run = |file| {
-            project
-                .run(&[command, &[file]].concat())
-                .exits(0)
-                .to_owned()
-        };
-        assert_eq!(
-            [run("windows.wdl"), run("wide.wdl")],
-            [run("clean.wdl"), run("clean.wdl")]
-        );
-    }
-}
-
-#[test]
 fn control_characters_are_never_printed_raw() {
     let project = with_files(&[
         ("a.wdl", "# \x1b[2J\ntask a {} # \x1b[2J\n"),

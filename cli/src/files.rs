@@ -1,0 +1,56 @@
+//! A project's own files: finding them, and changing their text without changing their form.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use treewright_generator::files::{FileError, decode_text};
+
+use crate::source::{BYTE_ORDER_MARK, Encoding};
+
+pub struct TextFile {
+    pub path: PathBuf,
+    /// Without a byte order mark, and with the line ends that it has.
+    pub text: String,
+    encoding: Encoding,
+    has_byte_order_mark: bool,
+}
+
+impl TextFile {
+    pub fn read(path: &Path) -> Result<Self> {
+        let bytes = fs::read(path).map_err(FileError::reading(path))?;
+        let encoding = Encoding::of(&bytes);
+        Ok(Self {
+            path: path.to_owned(),
+            text: decode_text(path, &bytes)?,
+            encoding,
+            has_byte_order_mark: bytes.starts_with(&encoding.encode(BYTE_ORDER_MARK)),
+        })
+    }
+
+    /// The bytes that the file would have with this text.
+    pub fn encode(&self, text: &str) -> Vec<u8> {
+        let mark = if self.has_byte_order_mark {
+            BYTE_ORDER_MARK
+        } else {
+            ""
+        };
+        [mark, text].map(|part| self.encoding.encode(part)).concat()
+    }
+}
+
+/// The files in a folder at any depth, by name, without hidden ones. An absent folder has none.
+pub fn files_below(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    if folder.is_dir() {
+        let mut walk = ignore::WalkBuilder::new(folder);
+        walk.standard_filters(false)
+            .hidden(true)
+            .follow_links(true)
+            .sort_by_file_name(Ord::cmp);
+        for entry in walk.build() {
+            files.extend(Some(entry?.into_path()).filter(|path| path.is_file()));
+        }
+    }
+    Ok(files)
+}
