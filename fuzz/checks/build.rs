@@ -1,0 +1,9 @@
+//! Compiles the scanner of `tangle`.
+
+fn main() {
+    println!("cargo::rerun-if-changed=tangle/scanner.c");
+    cc::Build::new()
+        .include("../../runtime/src")
+        .file("tangle/scanner.c")
+        .compile("tangle");
+}

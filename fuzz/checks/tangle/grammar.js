@@ -1,0 +1,35 @@
+// What is hard to reparse, in one grammar: forks that are decided soon, late or never, a scanner
+// with state, empty tokens, a token that may never end, and an extra that is a rule.
+module.exports = grammar({
+  name: 'tangle',
+  word: $ => $.name,
+  externals: $ => [$._newline, $._indent, $._dedent, $.fence, $.margin],
+  extras: $ => [/\s/, $.comment, $.note],
+  supertypes: $ => [$._value],
+  inline: $ => [$._body],
+  reserved: { global: _ => ['if', 'else'] },
+  conflicts: $ => [
+    [$._value, $._type], [$._value, $.generic],
+    [$.sum], [$.less], [$.sum, $.less], [$.sum, $.cast], [$.less, $.cast],
+  ],
+  rules: {
+    file: $ => repeat($._statement),
+    _statement: $ => choice($.test, $.margin, seq(choice($.declaration, $._value), $._newline)),
+    test: $ => seq('if', field('when', $._value), $._body, optional(seq('else', $._body))),
+    _body: $ => seq(':', field('body', alias($._lines, $.block))),
+    _lines: $ => seq($._indent, repeat1($._statement), $._dedent),
+    declaration: $ => prec.dynamic(1, seq(field('type', $._type), field('name', $.name))),
+    _type: $ => choice(alias($.name, $.type_name), $.generic),
+    generic: $ => seq($.name, '<', $._type, '>'),
+    _value: $ => choice($.name, $.number, $.fence, $.sum, $.less, $.cast, $.group, $.list),
+    sum: $ => seq(field('left', $._value), '+', field('right', $._value)),
+    less: $ => seq($._value, choice('<', '>'), $._value),
+    cast: $ => prec.dynamic(-1, seq('(', $._type, ')', $._value)),
+    group: $ => seq('(', $._value, ')'),
+    list: $ => seq('[', repeat(seq(field('item', $._value), ',')), ']'),
+    name: _ => /\p{L}+/,
+    number: _ => /\d+(\.\d+)?/,
+    comment: _ => /\/\*([^*]|\*+[^*/])*\*+\//,
+    note: $ => seq('{', repeat($.number), '}'),
+  },
+});
