@@ -11,6 +11,7 @@ use std::hash::Hash;
 use std::io::Write;
 use std::path::PathBuf;
 
+use memmap2::{Mmap, MmapOptions};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tempfile::NamedTempFile;
@@ -46,16 +47,37 @@ impl Key {
     }
 }
 
+/// An entry's file, whose checksum has been found right.
+pub(crate) struct Contents<File = Vec<u8>>(File);
+
+impl<File: AsRef<[u8]>> Contents<File> {
+    fn checked(file: File) -> Option<Self> {
+        let (checksum, contents) = file.as_ref().split_first_chunk::<CHECKSUM_LEN>()?;
+        (Digest::of(contents).to_bytes() == *checksum).then_some(Self(file))
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.0.as_ref()[CHECKSUM_LEN..]
+    }
+}
+
 impl Cache {
     pub fn new(dir: Option<PathBuf>, write_only: bool) -> Self {
         Self { dir, write_only }
     }
 
-    /// Decodes an entry, if it is there and whole.
-    pub fn get<T>(&self, key: &Key, decode: impl FnOnce(&[u8]) -> Option<T>) -> Option<T> {
-        let bytes = fs::read(self.path(key).filter(|_| !self.write_only)?).ok()?;
-        let (checksum, contents) = bytes.split_first_chunk::<CHECKSUM_LEN>()?;
-        (Digest::of(contents).to_bytes() == *checksum).then(|| decode(contents))?
+    /// An entry, if it is there and whole.
+    pub fn get(&self, key: &Key) -> Option<Contents> {
+        let bytes = fs::read(self.path_to_read(key)?).ok()?;
+        Contents::checked(bytes)
+    }
+
+    /// The same without a copy, for a large entry.
+    pub fn map(&self, key: &Key) -> Option<Contents<Mmap>> {
+        let file = fs::File::open(self.path_to_read(key)?).ok()?;
+        // SAFETY: an entry's file is replaced or deleted, but never written to. That is also what
+        // loading a scanner's library from here relies on.
+        Contents::checked(unsafe { MmapOptions::new().populate().map(&file) }.ok()?)
     }
 
     pub fn put(&self, key: &Key, contents: &[u8]) {
@@ -63,7 +85,7 @@ impl Cache {
     }
 
     pub fn get_json<T: DeserializeOwned>(&self, key: &Key) -> Option<T> {
-        self.get(key, |bytes| serde_json::from_slice(bytes).ok())
+        serde_json::from_slice(self.get(key)?.bytes()).ok()
     }
 
     pub fn put_json(&self, key: &Key, value: &impl Serialize) {
@@ -82,6 +104,10 @@ impl Cache {
     pub fn get_file(&self, kind: &str, digest: Digest) -> Option<PathBuf> {
         let path = self.path(&Key::new(kind, digest))?;
         (Digest::of(&fs::read(&path).ok()?) == digest).then_some(path)
+    }
+
+    fn path_to_read(&self, key: &Key) -> Option<PathBuf> {
+        self.path(key).filter(|_| !self.write_only)
     }
 
     fn path(&self, key: &Key) -> Option<PathBuf> {
@@ -142,7 +168,7 @@ mod tests {
         fs::write(dir.path().join("rust.so"), [0; 5000]).unwrap();
         let kept = || {
             (0..4)
-                .filter_map(|age| cache.get(&key(age), |_| Some(age)))
+                .filter(|&age| cache.get(&key(age)).is_some())
                 .collect::<Vec<_>>()
         };
 

@@ -61,7 +61,7 @@ fn unwrap_root(tables: &mut Tables, wrapper: &str, rule: &str) {
     };
     for list in &mut tables.parser.action_lists {
         if matches!(list.actions[..], [Action::Reduce { symbol, .. }] if symbol == wrapper) {
-            list.actions = vec![Action::Accept];
+            list.actions = vec![Action::Accept].into();
         }
     }
 }

@@ -32,6 +32,7 @@ mod leash;
 mod library;
 mod loader;
 mod manifest;
+mod mapped;
 mod scanner;
 mod stand_in;
 mod stored;

@@ -15,7 +15,7 @@ use treewright_generator::source::{GrammarSource, SourceOptions};
 use treewright_tables::Tables;
 
 use crate::cache::Key;
-use crate::{LoadError, Loader, Notice, fragment};
+use crate::{LoadError, Loader, Notice, fragment, mapped};
 
 const GRAMMAR_JSON: &str = "src/grammar.json";
 
@@ -33,11 +33,7 @@ pub(crate) fn load(dir: &Path, loader: &Loader) -> Result<Tables, LoadError> {
     // The version is only a label, and a faulty `tree-sitter.json` has been reported already.
     let version = grammar_version(dir).unwrap_or_default();
     let tables_key = |json: Digest, start: Option<&str>| Key::new("tables", (json, version, start));
-    let cached = |json, start| {
-        cache.get(&tables_key(json, start), |bytes| {
-            Tables::from_bytes(bytes).ok()
-        })
-    };
+    let cached = |json, start| mapped::tables(cache.map(&tables_key(json, start))?);
     let report_stand_in = |trace: &Trace| {
         if let Some(module) = trace.missing_module.clone() {
             loader.notify(Notice::UsedGrammarJson {

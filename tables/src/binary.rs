@@ -1,28 +1,45 @@
 //! The binary form, for caches and for grammars built into a program.
 //!
-//! After a magic number and a version come the members of [`Tables`] in order: integers in
-//! little-endian order, and lists behind a 32-bit length. Only the release that wrote the bytes
-//! need read them.
+//! After a magic number and a version come the parse table's entries, and then the other members of
+//! [`Tables`] in order: integers in little-endian order, and lists behind a 32-bit length. Only the
+//! release that wrote the bytes need read them.
+
+use smallvec::SmallVec;
 
 use crate::{
-    Action, ActionList, Dfa, Entry, FieldEntry, LexEdge, LexState, ParseState, ParseTable,
+    Action, ActionList, Dfa, Entries, Entry, FieldEntry, LexEdge, LexState, ParseState, ParseTable,
     Production, Symbol, Tables, TablesError, Vocabulary,
 };
 
 const MAGIC: &[u8; 4] = b"TWTB";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 impl Tables {
     /// The binary form, which [`Tables::from_bytes`] of the same release reads.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut out = MAGIC.to_vec();
         VERSION.write(&mut out);
+        Entry::write_many(&self.parser.entries, &mut out);
         self.write(&mut out);
         out
     }
 
     /// Reads and [validates](Tables::validate) the binary form. Any bytes give tables or an error.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, TablesError> {
+        let (mut tables, entries) = Self::split_bytes(bytes)?;
+        let entry = |&[a, b, c, d]: &[u8; 4]| Entry {
+            symbol: u16::from_le_bytes([a, b]),
+            value: u16::from_le_bytes([c, d]),
+        };
+        tables.parser.entries = Vec::from_iter(entries.iter().map(entry)).into();
+        tables.validate()?;
+        Ok(tables)
+    }
+
+    /// Reads the binary form but for the parse table's entries, whose bytes are given back for a
+    /// caller that can [use them where they lie](Entries::shared). They start at a multiple of 4.
+    /// Nothing is validated.
+    pub fn split_bytes(bytes: &[u8]) -> Result<(Self, &[[u8; 4]]), TablesError> {
         let mut input = bytes.strip_prefix(MAGIC).ok_or(TablesError::Malformed)?;
         let found = u32::read(&mut input).ok_or(TablesError::Malformed)?;
         if found != VERSION {
@@ -31,10 +48,13 @@ impl Tables {
                 supported: VERSION,
             });
         }
-        let tables = Self::read(&mut input).filter(|_| input.is_empty());
-        let tables = tables.ok_or(TablesError::Malformed)?;
-        tables.validate()?;
-        Ok(tables)
+        let mut read = || {
+            let count = u32::read(&mut input)? as usize;
+            let (entries, _) = input.split_off(..count.checked_mul(4)?)?.as_chunks();
+            let tables = Self::read(&mut input)?;
+            input.is_empty().then_some((tables, entries))
+        };
+        read().ok_or(TablesError::Malformed)
     }
 }
 
@@ -43,9 +63,9 @@ trait Wire: Sized {
 
     fn read(input: &mut &[u8]) -> Option<Self>;
 
-    /// Grows with what is really read, so a false `count` cannot exhaust memory.
-    fn read_many(input: &mut &[u8], count: usize) -> Option<Vec<Self>> {
-        (0..count).map(|_| Self::read(input)).collect()
+    fn write_many(items: &[Self], out: &mut Vec<u8>) {
+        (items.len() as u32).write(out);
+        items.iter().for_each(|item| item.write(out));
     }
 }
 
@@ -89,6 +109,7 @@ wire_structs! {
     }
     Symbol { name, visible, named, supertype, public }
     Production { aliases, fields }
+    Entry { symbol, value }
     FieldEntry { field, position, inherited }
     ParseTable { states, entries, action_lists, external_sets, reserved_sets }
     ParseState { first_entry, entry_count, lex_state, external_set, reserved_set, primary }
@@ -98,23 +119,12 @@ wire_structs! {
     LexEdge { first_class, last_class, target, skip }
 }
 
-impl Wire for Entry {
-    fn write(&self, out: &mut Vec<u8>) {
-        (self.symbol, self.value).write(out);
-    }
+/// They come apart from the rest.
+impl Wire for Entries {
+    fn write(&self, _: &mut Vec<u8>) {}
 
-    fn read(input: &mut &[u8]) -> Option<Self> {
-        Wire::read(input).map(|(symbol, value)| Self { symbol, value })
-    }
-
-    /// Entries are nearly all of the bytes, and this compiles to a plain copy.
-    fn read_many(input: &mut &[u8], count: usize) -> Option<Vec<Self>> {
-        let (entries, _) = input.split_off(..count.checked_mul(4)?)?.as_chunks();
-        let entry = |&[a, b, c, d]: &[u8; 4]| Self {
-            symbol: u16::from_le_bytes([a, b]),
-            value: u16::from_le_bytes([c, d]),
-        };
-        Some(entries.iter().map(entry).collect())
+    fn read(_: &mut &[u8]) -> Option<Self> {
+        Some(Self::default())
     }
 }
 
@@ -193,17 +203,27 @@ impl Wire for String {
     }
 }
 
-impl<T: Wire> Wire for Vec<T> {
-    fn write(&self, out: &mut Vec<u8>) {
-        (self.len() as u32).write(out);
-        self.iter().for_each(|item| item.write(out));
-    }
+macro_rules! wire_lists {
+    ($($list:ty),*) => {$(
+        impl<T: Wire> Wire for $list {
+            fn write(&self, out: &mut Vec<u8>) {
+                T::write_many(self, out);
+            }
 
-    fn read(input: &mut &[u8]) -> Option<Self> {
-        let count = u32::read(input)? as usize;
-        T::read_many(input, count)
-    }
+            fn read(input: &mut &[u8]) -> Option<Self> {
+                // Each item takes a byte, so a false count cannot exhaust memory.
+                let count = u32::read(input).filter(|&count| count as usize <= input.len())?;
+                let mut items = Self::with_capacity(count as usize);
+                for _ in 0..count {
+                    items.push(T::read(input)?);
+                }
+                Some(items)
+            }
+        }
+    )*};
 }
+
+wire_lists!(Vec<T>, SmallVec<[T; 2]>);
 
 impl<T: Wire> Wire for Option<T> {
     fn write(&self, out: &mut Vec<u8>) {

@@ -4,6 +4,7 @@
 #![forbid(unsafe_code)]
 
 mod binary;
+mod entries;
 #[cfg(feature = "json")]
 mod json;
 mod lexer;
@@ -12,10 +13,11 @@ mod symbols;
 mod validate;
 mod verify;
 
+pub use entries::{Entries, Entry};
 #[cfg(feature = "json")]
 pub use json::{JSON_FORMAT_VERSION, JsonError};
 pub use lexer::{ClassId, Dfa, LexEdge, LexState, LexStateId, handshake};
-pub use parser::{Action, ActionList, Entry, ParseState, ParseTable, StateId};
+pub use parser::{Action, ActionList, ParseState, ParseTable, StateId};
 pub use symbols::{FieldEntry, FieldId, Production, ProductionId, Symbol, SymbolId, Vocabulary};
 pub use validate::TablesError;
 

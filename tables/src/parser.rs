@@ -1,6 +1,8 @@
 //! The LR automaton.
 
-use crate::{LexStateId, ProductionId, SymbolId};
+use smallvec::SmallVec;
+
+use crate::{Entries, Entry, LexStateId, ProductionId, SymbolId};
 
 /// An index into [`ParseTable::states`]. 0 is the error state and 1 the start state.
 pub type StateId = u16;
@@ -11,7 +13,7 @@ pub struct ParseTable {
     /// Every state.
     pub states: Vec<ParseState>,
     /// The rows of all states, end to end. Each row is sorted by symbol.
-    pub entries: Vec<Entry>,
+    pub entries: Entries,
     /// The distinct cells that tokens have. List 0 is empty, and no entry refers to it.
     pub action_lists: Vec<ActionList>,
     /// For each set, whether each of the scanner's token numbers is valid. Set 0, all false, means
@@ -52,20 +54,11 @@ impl ParseState {
     pub const END_OF_EXTRA: LexStateId = u16::MAX;
 }
 
-/// One cell of a row.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Entry {
-    /// The token or non-terminal.
-    pub symbol: SymbolId,
-    /// For a token, an index into [`ParseTable::action_lists`]; for a non-terminal, the next state.
-    pub value: u16,
-}
-
 /// What a state does on one token.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct ActionList {
     /// Reductions first, and then at most one shift.
-    pub actions: Vec<Action>,
+    pub actions: SmallVec<[Action; 2]>,
     /// Whether the token may be taken as it was lexed in another state.
     pub reusable: bool,
 }

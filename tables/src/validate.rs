@@ -1,6 +1,6 @@
 //! The check at the door: tables that pass it can be indexed without further checks.
 
-use crate::{Action, Dfa, Entry, LexState, ParseState, SymbolId, Tables, Vocabulary};
+use crate::{Action, Dfa, Entry, LexState, ParseState, StateId, SymbolId, Tables, Vocabulary};
 
 /// Why tables were refused.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -339,36 +339,70 @@ fn check_states(tables: &Tables) -> Checked {
         )?;
         let row = run(&parser.entries, state.first_entry, state.entry_count);
         item.require(row.is_some(), "its row is out of range")?;
-        if let Some(row) = row.filter(|row| !row_is_valid(tables, row)) {
-            item.require(false, fault_in_row(tables, row))?;
-        }
+    }
+    if rows_are_plainly_valid(tables) {
+        return Ok(());
+    }
+    for state in 0..state_count as StateId {
+        check_row(tables, Item("parse state", state.into()), parser.row(state))?;
     }
     Ok(())
 }
 
-fn fault_in_row(tables: &Tables, row: &[Entry]) -> &'static str {
-    let vocabulary = &tables.vocabulary;
-    match row.iter().find(|&&entry| !row_is_valid(tables, &[entry])) {
-        None => "its symbols are repeated or out of order",
-        Some(entry) if entry.symbol < vocabulary.token_count => "an action list is out of range",
-        Some(entry) if is_non_terminal(vocabulary, entry.symbol) => "a goto is out of range",
-        Some(_) => "a symbol is out of range",
+fn check_row(tables: &Tables, item: Item, row: &[Entry]) -> Checked {
+    let Tables {
+        vocabulary, parser, ..
+    } = tables;
+    for &Entry { symbol, value } in row {
+        let known = symbol < vocabulary.grammar_symbol_count;
+        item.require(known, "a symbol is out of range")?;
+        if symbol < vocabulary.token_count {
+            let known = value != 0 && below(value, parser.action_lists.len());
+            item.require(known, "an action list is out of range")?;
+        } else {
+            item.require(below(value, parser.states.len()), "a goto is out of range")?;
+        }
     }
+    item.require(
+        row.is_sorted_by(|a, b| a.symbol < b.symbol),
+        "its symbols are repeated or out of order",
+    )
 }
 
-/// Rows are nearly all of a large grammar's tables, so these loops have no early exit, which lets
-/// them be vectorised.
-fn row_is_valid(tables: &Tables, row: &[Entry]) -> bool {
-    let Some(last) = row.last() else { return true };
-    let token_count = tables.vocabulary.token_count;
-    let list_count = tables.parser.action_lists.len() as u16;
-    let state_count = tables.parser.states.len() as u16;
-    let pairs = row.iter().zip(&row[1..]);
-    let sorted = pairs.fold(true, |sorted, (a, b)| sorted & (a.symbol < b.symbol));
-    let in_range = row.iter().fold(true, |in_range, entry| {
-        let is_token = entry.symbol < token_count;
-        let is_list = (entry.value != 0) & (entry.value < list_count);
-        in_range & ((is_token & is_list) | (!is_token & (entry.value < state_count)))
-    });
-    sorted && in_range && last.symbol < tables.vocabulary.grammar_symbol_count
+/// [`check_row`] for all rows at once, if they lie end to end. They are nearly all of a large
+/// grammar's tables, so this is one pass with no branch, which can be vectorised. The rows are sorted
+/// if the symbols fall only where a row starts.
+fn rows_are_plainly_valid(tables: &Tables) -> bool {
+    let (parser, entries) = (&tables.parser, &*tables.parser.entries);
+    let (mut end, mut falls_at_starts) = (0, 0);
+    for state in parser.states.iter().filter(|state| state.entry_count > 0) {
+        if state.first_entry as usize != end {
+            return false;
+        }
+        falls_at_starts += u32::from(end > 0 && entries[end - 1].symbol >= entries[end].symbol);
+        end += usize::from(state.entry_count);
+    }
+    let Some((first, rest)) = entries[..end].split_first() else {
+        return true;
+    };
+    let token_count = i32::from(tables.vocabulary.token_count);
+    let symbol_count = i32::from(tables.vocabulary.grammar_symbol_count);
+    let (list_count, state_count) = (parser.action_lists.len() as i32, parser.states.len() as i32);
+    let halves = |entry: &Entry| {
+        // As one word, so that a vector of entries needs no shuffling.
+        let word = u32::from(entry.symbol) | u32::from(entry.value) << 16;
+        ((word & 0xFFFF) as i32, (word >> 16) as i32)
+    };
+    // Negative if the entry is out of range.
+    let room = |(symbol, value): (i32, i32)| {
+        let as_list = (value - 1) | (list_count - 1 - value);
+        let is_token = (symbol - token_count) >> 31;
+        (symbol_count - 1 - symbol) | (is_token & as_list) | (!is_token & (state_count - 1 - value))
+    };
+    let (mut all_room, mut falls) = (room(halves(first)), 0);
+    for (before, entry) in entries.iter().zip(rest) {
+        all_room |= room(halves(entry));
+        falls += u32::from(halves(before).0 >= halves(entry).0);
+    }
+    all_room >= 0 && falls == falls_at_starts
 }

@@ -13,8 +13,8 @@ fn sample() -> Tables {
         entry_count,
         ..ParseState::default()
     };
-    let list = |actions| ActionList {
-        actions,
+    let list = |actions: Vec<_>| ActionList {
+        actions: actions.into(),
         reusable: true,
     };
     let reduce = Action::Reduce {
@@ -63,6 +63,7 @@ fn sample() -> Tables {
             states: vec![state(0, 1), state(1, 2), state(3, 1), state(4, 1)],
             entries: [(0, 1), (1, 2), (2, 3), (0, 3), (0, 4)]
                 .map(|(symbol, value)| Entry { symbol, value })
+                .to_vec()
                 .into(),
             action_lists: vec![
                 list(vec![]),

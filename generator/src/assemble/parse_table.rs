@@ -66,7 +66,7 @@ pub(crate) fn parse_table(
     limits::RESERVED_SETS.check(reserved_sets.len())?;
     Ok(ParseTable {
         states,
-        entries: rows.entries,
+        entries: rows.entries.into(),
         action_lists: rows.lists.into_vec(),
         external_sets: if syntax.externals.is_empty() {
             Vec::new()

@@ -268,7 +268,7 @@ impl File {
             fields: convert(production.fields),
         };
         let action_list = |list: ActionList| memory::ActionList {
-            actions: convert(list.actions),
+            actions: list.actions.into_iter().map(Into::into).collect(),
             reusable: list.reusable,
         };
         Ok(Tables {
@@ -287,7 +287,7 @@ impl File {
             },
             parser: ParseTable {
                 states,
-                entries,
+                entries: entries.into(),
                 action_lists: self.action_lists.into_iter().map(action_list).collect(),
                 external_sets: self.external_sets,
                 reserved_sets: self.reserved_sets,
