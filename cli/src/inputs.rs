@@ -182,12 +182,15 @@ fn exclude(files: &mut Vec<PathBuf>, pattern: &str) -> Result<()> {
 fn walk(directory: &Path, languages: &Languages, files: &mut Vec<PathBuf>) -> Result<()> {
     for entry in ignore::WalkBuilder::new(directory)
         .require_git(false)
-        .sort_by_file_name(Ord::cmp)
+        // Siblings differ only in their names, and whole paths are quicker to get at.
+        .sort_by_file_path(|a, b| a.as_os_str().cmp(b.as_os_str()))
         .build()
     {
-        let path = entry?.into_path();
-        if languages.claims(&path) && path.is_file() {
-            files.push(path);
+        let entry = entry?;
+        // The walk knows this of all but links, without asking the system again.
+        let is_plain = entry.file_type().is_some_and(|kind| kind.is_file());
+        if languages.claims(entry.path()) && (is_plain || entry.path().is_file()) {
+            files.push(entry.into_path());
         }
     }
     Ok(())

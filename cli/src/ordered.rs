@@ -1,21 +1,20 @@
 //! Work on all cores whose output comes out as if it had been done in order.
 //!
-//! Each job writes to a bounded channel of its own, and the calling thread drains the channels in
-//! the order of the jobs. So memory stays bounded however much a job prints, and nothing can
-//! deadlock: jobs are claimed in order, so the one being drained is always running or done.
+//! Jobs are claimed in order. The earliest unfinished one writes straight to the output, and later ones
+//! to buffers, which whoever finishes the job before them empties. So no thread is woken only to print.
+//! A job waits for its turn once the buffers are full, which bounds memory and cannot deadlock: the
+//! earliest job is always running, and never waits.
 
+use std::collections::VecDeque;
 use std::io::{self, Write};
 use std::num::NonZero;
-use std::sync::Mutex;
-use std::sync::mpsc::{SyncSender, sync_channel};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 
-/// How many writes a job can make before it has to wait for its turn.
-const WRITES_AHEAD: usize = 64;
-/// How many jobs each thread can get ahead of a slow one.
-const JOBS_AHEAD: usize = 16;
+/// How many bytes all jobs together can write ahead of their turn.
+const BYTES_AHEAD: usize = 16 << 20;
 /// As much as a main thread usually has, since external scanners may recurse.
 const STACK_BYTES: usize = 8 << 20;
 
@@ -39,7 +38,7 @@ impl Threads {
 pub fn run<Job: Sync, State, Outcome: Send>(
     jobs: &[Job],
     threads: usize,
-    out: &mut dyn Write,
+    out: &mut (dyn Write + Send),
     new_state: impl Fn() -> State + Sync,
     work: impl Fn(&mut State, &Job, &mut dyn Write) -> Result<Outcome> + Sync,
 ) -> Result<Vec<Outcome>> {
@@ -48,59 +47,178 @@ pub fn run<Job: Sync, State, Outcome: Send>(
         let mut state = new_state();
         return jobs.iter().map(|job| work(&mut state, job, out)).collect();
     }
-    let (announce, channels) = sync_channel(threads * JOBS_AHEAD);
-    let unclaimed = Mutex::new(jobs.iter());
-    thread::scope(|scope| {
-        for _ in 0..threads {
-            let (announce, unclaimed, new_state, work) =
-                (announce.clone(), &unclaimed, &new_state, &work);
-            let claim = move || {
-                // The lock is held until the channel is announced, which keeps the order.
-                let mut unclaimed = unclaimed.lock().ok()?;
-                let job = unclaimed.next()?;
-                let (sender, receiver) = sync_channel(WRITES_AHEAD);
-                announce.send(receiver).ok()?;
-                Some((job, JobOutput(sender)))
-            };
-            thread::Builder::new()
-                .stack_size(STACK_BYTES)
-                .spawn_scoped(scope, move || -> Option<()> {
-                    let mut state = new_state();
-                    loop {
-                        let (job, mut output) = claim()?;
-                        let outcome = work(&mut state, job, &mut output);
-                        output.0.send(Message::Done(outcome)).ok()?;
-                    }
-                })?;
+    let turns = Turns {
+        queue: Mutex::new(Queue {
+            out,
+            outcomes: Vec::with_capacity(jobs.len()),
+            claimed: VecDeque::new(),
+            buffered: 0,
+            error: None,
+        }),
+        has_moved: Condvar::new(),
+    };
+    let serve = || {
+        let _guard = FailOnPanic(&turns);
+        let mut state = new_state();
+        while let Some(index) = turns.claim(jobs.len()) {
+            let outcome = work(&mut state, &jobs[index], &mut JobOutput(&turns, index));
+            turns.finish(index, outcome);
         }
-        drop(announce);
-        let mut outcomes = Vec::with_capacity(jobs.len());
-        for message in channels.into_iter().flatten() {
-            match message {
-                Message::Output(bytes) => out.write_all(&bytes)?,
-                Message::Done(outcome) => outcomes.push(outcome?),
+    };
+    thread::scope(|scope| {
+        for _ in 1..threads {
+            // If the system allows no more threads, those that there are do the work.
+            let builder = thread::Builder::new().stack_size(STACK_BYTES);
+            if builder.spawn_scoped(scope, serve).is_err() {
+                break;
             }
         }
-        Ok(outcomes)
-    })
+        serve();
+    });
+    let mut queue = turns.lock();
+    let outcomes = std::mem::take(&mut queue.outcomes);
+    queue.error.take().map_or(Ok(outcomes), Err)
 }
 
-enum Message<Outcome> {
-    Output(Vec<u8>),
-    Done(Result<Outcome>),
+struct Turns<'a, Outcome> {
+    queue: Mutex<Queue<'a, Outcome>>,
+    has_moved: Condvar,
 }
 
-struct JobOutput<Outcome>(SyncSender<Message<Outcome>>);
+struct Queue<'a, Outcome> {
+    out: &'a mut (dyn Write + Send),
+    /// Those of the jobs whose turn is over.
+    outcomes: Vec<Outcome>,
+    /// The jobs after those, as far as they have been claimed.
+    claimed: VecDeque<Claimed<Outcome>>,
+    /// The size of their buffers.
+    buffered: usize,
+    /// The first one, which ends the run.
+    error: Option<anyhow::Error>,
+}
 
-impl<Outcome> Write for JobOutput<Outcome> {
+struct Claimed<Outcome> {
+    buffer: Vec<u8>,
+    outcome: Option<Result<Outcome>>,
+}
+
+impl<'a, Outcome> Turns<'a, Outcome> {
+    fn lock(&self) -> MutexGuard<'_, Queue<'a, Outcome>> {
+        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The index of the next job to do.
+    fn claim(&self, job_count: usize) -> Option<usize> {
+        let mut queue = self.lock();
+        let index = queue.outcomes.len() + queue.claimed.len();
+        (index < job_count && queue.error.is_none()).then(|| {
+            let (buffer, outcome) = (Vec::new(), None);
+            queue.claimed.push_back(Claimed { buffer, outcome });
+            index
+        })
+    }
+
+    fn finish(&self, index: usize, outcome: Result<Outcome>) {
+        let mut queue = self.lock();
+        if queue.error.is_none() {
+            let place = index - queue.outcomes.len();
+            queue.claimed[place].outcome = Some(outcome);
+            queue.error = queue.move_on().err();
+            self.has_moved.notify_all();
+        }
+    }
+}
+
+impl<Outcome> Queue<'_, Outcome> {
+    /// Passes the turn on to the earliest unfinished job.
+    fn move_on(&mut self) -> Result<()> {
+        while let Some(first) = self.claimed.front_mut() {
+            let buffer = std::mem::take(&mut first.buffer);
+            self.buffered -= buffer.len();
+            self.out.write_all(&buffer)?;
+            let Some(outcome) = first.outcome.take() else {
+                break;
+            };
+            self.outcomes.push(outcome?);
+            self.claimed.pop_front();
+        }
+        Ok(())
+    }
+}
+
+/// What the job with this index writes to.
+struct JobOutput<'t, 'a, Outcome>(&'t Turns<'a, Outcome>, usize);
+
+impl<Outcome> Write for JobOutput<'_, '_, Outcome> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0
-            .send(Message::Output(bytes.to_vec()))
-            .map_err(|_| io::ErrorKind::BrokenPipe)?;
+        let Self(turns, index) = *self;
+        let must_wait = |queue: &mut Queue<'_, Outcome>| {
+            queue.error.is_none() && index > queue.outcomes.len() && queue.buffered >= BYTES_AHEAD
+        };
+        let queue = turns.has_moved.wait_while(turns.lock(), must_wait);
+        let mut queue = queue.unwrap_or_else(PoisonError::into_inner);
+        if queue.error.is_some() {
+            return Err(io::ErrorKind::BrokenPipe.into());
+        }
+        match index - queue.outcomes.len() {
+            0 => queue.out.write_all(bytes)?,
+            place => {
+                queue.claimed[place].buffer.extend_from_slice(bytes);
+                queue.buffered += bytes.len();
+            }
+        }
         Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
+    }
+}
+
+/// Keeps the other threads from waiting for a job that will never finish.
+struct FailOnPanic<'t, 'a, Outcome>(&'t Turns<'a, Outcome>);
+
+impl<Outcome> Drop for FailOnPanic<'_, '_, Outcome> {
+    fn drop(&mut self) {
+        if thread::panicking() {
+            self.0.lock().error = Some(anyhow!("a job panicked"));
+            self.0.has_moved.notify_all();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use anyhow::ensure;
+
+    use super::*;
+
+    /// Runs 200 jobs that together write more than the buffers hold.
+    fn outputs(failing: Option<u8>) -> (Vec<u8>, Result<Vec<u8>>) {
+        let (jobs, mut out) = (Vec::from_iter(0..200), Vec::new());
+        let work = |(): &mut (), &job: &u8, out: &mut dyn Write| {
+            for _ in 0..job % 5 {
+                out.write_all(&vec![job; BYTES_AHEAD / 200])?;
+            }
+            ensure!(failing.is_none_or(|first| job < first), "job {job}");
+            Ok(job)
+        };
+        let outcomes = run(&jobs, 4, &mut out, || (), work);
+        out.dedup();
+        (out, outcomes)
+    }
+
+    #[test]
+    fn output_and_outcomes_come_in_order() {
+        let (out, outcomes) = outputs(None);
+        assert_eq!(out, Vec::from_iter((0..200).filter(|job| job % 5 != 0)));
+        assert_eq!(outcomes.unwrap(), Vec::from_iter(0..200));
+    }
+
+    #[test]
+    fn the_earliest_error_ends_the_run() {
+        let (out, outcomes) = outputs(Some(7));
+        assert_eq!(out, [1, 2, 3, 4, 6, 7]);
+        assert_eq!(outcomes.unwrap_err().to_string(), "job 7");
     }
 }

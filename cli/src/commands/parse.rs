@@ -97,7 +97,7 @@ impl Parse {
                 .max()
                 .unwrap_or(0),
         };
-        let threads = if self.debug == ParseLog::Quiet {
+        let threads = if self.debug == ParseLog::Quiet && inputs.len() > 1 {
             self.threads.count()
         } else {
             1
