@@ -22,6 +22,10 @@ const WCTYPE: (&str, &str) = ("wctype.h", include_str!("wctype.h"));
 /// These let a scanner's calls to the C library and to its own functions go straight there.
 const ELF_FLAGS: [&str; 2] = ["-fno-plt", "-fno-semantic-interposition"];
 
+/// GCC for x86 otherwise copies a short string with `rep movs`, which is slow to start. That was 8% of
+/// the time of parsing HTML.
+const GCC_X86_FLAG: &str = "-mstringop-strategy=libcall";
+
 /// What a compiled scanner depends on besides files. It is known without a compiler at hand.
 pub(crate) fn settings() -> impl Hash {
     // The `cc` crate also reads each of these with a prefix or suffix, as in `HOST_CFLAGS`.
@@ -62,7 +66,8 @@ impl<'a> Compiler<'a> {
             headers.map(|(name, text)| (workspace.join(name), text)),
         ))?;
         let is_cpp = is_cpp(source);
-        let tool = cc::Build::new()
+        let mut build = cc::Build::new();
+        build
             .cpp(is_cpp)
             .std(if is_cpp { "c++14" } else { "c11" })
             .target(TARGET)
@@ -75,12 +80,19 @@ impl<'a> Compiler<'a> {
             .cargo_warnings(false)
             .out_dir(workspace)
             .include(workspace)
-            .includes(source.parent())
-            .try_get_compiler()
-            .map_err(|error| failure(source, error.to_string()))?;
+            .includes(source.parent());
+        let find = |build: &cc::Build| {
+            build
+                .try_get_compiler()
+                .map_err(|error| failure(source, error.to_string()))
+        };
+        let mut tool = find(&build)?;
         if tool.is_like_msvc() {
             let cause = "MSVC is not supported; set CC (or CXX) to GCC or Clang";
             return Err(failure(source, cause.to_owned()));
+        }
+        if tool.is_like_gnu() && cfg!(target_arch = "x86_64") {
+            tool = find(build.flag(GCC_X86_FLAG))?;
         }
         Ok(Self {
             tool,
