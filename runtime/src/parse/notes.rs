@@ -67,6 +67,12 @@ impl Notes {
         self.add(position, needs);
     }
 
+    /// Whether many notes lie at or past `position`.
+    pub fn are_many_from(&self, position: u32) -> bool {
+        let recent = self.0.last_chunk::<32>();
+        recent.is_some_and(|recent| recent.iter().all(|note| note.0 >= position))
+    }
+
     /// Removes the notes from `start` up to `end`, and returns their sum. With `and_later`, the sum
     /// includes those after `end`, which stay.
     pub fn take(&mut self, start: u32, end: u32, and_later: bool) -> Needs {

@@ -47,7 +47,13 @@ impl Stack {
             list,
             is_latest,
         } = portion;
-        let mut needs = lexer.notes.take(bytes.start, bytes.end, is_latest);
+        // A long replay seals many blocks far behind the parser, where taking notes would be quadratic. A
+        // block that no reparse can take over has no use for them, and leaves them to one around it.
+        let mut needs = if splice.is_none() && lexer.notes.are_many_from(bytes.end) {
+            Needs::NOTHING
+        } else {
+            lexer.notes.take(bytes.start, bytes.end, is_latest)
+        };
         let start = Position {
             byte: bytes.start,
             point: lexer.reader.source().point(bytes.start),

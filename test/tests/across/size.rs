@@ -7,7 +7,7 @@ use treewright::Node;
 use treewright_test::ours;
 use treewright_test::text::replace;
 
-use crate::languages::{C, JAVASCRIPT, JSON, Published, assert_same};
+use crate::languages::{C, JAVASCRIPT, JSON, Published, assert_same, language_of};
 
 const STEPS: usize = 20_000;
 
@@ -110,5 +110,43 @@ fn a_token_that_never_ends_is_not_read_again_from_each_opener() {
     // Read again from each, this would take 15 billion steps.
     let text = "x = y /* z;\n".repeat(50_000);
     let tree = ours::parse(language, &text);
+    assert_eq!(tree.root_node().end_byte(), text.len());
+}
+
+/// Every sum has as many readings as it has ways to be bracketed, and a name may be either kind.
+const AMBIGUOUS: &str = "conflicts: $ => [[$.sum], [$.left, $.right], [$.value, $.pattern]],
+    rules: {
+        text: $ => choice($._term, $.left, $.right),
+        _term: $ => choice($.name, $.sum, seq('(', $._term, ')')),
+        sum: $ => seq($._term, '+', $._term),
+        left: $ => seq('<', $.value),
+        right: $ => seq('<', $.pattern),
+        value: $ => choice($.name, seq('[', $.value, ']')),
+        pattern: $ => choice($.name, seq('[', $.pattern, ']')),
+        name: _ => /[a-z]/,
+    }";
+
+#[test]
+fn a_stretch_that_stays_ambiguous_outgrows_the_graph() {
+    let text = format!("<{}a{}", "[".repeat(STEPS), "]".repeat(STEPS));
+    let tree = ours::parse(&language_of(AMBIGUOUS), &text);
+    let root = tree.root_node();
+    assert_eq!(root.child(0).unwrap().kind(), "left");
+    assert_eq!(root.descendant_count(), 3 * STEPS + 5);
+}
+
+#[test]
+fn binary_data() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let text = Vec::from_iter((0..STEPS).map(|_| random.u8(..)));
+    let expected = JAVASCRIPT.stock_parser().parse(&text, None).unwrap();
+    assert_same(&ours::parse(JAVASCRIPT.tables(), &text), &expected, "bytes");
+}
+
+#[test]
+fn a_second_try_with_wider_caps_gives_up_on_a_hopeless_text() {
+    let text = format!("a{} +", "+a".repeat(300));
+    let tree = ours::parse(&language_of(AMBIGUOUS), &text);
+    assert!(tree.root_node().has_error());
     assert_eq!(tree.root_node().end_byte(), text.len());
 }

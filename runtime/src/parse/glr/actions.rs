@@ -6,8 +6,9 @@ use treewright_tables::{Action, ProductionId, StateId, SymbolId};
 
 use super::super::log::LogType;
 use super::Engine;
-use super::graph::{Course, NONE, Path, Vertex};
-use super::raw::{NeedsShape, RawId, Shape};
+use super::graph::{Course, Graph, NONE, Path, Vertex};
+use super::raw::{RawId, Shape};
+use super::ties::NeedsShape;
 use super::versions::{Status, Version};
 use crate::language::{END_OF_INPUT, ERROR, ERROR_STATE};
 use crate::lex::{Stalls, Token};
@@ -266,6 +267,7 @@ impl Engine<'_, '_, '_> {
             reduction.child_count.into(),
             &mut paths,
         );
+
         for rivals in paths.chunk_by(|a, b| a.base == b.base) {
             if self.glr.versions.len() > self.glr.graph.limits.versions_in_round + ended {
                 self.glr.graph.has_dropped = true;
@@ -344,10 +346,8 @@ impl Engine<'_, '_, '_> {
             return order.is_lt();
         }
         self.touch(base);
-        self.glr
-            .graph
-            .raws
-            .wins_tie(self.grammar, earlier, later)
+        let Graph { ties, raws, .. } = &mut self.glr.graph;
+        ties.later_wins((self.grammar, raws), earlier, later)
             .unwrap_or_else(|NeedsShape(start)| {
                 self.glr.shape_needed = Some(
                     self.glr

@@ -6,10 +6,11 @@ use treewright_tables::{Action, StateId};
 
 use super::super::log::{self, LogType};
 use super::super::session::Resume;
+use super::Engine;
 use super::graph::NONE;
+use super::limits::Retry;
 use super::raw::RawId;
 use super::versions::Status;
-use super::{Engine, Retry};
 use crate::language::{ERROR, ERROR_STATE, START_STATE};
 use crate::lex::Token;
 use crate::repair::{EditKind, Origin, Remedy};

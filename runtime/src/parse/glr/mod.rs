@@ -7,18 +7,22 @@
 
 mod actions;
 mod graph;
+mod hand_back;
+mod limits;
 mod mending;
 mod plain;
 mod raw;
 mod recovery;
 mod replay;
+mod ties;
 mod versions;
 
 use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
 use self::actions::Reading;
-use self::graph::{Graph, NONE, Path, Vertex};
+use self::graph::{Graph, Path};
+use self::limits::Retry;
 use self::recovery::Foothold;
 pub(crate) use self::recovery::{RecoveryOptions, SUMMARY_DEPTH};
 use self::replay::Replay;
@@ -26,8 +30,8 @@ use self::versions::{Status, Version};
 use super::log::LogType;
 use super::notes::Needs;
 use super::session::{Resume, Run};
-use super::stack::{Floor, Frame};
-use crate::language::{ERROR, ERROR_STATE, Grammar};
+use super::stack::Floor;
+use crate::language::Grammar;
 use crate::lex::Token;
 use crate::repair::Remedy;
 use crate::tree::block::Block;
@@ -35,51 +39,6 @@ use crate::tree::block::Block;
 const ROUNDS_BETWEEN_PROGRESS_CALLS: u32 = 16;
 /// Once this many readings of the whole text have been found, no further recovery starts.
 const MOST_READINGS: u32 = 6;
-
-/// Caps that keep the work for each token bounded, however ambiguous the text.
-#[derive(Clone, Copy, PartialEq)]
-struct Limits {
-    /// How many versions survive a round, and the highest index that one may have during it.
-    versions: usize,
-    versions_in_round: usize,
-    /// How many edges a vertex may have.
-    edges: usize,
-    /// How many ways back are followed at once.
-    paths: usize,
-}
-
-impl Limits {
-    /// Tree-sitter's.
-    const USUAL: Self = Self {
-        versions: 6,
-        versions_in_round: 10,
-        edges: 8,
-        paths: 64,
-    };
-    /// For a second try at a stretch in which the usual ones may have dropped the valid reading.
-    const WIDE: Self = Self {
-        versions: 64,
-        versions_in_round: 128,
-        edges: 64,
-        paths: 512,
-    };
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Self::USUAL
-    }
-}
-
-/// Whether to try again with wide limits when every version is stuck.
-#[derive(Clone, Copy, Default, PartialEq)]
-enum Retry {
-    #[default]
-    Possible,
-    /// This is the second try. The first got stuck at this offset.
-    UnderWay(u32),
-    NoMore,
-}
 
 pub(super) enum Outcome {
     /// The deterministic loop can go on.
@@ -102,6 +61,7 @@ pub(super) struct Glr {
     notes_before: usize,
     needs: Needs,
     retry: Retry,
+
     /// The furthest offset that any version has reached.
     furthest: u32,
     rounds: u32,
@@ -142,12 +102,7 @@ impl Glr {
             Resume::Lex(position, scanner) => (position, scanner, None),
             Resume::Token(token) => (token.lead, token.before, Some(token)),
         };
-        self.graph.limits = if let Retry::UnderWay(_) = retry {
-            Limits::WIDE
-        } else {
-            Limits::USUAL
-        };
-        self.graph.has_dropped = false;
+        (self.graph.limits, self.graph.has_dropped, self.graph.work) = (retry.limits(), false, 0);
         self.versions.clear();
         self.versions.push(Version {
             head: self.graph.lift_top(run.stack, position),
@@ -177,10 +132,29 @@ impl Glr {
             return Outcome::Rewind;
         }
         loop {
+            engine.curb_second_try();
+            if engine.glr.graph.is_due_for_collection() && engine.glr.best.is_none() {
+                engine.glr.collect(&mut engine.run.stack.floors);
+            }
             if let Some(outcome) = engine.round() {
                 return outcome;
             }
         }
+    }
+
+    /// Frees what only dead versions had. Between rounds none is stuck.
+    #[cold]
+    fn collect(&mut self, floors: &mut [Floor]) {
+        let old = std::mem::take(&mut self.summaries);
+        let mut roots: Vec<_> = floors.iter_mut().map(|floor| &mut floor.vertex).collect();
+        for Version { head, summary, .. } in &mut self.versions {
+            let first = self.summaries.len() as u32;
+            self.summaries
+                .extend(&old[summary.start as usize..summary.end as usize]);
+            *summary = first..self.summaries.len() as u32;
+            roots.push(head);
+        }
+        self.graph.collect(roots);
     }
 
     /// Where the engine took over: the end of the last token before, and the start of the next.
@@ -212,12 +186,7 @@ impl Engine<'_, '_, '_> {
                 start..end.saturating_add(end.saturating_sub(start)),
             ));
         }
-        let best_cost = self
-            .glr
-            .best
-            .as_ref()
-            .map(|best| self.glr.graph.raws[best.root].cost);
-        if self.glr.versions.is_empty() || best_cost.is_some_and(|cost| cost < lowest_cost) {
+        if self.glr.versions.is_empty() || self.best_cost().is_some_and(|cost| cost < lowest_cost) {
             return Some(Outcome::Finished(self.finish()));
         }
         if self.is_settled()
@@ -233,6 +202,11 @@ impl Engine<'_, '_, '_> {
         let is_recovering = self.glr.needs.context;
         (is_due && self.run.is_cancelled(self.glr.furthest, is_recovering))
             .then_some(Outcome::Cancelled)
+    }
+
+    /// That of the best reading of the whole text so far.
+    fn best_cost(&self) -> Option<i64> {
+        Some(self.glr.graph.raws[self.glr.best.as_ref()?.root].cost)
     }
 
     /// Runs a version until it is ahead of all others or, unless it is the first, level with them.
@@ -264,9 +238,14 @@ impl Engine<'_, '_, '_> {
             return ControlFlow::Continue(None);
         };
         let mut cost = None;
+        // Recovery only adds to a version's cost, so it could not beat such a reading.
+        let is_beaten = self.best_cost().is_some_and(|best| best < self.cost(first));
         if let (Status::Stuck(token), true) = (first.status, may_recover) {
             let token = self.glr.graph.raws.tokens[token as usize];
             cost = Some(self.cost(first));
+            if is_beaten {
+                return ControlFlow::Continue(cost);
+            }
             if self.try_again(&token) {
                 return ControlFlow::Continue(None);
             }
@@ -278,133 +257,5 @@ impl Engine<'_, '_, '_> {
         }
         self.glr.versions.retain(|version| !is_stuck(version));
         ControlFlow::Continue(cost)
-    }
-
-    /// Starts the stretch again if its limits may be to blame for an error at `token`, or if wider
-    /// ones have not helped.
-    fn try_again(&mut self, token: &Token) -> bool {
-        let retry = match self.glr.retry {
-            _ if self.glr.best.is_some() => Retry::Possible,
-            Retry::Possible if self.glr.graph.has_dropped => Retry::UnderWay(token.start),
-            Retry::UnderWay(first_failure) if token.start <= first_failure => Retry::NoMore,
-            _ => Retry::Possible,
-        };
-        if retry == Retry::Possible {
-            (self.glr.retry, self.glr.graph.limits) = (Retry::NoMore, Limits::USUAL);
-            return false;
-        }
-        self.glr.start(self.run, retry);
-        true
-    }
-
-    /// Whether one version is left, and all that the engine knows beyond its stack has lapsed.
-    fn is_settled(&self) -> bool {
-        let [version] = &self.glr.versions[..] else {
-            return false;
-        };
-        let head = &self.glr.graph[version.head];
-        let is_past_error = version.nodes_at_error.is_none_or(|nodes| {
-            let last = (head.raw != NONE).then(|| &self.glr.graph.raws[head.raw]);
-            head.nodes > nodes && last.is_some_and(|raw| raw.end > raw.start && !raw.has_error)
-        });
-        version.status == Status::Running
-            && head.state != ERROR_STATE
-            && version.summary.is_empty()
-            && head.position >= self.glr.furthest
-            && head.position > self.glr.origin_bounds().0
-            && is_past_error
-            && self.glr.best.is_none()
-            && self.run.zones.next_start(head.position) > head.position
-            && self.run.mender.script.next_zone(head.position) > head.position
-    }
-
-    fn hand_back(&mut self) -> Option<Resume> {
-        let token = self.next_token(0);
-        let Version {
-            head,
-            scanner,
-            guard,
-            ..
-        } = self.glr.versions[0];
-        let Vertex {
-            state, position, ..
-        } = self.glr.graph[head];
-        let base = self.queue_only_reading();
-        let shifts = |token: Token| {
-            token.symbol != ERROR && self.grammar.step(state, token.symbol).is_shift()
-        };
-        if base.is_none() && !token.is_some_and(shifts) {
-            // The loop would only come straight back.
-            self.glr.given_token = token;
-            return None;
-        }
-
-        if self.glr.needs.context {
-            self.run.mender.note_recovery(position);
-        }
-        self.run.lexer.notes.fold(
-            self.glr.notes_before,
-            self.glr.origin_bounds().1,
-            self.glr.needs,
-        );
-        let stack = &mut *self.run.stack;
-        if let Some(slot) = base {
-            self.glr
-                .replay
-                .run(&self.glr.graph.raws, slot, stack, self.run.lexer);
-        } else {
-            self.run.log.say(LogType::Parse, || {
-                format!("postpone a choice at byte {position}")
-            });
-            let slot = stack.frames.len();
-            stack
-                .frames
-                .push(Frame::base(state, position, stack.log.len()));
-            stack.floors.push(Floor { slot, vertex: head });
-            stack.watch_top();
-            let vertex = &mut self.glr.graph[head];
-            (vertex.slot, vertex.is_flat) = (slot as u32, true);
-        }
-        *self.run.guard = guard;
-        Some(token.map_or(Resume::Lex(position, scanner), Resume::Token))
-    }
-
-    /// If the one version has one reading above the flat stack, queues that for replay and returns
-    /// the slot that it stands on.
-    fn queue_only_reading(&mut self) -> Option<usize> {
-        let Glr {
-            graph,
-            versions,
-            replay,
-            ..
-        } = &mut *self.glr;
-        replay.clear();
-        let mut at = versions[0].head;
-        while !graph[at].is_flat {
-            graph.expand(self.grammar, self.run.stack, at);
-            let vertex = &graph[at];
-            if vertex.next_edge != NONE || vertex.raw == NONE {
-                return None;
-            }
-            replay.queue(vertex.raw, vertex.state);
-            at = vertex.below;
-        }
-        Some(graph[at].slot as usize)
-    }
-
-    fn finish(&mut self) -> Option<Arc<Block>> {
-        let Glr {
-            graph,
-            best,
-            replay,
-            ..
-        } = &mut *self.glr;
-        let best = best.take()?;
-        replay.clear();
-        for at in best.nodes.rev() {
-            replay.queue(graph.raws.children[at as usize], ERROR_STATE);
-        }
-        replay.run(&graph.raws, 0, self.run.stack, self.run.lexer);
-        Some(self.run.stack.finish(self.run.lexer, &best.end))
     }
 }

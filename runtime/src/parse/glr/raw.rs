@@ -10,7 +10,7 @@ use std::ops::Range;
 use treewright_tables::{ProductionId, SymbolId};
 
 use super::super::stack::{Stack, top_level};
-use crate::language::{ERROR, Grammar, HIDDEN_ERROR};
+use crate::language::{Grammar, HIDDEN_ERROR};
 use crate::lex::{ScanStates, Source, Token, TokenSource};
 
 pub(super) type RawId = u32;
@@ -62,7 +62,6 @@ pub(super) struct Raw {
     pub precedence: i32,
     /// How many visible nodes it has, itself included.
     pub nodes: i32,
-
     /// How many visible nodes stand in its place if it is hidden, once that has been asked.
     pub stand_ins: Option<u32>,
 }
@@ -81,7 +80,6 @@ impl Raw {
             cost: 0,
             precedence: 0,
             nodes: 0,
-
             stand_ins: None,
         }
     }
@@ -91,9 +89,6 @@ impl Raw {
         COST_OF_RECOVERY + cost_of_text(source, self.start, self.end)
     }
 }
-
-/// A comparison reached a node of the flat stack that starts here, and needs its shape.
-pub(super) struct NeedsShape(pub u32);
 
 #[derive(Default)]
 pub(super) struct Raws {
@@ -314,37 +309,62 @@ impl Raws {
         (self[a].cost, self[b].precedence).cmp(&(self[b].cost, self[a].precedence))
     }
 
-    /// Whether `later` beats `earlier`, which ranks the same.
-    pub fn wins_tie(
-        &self,
-        grammar: &Grammar,
-        earlier: RawId,
-        later: RawId,
-    ) -> Result<bool, NeedsShape> {
-        if self[earlier].has_error {
-            return Ok(true);
-        }
-        let mut pairs = vec![(earlier, later)];
-        while let Some((a, b)) = pairs.pop() {
-            let (x, y) = (&self[a], &self[b]);
-            if a == b {
-                continue;
+    /// Keeps only these nodes and their descendants.
+    pub fn retain(&mut self, roots: impl Iterator<Item = RawId>) -> Renumbering {
+        let mut is_live = vec![false; self.nodes.len()];
+        roots.for_each(|root| is_live[root as usize] = true);
+        // A node comes after its children.
+        for id in (0..self.nodes.len()).rev() {
+            if is_live[id] {
+                let children = self.children_of(id as RawId);
+                children.iter().for_each(|&id| is_live[id as usize] = true);
             }
-            let is_token = x.symbol < grammar.vocabulary.token_count || x.symbol == ERROR;
-            let order = match (x.shape, y.shape) {
-                _ if x.symbol != y.symbol => x.symbol.cmp(&y.symbol),
-                (Shape::Branch { .. }, Shape::Branch { .. }) => {
-                    self.children_of(a).len().cmp(&self.children_of(b).len())
+        }
+        let renumbering = Renumbering::retain(&mut self.nodes, &is_live);
+        let (mut tokens, mut children) = (Vec::new(), Vec::new());
+        for raw in &mut self.nodes {
+            match &mut raw.shape {
+                Shape::Token(index) | Shape::Missing(index) => {
+                    tokens.push(self.tokens[*index as usize]);
+                    *index = tokens.len() as u32 - 1;
                 }
-                _ if is_token => Ordering::Equal,
-                _ => return Err(NeedsShape(x.start.min(y.start))),
-            };
-            if order.is_ne() {
-                return Ok(order.is_gt());
+                Shape::Branch { first, last, .. } => {
+                    let old = *first as usize..*last as usize;
+                    *first = children.len() as u32;
+                    children.extend_from_slice(&self.children[old]);
+                    *last = children.len() as u32;
+                }
+                Shape::Frame(_) | Shape::Records { .. } => {}
             }
-            let children = self.children_of(a).iter().zip(self.children_of(b));
-            pairs.extend(children.rev().map(|(&a, &b)| (a, b)));
         }
-        Ok(false)
+        children.iter_mut().for_each(|id| renumbering.update(id));
+        (self.tokens, self.children) = (tokens, children);
+        renumbering
+    }
+}
+
+/// Where the items of a list have moved to.
+pub(super) struct Renumbering(Vec<u32>);
+
+impl Renumbering {
+    /// Removes the items that are not live.
+    pub fn retain<T: Copy>(items: &mut Vec<T>, is_live: &[bool]) -> Self {
+        let mut count = 0;
+        let place = |(index, &is_live)| {
+            let place = count;
+            if is_live {
+                items[place] = items[index];
+                count += 1;
+            }
+            place as u32
+        };
+        let places = is_live.iter().enumerate().map(place).collect();
+        items.truncate(count);
+        Self(places)
+    }
+
+    /// Changes a live item's old index to its new one. A number that is no index stays.
+    pub fn update(&self, index: &mut u32) {
+        *index = self.0.get(*index as usize).map_or(*index, |&place| place);
     }
 }

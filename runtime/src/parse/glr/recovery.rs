@@ -10,11 +10,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 use treewright_tables::{Action, StateId, SymbolId};
 
 use super::super::log::{self, LogType};
+use super::Engine;
 use super::actions::Reduction;
 use super::graph::{Course, NONE, Vertex, VertexId};
+use super::limits::Limits;
 use super::raw::{COST_OF_SKIPPED_NODE, Raw, RawId, Shape, cost_of_text};
 use super::versions::{Contest, Standing, Status};
-use super::{Engine, Limits};
 use crate::language::automaton::Actions;
 use crate::language::{END_OF_INPUT, ERROR, ERROR_STATE, Grammar, HIDDEN_ERROR, START_STATE};
 use crate::lex::Token;
@@ -402,12 +403,7 @@ impl Engine<'_, '_, '_> {
 
     /// Whether a version that had this cost would be pointless beside the others.
     fn is_outclassed(&mut self, index: usize, cost: i64) -> bool {
-        if self
-            .glr
-            .best
-            .as_ref()
-            .is_some_and(|best| self.glr.graph.raws[best.root].cost <= cost)
-        {
+        if self.best_cost().is_some_and(|best| best <= cost) {
             return true;
         }
         let position = self.head(index).position;
