@@ -31,6 +31,7 @@ use crate::table::Table;
 /// Each figure by name, in the order of the report.
 const FIGURES: &[(&str, Figure)] = &[
     ("parse", runtime::parse),
+    ("parse-by-turns", runtime::parse_by_turns),
     ("parse-stock-compiled", runtime::parse_stock_compiled),
     ("memory", memory::trees),
     ("walk", runtime::walk),
