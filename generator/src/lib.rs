@@ -7,6 +7,7 @@ pub mod conflict;
 pub mod files;
 pub mod inputs;
 pub mod inspect;
+pub mod leash;
 pub mod limits;
 pub mod project;
 pub mod scanner;
