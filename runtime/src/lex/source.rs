@@ -50,6 +50,11 @@ pub(crate) struct Survey {
 }
 
 impl Survey {
+    /// Roughly how much memory it holds.
+    pub fn bytes(&self) -> usize {
+        self.buffer.capacity() + self.table.starts.capacity() * size_of::<u32>()
+    }
+
     pub fn clear(&mut self, will_skip: bool) {
         self.step = if will_skip { FIRST_STEP } else { LAST_STEP };
         self.table.clear();

@@ -7,6 +7,7 @@ mod glr;
 mod labels;
 mod log;
 mod notes;
+mod options;
 mod pack;
 mod reduce;
 mod reuse;
@@ -15,108 +16,32 @@ mod seal;
 mod session;
 mod splice;
 mod stack;
+mod texts;
 mod tip;
 
-use std::ops::ControlFlow;
 use std::sync::Arc;
 
 pub(crate) use self::glr::RecoveryOptions;
 use self::log::Log;
 pub use self::log::{LogType, Logger};
 pub(crate) use self::notes::{Needs, Notes};
+pub use self::options::{ParseOptions, ParseState};
 use self::session::Session;
 pub(crate) use self::splice::Splice;
 use crate::dot::LogGraph;
 use crate::language::{Language, LanguageError, LanguageRef};
-use crate::lex::{Decode, Encoding, MAX_LENGTH, Text};
-use crate::position::{Point, Range, Span};
+use crate::lex::{Encoding, MAX_LENGTH, Text};
+use crate::position::{Range, Span};
 use crate::repair::Mode;
 use crate::tree::Tree;
-
-type ProgressCallback<'a> = &'a mut dyn FnMut(&ParseState) -> ControlFlow<()>;
-
-/// How far a parse has come.
-pub struct ParseState {
-    position: u32,
-    has_error: bool,
-}
-
-impl ParseState {
-    /// The offset that the parser has reached.
-    #[must_use]
-    pub const fn current_byte_offset(&self) -> usize {
-        self.position as usize
-    }
-
-    /// Whether the parser is recovering from a syntax error.
-    #[must_use]
-    pub const fn has_error(&self) -> bool {
-        self.has_error
-    }
-}
-
-/// Options for one call of a parser.
-///
-/// ```
-/// # use std::ops::ControlFlow;
-/// # use treewright::{ParseOptions, ParseState, Parser};
-/// let mut parser = Parser::new();
-/// parser.set_language(&tree_sitter_json::LANGUAGE.into())?;
-/// let text = "[1, 2, 3]\n".repeat(1000);
-/// let mut read = |offset, _| &text.as_bytes()[offset..];
-///
-/// let mut stop_early = |state: &ParseState| match state.current_byte_offset() {
-///     ..5000 => ControlFlow::Continue(()),
-///     _ => ControlFlow::Break(()),
-/// };
-/// let options = ParseOptions::new().progress_callback(&mut stop_early);
-/// assert!(parser.parse_with_options(&mut read, None, Some(options)).is_none());
-///
-/// // The next call goes on from there.
-/// let tree = parser.parse_with_options(&mut read, None, None).unwrap();
-/// assert_eq!(tree.root_node().child_count(), 1000);
-/// # Ok::<(), treewright::LanguageError>(())
-/// ```
-#[derive(Default)]
-pub struct ParseOptions<'a> {
-    /// Called every few hundred bytes. If it breaks, the parse is cancelled.
-    pub progress_callback: Option<ProgressCallback<'a>>,
-}
-
-impl<'a> ParseOptions<'a> {
-    /// No options.
-    #[must_use]
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Sets the progress callback.
-    #[must_use]
-    pub fn progress_callback<F: FnMut(&ParseState) -> ControlFlow<()>>(
-        self,
-        callback: &'a mut F,
-    ) -> Self {
-        Self {
-            progress_callback: Some(callback),
-        }
-    }
-
-    /// The same options for one call, leaving these for another.
-    #[must_use]
-    pub fn reborrow(&mut self) -> ParseOptions<'_> {
-        let callback = self.progress_callback.as_mut();
-        ParseOptions {
-            progress_callback: callback.map(|callback| &mut **callback as _),
-        }
-    }
-}
 
 /// The index of an included range that ends before it starts, or starts before the last one ends.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("included range {0} is out of order")]
 pub struct IncludedRangesError(pub usize);
 
-/// Makes trees from texts. Keep one and use it again: it holds on to its working memory.
+/// Makes trees from texts. Keep one and use it again: it holds on to its working memory,
+/// unless a text made that unusually large.
 ///
 /// Every way of parsing gives a tree for any text at all, and `None` only if no language is set,
 /// the old tree is of another language, the text is about 4 GiB long or more, or the parse was
@@ -238,135 +163,6 @@ impl Parser {
         self.ranges.iter().map(|&range| range.into()).collect()
     }
 
-    /// Parses UTF-8 text. `old_tree` is the tree of an earlier version, on which [`Tree::edit`] has
-    /// been called for each change since. It makes the parse faster, and never changes the result.
-    pub fn parse(&mut self, text: impl AsRef<[u8]>, old_tree: Option<&Tree>) -> Option<Tree> {
-        self.parse_slice(text.as_ref(), Encoding::Utf8, old_tree, None)
-    }
-
-    /// Parses text in any encoding, with options.
-    pub fn parse_slice(
-        &mut self,
-        text: &[u8],
-        encoding: Encoding<'_>,
-        old_tree: Option<&Tree>,
-        options: Option<ParseOptions<'_>>,
-    ) -> Option<Tree> {
-        if text.len() >= MAX_LENGTH as usize {
-            return None;
-        }
-        self.run(Text::Whole(text), encoding, old_tree, options)
-    }
-
-    /// Parses text in any encoding that comes in pieces. `callback` is given a byte offset and its
-    /// point, and returns some of the text from there: any amount, but none only at the end.
-    pub fn parse_pieces<T: AsRef<[u8]>>(
-        &mut self,
-        callback: &mut impl FnMut(usize, Point) -> T,
-        encoding: Encoding<'_>,
-        old_tree: Option<&Tree>,
-        options: Option<ParseOptions<'_>>,
-    ) -> Option<Tree> {
-        let read = &mut |offset, point, take: &mut dyn FnMut(&[u8])| {
-            take(callback(offset, point).as_ref())
-        };
-        self.run(Text::Pieces(read), encoding, old_tree, options)
-    }
-
-    /// Parses UTF-8 text that comes in pieces, as from a rope. See [`Self::parse_pieces`].
-    ///
-    /// ```
-    /// # use treewright::{Parser, Point};
-    /// let mut parser = Parser::new();
-    /// parser.set_language(&tree_sitter_json::LANGUAGE.into())?;
-    /// let lines = ["[1,\n", " 2]\n"];
-    /// let mut read = |_, at: Point| lines.get(at.row).map_or("", |line| &line[at.column..]);
-    /// let tree = parser.parse_with_options(&mut read, None, None).unwrap();
-    /// assert_eq!(tree.root_node().to_sexp(), "(document (array (number) (number)))");
-    /// # Ok::<(), treewright::LanguageError>(())
-    /// ```
-    pub fn parse_with_options<T: AsRef<[u8]>, F: FnMut(usize, Point) -> T>(
-        &mut self,
-        callback: &mut F,
-        old_tree: Option<&Tree>,
-        options: Option<ParseOptions<'_>>,
-    ) -> Option<Tree> {
-        self.parse_pieces(callback, Encoding::Utf8, old_tree, options)
-    }
-
-    /// Parses UTF-16 text whose code units lie in memory with the low byte first. The tree's
-    /// offsets and columns still count bytes.
-    pub fn parse_utf16_le(
-        &mut self,
-        input: impl AsRef<[u16]>,
-        old_tree: Option<&Tree>,
-    ) -> Option<Tree> {
-        self.parse_slice(as_bytes(input.as_ref()), Encoding::Utf16Le, old_tree, None)
-    }
-
-    /// Like [`Self::parse_utf16_le`], with the high byte first.
-    pub fn parse_utf16_be(
-        &mut self,
-        input: impl AsRef<[u16]>,
-        old_tree: Option<&Tree>,
-    ) -> Option<Tree> {
-        self.parse_slice(as_bytes(input.as_ref()), Encoding::Utf16Be, old_tree, None)
-    }
-
-    /// Like [`Self::parse_utf16_le`], for text in pieces. The offset and the column that `callback`
-    /// is given count code units.
-    pub fn parse_utf16_le_with_options<T: AsRef<[u16]>, F: FnMut(usize, Point) -> T>(
-        &mut self,
-        callback: &mut F,
-        old_tree: Option<&Tree>,
-        options: Option<ParseOptions<'_>>,
-    ) -> Option<Tree> {
-        self.parse_units(callback, Encoding::Utf16Le, old_tree, options)
-    }
-
-    /// Like [`Self::parse_utf16_le_with_options`], with the high byte first.
-    pub fn parse_utf16_be_with_options<T: AsRef<[u16]>, F: FnMut(usize, Point) -> T>(
-        &mut self,
-        callback: &mut F,
-        old_tree: Option<&Tree>,
-        options: Option<ParseOptions<'_>>,
-    ) -> Option<Tree> {
-        self.parse_units(callback, Encoding::Utf16Be, old_tree, options)
-    }
-
-    /// Like [`Self::parse_with_options`], for text that `D` decodes.
-    pub fn parse_custom_encoding<D: Decode, T: AsRef<[u8]>, F: FnMut(usize, Point) -> T>(
-        &mut self,
-        callback: &mut F,
-        old_tree: Option<&Tree>,
-        options: Option<ParseOptions<'_>>,
-    ) -> Option<Tree> {
-        self.parse_pieces(
-            callback,
-            Encoding::Custom(&|bytes| D::decode(bytes)),
-            old_tree,
-            options,
-        )
-    }
-
-    fn parse_units<T: AsRef<[u16]>>(
-        &mut self,
-        callback: &mut impl FnMut(usize, Point) -> T,
-        encoding: Encoding<'_>,
-        old_tree: Option<&Tree>,
-        options: Option<ParseOptions<'_>>,
-    ) -> Option<Tree> {
-        let read = &mut |offset: usize, point: Point, take: &mut dyn FnMut(&[u8])| {
-            let units = callback(offset / 2, Point::new(point.row, point.column / 2));
-            take(
-                as_bytes(units.as_ref())
-                    .get(offset % 2..)
-                    .unwrap_or_default(),
-            );
-        };
-        self.run(Text::Pieces(read), encoding, old_tree, options)
-    }
-
     fn run(
         &mut self,
         text: Text<'_>,
@@ -399,9 +195,4 @@ impl Parser {
         }
         tree.filter(|tree| tree.root_node().end_byte() != MAX_LENGTH as usize)
     }
-}
-
-fn as_bytes(units: &[u16]) -> &[u8] {
-    // SAFETY: the same memory, as a type that any bits are valid for and that needs no alignment.
-    unsafe { std::slice::from_raw_parts(units.as_ptr().cast(), size_of_val(units)) }
 }

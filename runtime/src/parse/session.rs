@@ -7,10 +7,10 @@ use std::sync::{Arc, Weak};
 use super::deterministic::Exit;
 use super::glr::{Glr, Outcome};
 use super::log::{Log, LogType};
+use super::options::{ParseState, ProgressCallback};
 use super::reuse::OldBlocks;
 use super::scout::Scout;
 use super::stack::Stack;
-use super::{ParseState, ProgressCallback};
 use crate::language::{Grammar, Language};
 use crate::lex::{
     Encoding, LexMemory, Lexer, MAX_LENGTH, ScanState, Scanner, Source, StallGuard, Survey, Text,
@@ -19,6 +19,9 @@ use crate::lex::{
 use crate::position::Span;
 use crate::repair::{Diagnostic, Mender, Mode};
 use crate::tree::Tree;
+
+/// A parser keeps working memory of about this size for the next parse, and no more.
+const KEPT_BYTES: usize = 16 << 20;
 
 /// Where an engine takes over, with the stack as it is.
 #[derive(Clone, Copy)]
@@ -134,6 +137,9 @@ impl Session {
     /// Abandons any parse, and lets go of the trees that it refers to.
     pub fn abandon(&mut self) {
         self.job = None;
+        if self.stack.bytes() + self.glr.bytes() + self.survey.bytes() > KEPT_BYTES {
+            (self.stack, self.glr, self.survey, self.lexing) = Default::default();
+        }
         self.stack.clear();
         self.old_blocks.reset(None, &[], &[]);
     }

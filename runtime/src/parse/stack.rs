@@ -172,6 +172,11 @@ impl Stack {
         ) = (0, 0, None, 0);
     }
 
+    /// Roughly how much memory it holds.
+    pub fn bytes(&self) -> usize {
+        self.frames.capacity() * size_of::<Frame>() + self.log.capacity() * size_of::<Draft>()
+    }
+
     #[inline]
     pub fn top_slot(&self) -> usize {
         self.frames.len() - 1

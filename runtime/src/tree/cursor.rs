@@ -37,15 +37,6 @@ pub struct TreeCursor<'tree> {
     depth: u32,
 }
 
-/// How many nodes a record stands for among its siblings.
-fn width(place: Place<'_>) -> u32 {
-    if place.facts().is_special() {
-        place.linked().map_or(0, |block| block.counts.children)
-    } else {
-        1
-    }
-}
-
 impl<'tree> TreeCursor<'tree> {
     pub(crate) fn new(node: Node<'tree>) -> Self {
         Self {
@@ -120,14 +111,7 @@ impl<'tree> TreeCursor<'tree> {
 
     /// Moves to the last child, if there is one.
     pub fn goto_last_child(&mut self) -> bool {
-        let Some(last) = self
-            .node()
-            .place
-            .inside(0)
-            .places()
-            .filter(|&p| width(p) > 0)
-            .last()
-        else {
+        let Some(last) = self.walk.at.place.last_inside() else {
             return false;
         };
         self.walk.down();
@@ -165,7 +149,7 @@ impl<'tree> TreeCursor<'tree> {
         }
         self.goto_sibling(Self::settle_on_first, |_, Step { place, end, .. }| {
             let mut rest = place.block.siblings(place.index(), end.into()).skip(1);
-            rest.find(|&index| width(place.at(index)) > 0)
+            rest.find(|&index| place.at(index).width() > 0)
         })
     }
 
@@ -178,7 +162,7 @@ impl<'tree> TreeCursor<'tree> {
                 container.index() + 1
             };
             let before = place.block.siblings(first, place.index());
-            before.filter(|&index| width(place.at(index)) > 0).last()
+            before.filter(|&index| place.at(index).width() > 0).last()
         })
     }
 
@@ -211,21 +195,14 @@ impl<'tree> TreeCursor<'tree> {
     /// From a link that holds some node, goes to the first one.
     fn settle_on_first(&mut self) {
         while self.walk.at.place.facts().is_special() && self.walk.down() {
-            while width(self.walk.at.place) == 0 && self.walk.forward() {}
+            while self.walk.at.place.width() == 0 && self.walk.forward() {}
         }
     }
 
     /// From a link that holds some node, goes to the last one.
     fn settle_on_last(&mut self) {
         while self.walk.at.place.facts().is_special() {
-            let last = self
-                .walk
-                .at
-                .place
-                .inside(0)
-                .places()
-                .filter(|&p| width(p) > 0)
-                .last();
+            let last = self.walk.at.place.last_inside();
             let Some(last) = last.filter(|_| self.walk.down()) else {
                 return;
             };
@@ -243,7 +220,7 @@ impl<'tree> TreeCursor<'tree> {
         let mut index = 0;
         loop {
             let place = self.walk.at.place;
-            if width(place) > 0 && wanted(&self.walk) {
+            if place.width() > 0 && wanted(&self.walk) {
                 if !place.facts().is_special() {
                     self.depth += 1;
                     return Some(index);
@@ -251,7 +228,7 @@ impl<'tree> TreeCursor<'tree> {
                 self.walk.down();
                 continue;
             }
-            index += width(place) as usize;
+            index += place.width() as usize;
             while !self.walk.forward() {
                 self.walk.up();
                 if self.walk.above.len() == height {

@@ -2,6 +2,7 @@
 
 pub(crate) mod block;
 mod changes;
+mod covering;
 mod cursor;
 mod edit;
 mod navigation;

@@ -1,20 +1,19 @@
-//! Getting from a node to its children, siblings, parent and descendants.
+//! Getting from a node to its children, siblings and parent.
 
 use std::num::NonZeroU16;
 
 use treewright_tables::FieldId;
 
-use super::block::Counts;
 use super::place::{Place, Run, Verdict};
 use super::record::Facts;
 use super::{Node, TreeCursor};
-use crate::language::ERROR;
+
 use crate::language::origins::Tag;
-use crate::position::{Extent, Point, narrow};
+use crate::position::narrow;
 
 /// Which nodes a search counts.
 #[derive(Clone, Copy, PartialEq)]
-enum Among {
+pub(super) enum Among {
     All,
     /// A search for these looks into an anonymous node's children too, one level down.
     Named,
@@ -25,28 +24,21 @@ impl<'tree> Node<'tree> {
         self.place.inside(0)
     }
 
-    fn child_counts(&self) -> Counts {
-        let run = self.child_run();
-        self.place
-            .block
-            .count(self.grammar(), run.first.index(), run.end)
-    }
-
     /// How many children it has.
     #[must_use]
     pub fn child_count(&self) -> u32 {
-        let block = self.place.block;
-        let count = |place: Place<'_>| match place.facts() {
-            facts if facts.is_special() => block.linked(facts).map_or(0, |b| b.counts.children),
-            _ => 1,
-        };
-        self.child_run().places().map(count).sum()
+        self.child_run().places().map(Place::width).sum()
     }
 
     /// How many named children it has.
     #[must_use]
     pub fn named_child_count(&self) -> usize {
-        self.child_counts().named as usize
+        let run = self.child_run();
+        let counts = self
+            .place
+            .block
+            .count(self.grammar(), run.first.index(), run.end);
+        counts.named as usize
     }
 
     /// Its child at an index from 0. To visit them all, [`Self::children`] is faster.
@@ -79,12 +71,7 @@ impl<'tree> Node<'tree> {
 
     fn nth_child(&self, mut index: u32, among: Among) -> Option<(Place<'tree>, FieldId)> {
         self.child_run().find(&mut |place| {
-            let counts = place.block.count_one(self.grammar(), place.index());
-            let count = if among == Among::All {
-                counts.children
-            } else {
-                counts.named_within
-            };
+            let count = self.count(place, among);
             if index >= count {
                 index -= count;
                 Verdict::Skip
@@ -96,7 +83,7 @@ impl<'tree> Node<'tree> {
         })
     }
 
-    fn is_among(&self, place: Place<'_>, among: Among) -> bool {
+    pub(super) fn is_among(&self, place: Place<'_>, among: Among) -> bool {
         let facts = place.facts();
         !facts.is_special() && (among == Among::All || self.grammar().kind(facts.kind).named)
     }
@@ -104,18 +91,24 @@ impl<'tree> Node<'tree> {
     /// Takes a record that counts, and enters one that holds any that do.
     fn judge(&self, place: Place<'_>, among: Among) -> Verdict {
         if self.is_among(place, among) {
-            return Verdict::Take;
-        }
-        let counts = place.block.count_one(self.grammar(), place.index());
-        let count = if among == Among::All {
-            counts.children
-        } else {
-            counts.named_within
-        };
-        if count > 0 {
+            Verdict::Take
+        } else if self.count(place, among) > 0 {
             Verdict::Enter
         } else {
             Verdict::Skip
+        }
+    }
+
+    /// How many nodes that count a record is or holds.
+    fn count(&self, place: Place<'_>, among: Among) -> u32 {
+        match among {
+            Among::All => place.width(),
+            Among::Named => {
+                place
+                    .block
+                    .count_one(self.grammar(), place.index())
+                    .named_within
+            }
         }
     }
 
@@ -326,87 +319,6 @@ impl<'tree> Node<'tree> {
                 false => Verdict::Skip,
             })?;
         Some(self.at(place))
-    }
-
-    /// The smallest node under this one that covers the bytes from `start` to `end`, or else this
-    /// one. Between two tokens, an empty range belongs to the second.
-    #[must_use]
-    pub fn descendant_for_byte_range(&self, start: usize, end: usize) -> Option<Self> {
-        self.covering(
-            (narrow(start), narrow(end)),
-            Among::All,
-            Place::start_byte,
-            Place::end_byte,
-        )
-    }
-
-    /// Like [`Self::descendant_for_byte_range`], among named nodes.
-    #[must_use]
-    pub fn named_descendant_for_byte_range(&self, start: usize, end: usize) -> Option<Self> {
-        self.covering(
-            (narrow(start), narrow(end)),
-            Among::Named,
-            Place::start_byte,
-            Place::end_byte,
-        )
-    }
-
-    /// Like [`Self::descendant_for_byte_range`], with points.
-    #[must_use]
-    pub fn descendant_for_point_range(&self, start: Point, end: Point) -> Option<Self> {
-        let range: (Extent, Extent) = (start.into(), end.into());
-        self.covering(range, Among::All, Place::start_point, Place::end_point)
-    }
-
-    /// Like [`Self::descendant_for_point_range`], among named nodes.
-    #[must_use]
-    pub fn named_descendant_for_point_range(&self, start: Point, end: Point) -> Option<Self> {
-        let range: (Extent, Extent) = (start.into(), end.into());
-        self.covering(range, Among::Named, Place::start_point, Place::end_point)
-    }
-
-    fn is_trailing(&self, place: Place<'_>) -> bool {
-        let facts = place.facts();
-        facts.kind != ERROR
-            && self
-                .grammar()
-                .origins
-                .tags(facts.origin)
-                .contains(&Tag::Trailing)
-    }
-
-    fn covering<T: Ord + Copy>(
-        &self,
-        (start, end): (T, T),
-        among: Among,
-        start_of: impl Fn(Place<'tree>) -> T,
-        end_of: impl Fn(Place<'tree>) -> T,
-    ) -> Option<Self> {
-        if start > end {
-            return None;
-        }
-        let mut judge = |place: Place<'tree>| {
-            let place_end = end_of(place);
-            if place_end < end || start_of(place) > start {
-                Verdict::Skip
-            } else if place.linked().is_some() {
-                Verdict::Enter
-            } else if place_end > start
-                || (place.start_byte() == place.end_byte() && !self.is_trailing(place))
-            {
-                Verdict::Take
-            } else {
-                Verdict::Skip
-            }
-        };
-        let (mut best, mut current) = (self.place, self.place);
-        while let Some((child, _)) = current.inside(0).find(&mut judge) {
-            current = child;
-            if self.is_among(child, among) {
-                best = child;
-            }
-        }
-        Some(self.at(best))
     }
 }
 

@@ -1,11 +1,9 @@
 //! A record together with where its block lies, and the ways to get from one to another.
-//!
-//! Searches here recurse into links among siblings. That is bounded by a block's `level`, which is
-//! logarithmic, and not by the depth of the tree.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use smallvec::SmallVec;
 use treewright_tables::FieldId;
 
 use super::block::Block;
@@ -147,6 +145,21 @@ impl<'t> Place<'t> {
         }
     }
 
+    /// How many nodes this record stands for among its siblings.
+    #[inline]
+    pub fn width(self) -> u32 {
+        if self.facts().is_special() {
+            self.linked().map_or(0, |block| block.counts.children)
+        } else {
+            1
+        }
+    }
+
+    /// The last of the records under this one that stands for any node.
+    pub fn last_inside(self) -> Option<Self> {
+        self.inside(0).places().filter(|it| it.width() > 0).last()
+    }
+
     /// How many nodes this record stands for, with all their descendants.
     pub fn node_count(self) -> u32 {
         let before = |index| self.block.nodes_before(index);
@@ -163,33 +176,51 @@ impl<'t> Run<'t> {
     }
 
     /// The first record that `judge` takes, with its field.
+    #[inline]
     pub fn find(
         self,
         judge: &mut impl FnMut(Place<'t>) -> Verdict,
     ) -> Option<(Place<'t>, FieldId)> {
-        self.places().find_map(|place| match judge(place) {
-            Verdict::Skip => None,
-            Verdict::Enter => place.inside(self.field).find(judge),
-            Verdict::Take => Some((place, place.facts().field(self.field))),
-        })
+        let take_first = |run: &mut Self| {
+            let place = run.places().next()?;
+            run.first = place.at(place.block.after(place.index()));
+            Some(place)
+        };
+        self.search(take_first, judge)
     }
 
     /// The last record that `judge` takes.
     pub fn find_last(self, judge: &mut impl FnMut(Place<'t>) -> Verdict) -> Option<Place<'t>> {
-        let mut end = self.end;
-        while let Some(place) = (Self { end, ..self }).places().last() {
+        let take_last = |run: &mut Self| {
+            let place = run.places().last()?;
+            run.end = place.index();
+            Some(place)
+        };
+        self.search(take_last, judge).map(|(place, _)| place)
+    }
+
+    /// It does not recurse, since a search among named nodes enters anonymous ones at any depth.
+    #[inline(always)]
+    fn search(
+        mut self,
+        take: impl Fn(&mut Self) -> Option<Place<'t>>,
+        judge: &mut impl FnMut(Place<'t>) -> Verdict,
+    ) -> Option<(Place<'t>, FieldId)> {
+        let mut outer = SmallVec::<[Self; 8]>::new();
+        loop {
+            let Some(place) = take(&mut self) else {
+                self = outer.pop()?;
+                continue;
+            };
             match judge(place) {
                 Verdict::Skip => {}
-                Verdict::Take => return Some(place),
                 Verdict::Enter => {
-                    if let Some(found) = place.inside(0).find_last(judge) {
-                        return Some(found);
-                    }
+                    outer.push(self);
+                    self = place.inside(self.field);
                 }
+                Verdict::Take => return Some((place, place.facts().field(self.field))),
             }
-            end = place.index();
         }
-        None
     }
 }
 
@@ -230,6 +261,7 @@ fn address(block: &Block) -> usize {
     std::ptr::from_ref(block) as usize
 }
 
+/// It recurses no deeper than [`Uplinks::SEARCH_HEIGHT`].
 fn search<'t>(from: Place<'t>, target: Place<'t>) -> Option<Place<'t>> {
     let links = &from.block.links;
     let place = |record: u16| from.at(record.into());

@@ -36,6 +36,33 @@ fn generators_and_runtimes_agree() {
     assert!(faults.is_empty(), "{faults}");
 }
 
+/// Stock may never end on these, so they are checked on their own.
+#[test]
+fn a_parse_ends_when_tokens_can_be_empty() {
+    let parses_to_the_end = |&seed: &u64| {
+        let random = &mut Rng::with_seed(seed);
+        let (grammar, rules) = random_grammar(random);
+        let grammar = grammar
+            .replace(r"\\d+", r"\\d*")
+            .replace("[a-z]+", "[a-z]*");
+        let Ok(compiled) = compile(&grammar, &CompileOptions::default()) else {
+            return false;
+        };
+        let language = Language::from_tables(compiled.tables).unwrap();
+        for number in 0..TEXTS {
+            let text = random_text(&rules, number % 3, random);
+            let end = ours::parse(&language, &text).root_node().end_byte();
+            assert_eq!(end, text.len(), "{}, {grammar}", text.escape_ascii());
+        }
+        true
+    };
+    let count = (0..GRAMMARS)
+        .into_par_iter()
+        .filter(parses_to_the_end)
+        .count();
+    assert!(count as u64 > GRAMMARS / 3, "only {count} generated");
+}
+
 /// Gives nothing if both generators reject the grammar.
 fn check(seed: u64) -> Option<Findings> {
     let random = &mut Rng::with_seed(seed);
@@ -75,11 +102,7 @@ fn check(seed: u64) -> Option<Findings> {
 
     let mut findings = Findings::default();
     for number in 0..TEXTS {
-        let mut text = Vec::new();
-        derive(&rules[0], &rules, 0, random, &mut text);
-        for _ in 0..number % 3 {
-            Change::random(random, &text).apply(&mut text);
-        }
+        let text = random_text(&rules, number % 3, random);
         let tree = stock::parse(&compiled.into(), &text);
         let expected = stock::outline(&tree);
         let mut add = |way: &str, difference: Option<String>| {
@@ -203,6 +226,16 @@ fn expression(random: &mut Rng, rule: usize, depth: u32) -> Value {
 
 fn symbol(name: &str) -> Value {
     json!({"type": "SYMBOL", "name": name})
+}
+
+/// A text of the grammar, with some changes.
+fn random_text(rules: &[Value], changes: usize, random: &mut Rng) -> Vec<u8> {
+    let mut text = Vec::new();
+    derive(&rules[0], rules, 0, random, &mut text);
+    for _ in 0..changes {
+        Change::random(random, &text).apply(&mut text);
+    }
+    text
 }
 
 /// Writes a text that the expression matches, unless that would be long.

@@ -150,3 +150,21 @@ fn a_second_try_with_wider_caps_gives_up_on_a_hopeless_text() {
     assert!(tree.root_node().has_error());
     assert_eq!(tree.root_node().end_byte(), text.len());
 }
+
+#[test]
+fn a_search_for_a_named_node_through_anonymous_ones() {
+    let language = language_of(
+        "rules: {
+            text: $ => seq($.name, $._shell, $.name),
+            _shell: $ => choice('.', seq('(', alias($._shell, 'shell'), $.name, ')')),
+            name: _ => /[a-z]/,
+        }",
+    );
+    on_a_small_stack(|| {
+        let text = format!("a{}.{}z", "(".repeat(STEPS), "b)".repeat(STEPS));
+        let tree = ours::parse(&language, text);
+        let first = tree.root_node().named_child(0).unwrap();
+        let innermost = first.next_named_sibling().unwrap();
+        assert_eq!(innermost.start_byte(), STEPS + 2);
+    });
+}

@@ -84,6 +84,11 @@ struct Engine<'e, 'r, 'a> {
 }
 
 impl Glr {
+    /// Roughly how much memory it holds.
+    pub fn bytes(&self) -> usize {
+        self.graph.bytes()
+    }
+
     /// Takes over from the deterministic loop.
     pub fn begin(&mut self, run: &mut Run<'_, '_>, from: Resume) {
         if run.stack.floors.is_empty() {

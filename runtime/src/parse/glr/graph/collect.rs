@@ -4,8 +4,8 @@
 //! binary file, or a long ambiguous one, it may never do so, and most of what it makes is for versions
 //! that soon die. So whenever the graph has tripled, what is still reachable is moved down.
 
-use super::{Graph, NONE, VertexId};
-use crate::parse::glr::raw::Renumbering;
+use super::{Graph, NONE, Vertex, VertexId};
+use crate::parse::glr::raw::{Raw, Renumbering};
 
 /// A smaller graph is left alone.
 const LEAST_SIZE: usize = if cfg!(feature = "tiny-blocks") {
@@ -17,6 +17,11 @@ const LEAST_SIZE: usize = if cfg!(feature = "tiny-blocks") {
 impl Graph {
     fn size(&self) -> usize {
         self.vertices.len() + self.raws.children.len() / 4
+    }
+
+    /// Roughly how much memory it holds. There is about one node to a vertex.
+    pub fn bytes(&self) -> usize {
+        self.vertices.capacity() * (size_of::<Vertex>() + size_of::<Raw>())
     }
 
     #[inline]
