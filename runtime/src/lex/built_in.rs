@@ -119,6 +119,7 @@ impl Lexer<'_> {
             }
             Recognisers::Compiled(_, keywords) => keywords.and_then(|lex| self.call(lex, 0)),
         };
-        found.filter(|_| self.reader.finish().1 == end)
+        // A lexer for no keywords at all takes an empty word for the end of input, wherever it is.
+        found.filter(|&keyword| keyword != END_OF_INPUT && self.reader.finish().1 == end)
     }
 }

@@ -52,7 +52,7 @@ fn a_parse_ends_when_tokens_can_be_empty() {
         for number in 0..TEXTS {
             let text = random_text(&rules, number % 3, random);
             let end = ours::parse(&language, &text).root_node().end_byte();
-            assert_eq!(end, text.len(), "{}, {grammar}", text.escape_ascii());
+            assert_eq!(end, text.len(), "seed {seed}: {}", text.escape_ascii());
         }
         true
     };
