@@ -39,7 +39,8 @@ impl Tables {
         let size = self.parser.entries.len() + self.parser.states.len();
         let budget = &mut Budget(SPARE_STEPS + size * STEPS_PER_ITEM);
         let stands_on_itself = graph.check_reductions(budget)?;
-        graph.check_lists(budget)?;
+        graph.check_ends_of_extras(&stands_on_itself, budget)?;
+        graph.check_lists(&stands_on_itself, budget)?;
         graph.check_circles(&stands_on_itself, budget)
     }
 }
@@ -197,24 +198,37 @@ impl<'t> Graph<'t> {
                     "a reduction leads back to a state that has no goto for it",
                 )?;
             }
-            let kept = reductions.iter().filter(|r| !self.ends_extra(r.state));
-            let kept: Vec<Reduction> = kept.copied().collect();
-            for (base, _) in walk.bases(self, &kept, Loops::FollowedAboveBase, budget)? {
+            let kept = self.on_a_token(reductions);
+            for (base, _) in walk.bases(self, &kept, Loops::AllAboveBase, budget)? {
                 stands_on_itself[usize::from(base)] |= self.goto(base, symbol) == Some(base);
             }
-            for (base, origin) in walk.bases(self, &kept, Loops::Followed, budget)? {
+        }
+        Ok(stands_on_itself)
+    }
+
+    /// The state that ends an extra has no action for a token that is already in hand.
+    fn check_ends_of_extras(&self, stands_on_itself: &[bool], budget: &mut Budget) -> Checked {
+        let mut walk = Walk::new(self.below.len());
+        for reductions in self.reductions.chunk_by(|a, b| a.symbol == b.symbol) {
+            let (symbol, kept) = (reductions[0].symbol, self.on_a_token(reductions));
+            for (base, origin) in walk.bases(self, &kept, Loops::Known(stands_on_itself), budget)? {
                 blame(origin).require(
                     !(self.goto(base, symbol)).is_some_and(|next| self.ends_extra(next)),
                     "a reduction on a token leads to the end of an extra",
                 )?;
             }
         }
-        Ok(stands_on_itself)
+        Ok(())
+    }
+
+    fn on_a_token(&self, reductions: &[Reduction]) -> Vec<Reduction> {
+        let kept = reductions.iter().filter(|r| !self.ends_extra(r.state));
+        kept.copied().collect()
     }
 
     /// A repetition's helper grows by taking itself as its first child. A runtime may store such a
     /// list flat, which it could not if that child became a node.
-    fn check_lists(&self, budget: &mut Budget) -> Checked {
+    fn check_lists(&self, stands_on_itself: &[bool], budget: &mut Budget) -> Checked {
         let states = 0..self.below.len() as StateId;
         let gotos = states.flat_map(|state| self.gotos(state));
         let arrivals: HashSet<&Entry> = gotos.filter(|goto| self.is_list(goto.symbol)).collect();
@@ -229,7 +243,9 @@ impl<'t> Graph<'t> {
                 })
             };
             let rests = Vec::from_iter(reductions.iter().filter_map(without_first_child));
-            for (value, origin) in walk.bases(self, &rests, Loops::Followed, budget)? {
+            for (value, origin) in
+                walk.bases(self, &rests, Loops::Known(stands_on_itself), budget)?
+            {
                 blame(origin).require(
                     !arrivals.contains(&Entry { symbol, value }),
                     "a repetition gives an alias to the list that it extends",
@@ -337,14 +353,14 @@ fn position(gotos: &[Entry], symbol: SymbolId) -> Option<usize> {
         .ok()
 }
 
-/// Whether a walk takes it that any state may stand on itself.
+/// The states that a walk takes to stand on themselves.
 #[derive(Clone, Copy, PartialEq)]
-enum Loops {
+enum Loops<'a> {
     Ignored,
-    Followed,
-    /// On all steps but the last. The first reduction that really puts a state on itself cannot
-    /// start with such a pair.
-    FollowedAboveBase,
+    Known(&'a [bool]),
+    /// Any state, on all steps but the last. The first reduction that really puts a state on itself
+    /// cannot start with such a pair.
+    AllAboveBase,
 }
 
 /// Walks back from all the reductions to one symbol together, a child at a time.
@@ -367,7 +383,7 @@ impl Walk {
         &mut self,
         graph: &Graph<'_>,
         mut reductions: &[Reduction],
-        loops: Loops,
+        loops: Loops<'_>,
         budget: &mut Budget,
     ) -> Result<Vec<(StateId, StateId)>, TablesError> {
         let mut reached = Vec::new();
@@ -387,7 +403,11 @@ impl Walk {
                 )?;
                 let below = &graph.below[usize::from(state)];
                 budget.spend(below.len() + 1, origin)?;
-                let stays = loops == Loops::Followed || (loops != Loops::Ignored && left > 1);
+                let stays = match loops {
+                    Loops::Ignored => false,
+                    Loops::Known(stands_on_itself) => stands_on_itself[usize::from(state)],
+                    Loops::AllAboveBase => left > 1,
+                };
                 for &next in below.iter().chain(stays.then_some(&state)) {
                     if std::mem::replace(&mut self.seen[usize::from(next)], self.layer) < self.layer
                     {
