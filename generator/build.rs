@@ -6,7 +6,7 @@ use std::{fs, io};
 
 fn main() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();
-    // In a published crate the tables' source is elsewhere, and the version stands for it.
+    // In a published crate the tables' source is elsewhere, and its version stands for it.
     for dir in ["src", "../tables/src"]
         .map(Path::new)
         .into_iter()
@@ -15,11 +15,7 @@ fn main() -> io::Result<()> {
         println!("cargo::rerun-if-changed={}", dir.display());
         digest(dir, &mut hasher)?;
     }
-    let version = env!("CARGO_PKG_VERSION");
-    println!(
-        "cargo::rustc-env=BUILD_ID={version}+{:016x}",
-        hasher.finish()
-    );
+    println!("cargo::rustc-env=SOURCE_DIGEST={:016x}", hasher.finish());
     Ok(())
 }
 

@@ -1,8 +1,5 @@
 //! The passes in order, from the text of `grammar.json` to tables.
 
-use std::sync::LazyLock;
-
-use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 use treewright_tables::{Dfa, LexStateId, ParseState, Tables};
 
 use crate::assemble::{self, Ids};
@@ -12,7 +9,8 @@ use crate::node_types::{Contents, describe};
 use crate::prepare::{Syntax, prepare};
 use crate::source::GrammarSource;
 use crate::support::BitSet;
-use crate::{GrammarError, Warning, conflict, grammar, limits};
+use crate::threads::{in_a_pool, on_deep_stack};
+use crate::{GrammarError, Warning, conflict, grammar};
 
 /// How to compile a grammar.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,6 +42,9 @@ pub struct Compiled {
     pub node_types: String,
     /// What looks wrong in the grammar but did not stop it compiling.
     pub warnings: Vec<Warning>,
+    /// The entries that `conflicts` lacks. There are none without
+    /// [`allow_conflicts`](CompileOptions::allow_conflicts).
+    pub undeclared_conflicts: Vec<Vec<String>>,
 }
 
 /// The node types of a grammar whose tables were not built.
@@ -64,6 +65,14 @@ pub fn compile(grammar_json: &str, options: &CompileOptions) -> Result<Compiled,
 
 /// As [`compile`]. Reports of conflicts quote the `source`.
 pub(crate) fn compile_from(
+    grammar_json: &str,
+    source: Option<&GrammarSource>,
+    options: &CompileOptions,
+) -> Result<Compiled, GrammarError> {
+    in_a_pool(|| run_passes(grammar_json, source, options))
+}
+
+fn run_passes(
     grammar_json: &str,
     source: Option<&GrammarSource>,
     options: &CompileOptions,
@@ -89,6 +98,7 @@ pub(crate) fn compile_from(
             source,
         )?));
     }
+    let undeclared_conflicts = automaton.missing_declarations();
     let merged = Merged::new(&mut automaton, &dfas, &relations, options)?;
     drop(automaton);
     let tables = merged.tables(&syntax, &contents, &dfas, &relations, options)?;
@@ -99,6 +109,7 @@ pub(crate) fn compile_from(
         tables,
         node_types,
         warnings,
+        undeclared_conflicts,
     })
 }
 
@@ -113,9 +124,6 @@ pub fn node_types(grammar_json: &str) -> Result<NodeTypes, GrammarError> {
     })
 }
 
-/// Several times what an unoptimised build uses for each level of an expression.
-const STACK_BYTES_PER_LEVEL: usize = 32 * 1024;
-
 fn read_and_prepare(
     json: &str,
     warnings: &mut Vec<Warning>,
@@ -124,26 +132,6 @@ fn read_and_prepare(
         let (syntax, nfa, _) = prepare(grammar::read(json, warnings)?, warnings)?;
         Ok((syntax, nfa))
     })
-}
-
-/// Gives work that recurses on expressions a stack that fits the deepest allowed.
-///
-/// The stacks are a pool's. A plain thread would deadlock: the caller may be a worker of the pool that
-/// the work's own parallel parts would wait for.
-pub(crate) fn on_deep_stack<T: Send>(
-    work: impl FnOnce() -> Result<T, GrammarError> + Send,
-) -> Result<T, GrammarError> {
-    const MOST_THREADS: usize = 8;
-    static POOL: LazyLock<Result<ThreadPool, ThreadPoolBuildError>> = LazyLock::new(|| {
-        ThreadPoolBuilder::new()
-            .num_threads(rayon::current_num_threads().min(MOST_THREADS))
-            .stack_size(limits::NESTING.maximum * STACK_BYTES_PER_LEVEL)
-            .build()
-    });
-    let pool = POOL.as_ref().map_err(|error| GrammarError::Thread {
-        cause: error.to_string(),
-    })?;
-    pool.install(work)
 }
 
 pub(crate) fn analyse_tokens(
@@ -181,7 +169,7 @@ impl Merged {
         let ids = Ids::new(syntax, &automaton.used_symbols() | &recovery_tokens);
         let partition = if options.merge_states {
             // Tree-sitter tests the end of input as if it were the first token.
-            lr::merge_states(automaton, relations, &keywords, syntax.first_token())
+            lr::merge_states(automaton, relations, &keywords, syntax.first_token())?
         } else {
             lr::singletons(automaton)
         };
@@ -255,11 +243,9 @@ fn build_lexers(
     keywords: &BitSet,
     ids: &Ids,
 ) -> Result<Lexers, GrammarError> {
-    let lexed = table
-        .states
-        .iter()
-        .map(|state| &state.tokens | &state.reserved_words);
-    let pool_numbers: Vec<usize> = lexed.map(|tokens| pools.join(tokens)).collect();
+    let states = table.states.iter();
+    let pool_numbers = states.map(|state| pools.join(&state.tokens | &state.reserved_words));
+    let pool_numbers: Vec<usize> = pool_numbers.collect::<Result<_, _>>()?;
     let build = |token_sets: &[BitSet]| lex::build_lexer(syntax, dfas, token_sets, &ids.by_symbol);
     let (main, pool_starts) = build(&pools.into_token_sets())?;
     let keywords = match syntax.word {

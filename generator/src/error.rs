@@ -101,9 +101,8 @@ pub enum GrammarError {
     #[error("{0}")]
     Conflicts(Conflicts),
     #[error(
-        "{} needs more than {} {} (the limit {})",
+        "{} needs {limit}",
         rule.as_ref().map_or("the grammar".to_owned(), |rule| format!("`{rule}`")),
-        limit.maximum, limit.counts, limit.name
     )]
     TooLarge { limit: Limit, rule: Option<String> },
     #[error("cannot start a thread to read the grammar: {cause}")]

@@ -80,7 +80,7 @@ pub fn replace_files(files: &[(impl AsRef<Path>, impl AsRef<[u8]>)]) -> Result<(
     let mut staged = Vec::new();
     for (path, contents) in files {
         let path = path.as_ref();
-        let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let target = through_links(path).map_err(FileError::writing(path))?;
         let file = stage(&target, contents.as_ref()).map_err(FileError::writing(path))?;
         staged.push((file, target, path));
     }
@@ -91,15 +91,31 @@ pub fn replace_files(files: &[(impl AsRef<Path>, impl AsRef<[u8]>)]) -> Result<(
     Ok(())
 }
 
+/// Where a path leads, even if the file at the end of its links does not exist yet.
+fn through_links(path: &Path) -> io::Result<PathBuf> {
+    match (path.canonicalize(), path.read_link()) {
+        (Ok(real), _) => Ok(real),
+        // The system refuses a circle of links with another error, so this ends.
+        (Err(error), Ok(next)) if error.kind() == io::ErrorKind::NotFound => {
+            through_links(&path.with_file_name(next))
+        }
+        (Err(error), Ok(_)) => Err(error),
+        (Err(_), Err(_)) => Ok(path.to_owned()),
+    }
+}
+
 fn stage(target: &Path, contents: &[u8]) -> io::Result<NamedTempFile> {
-    if target.is_dir() {
-        return Err(io::ErrorKind::IsADirectory.into());
+    let old = fs::metadata(target).ok();
+    match &old {
+        Some(old) if old.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
+        Some(old) if !old.is_file() => return Err(io::Error::other("it is not a regular file")),
+        _ => {}
     }
     let dir = target.parent().unwrap_or(target);
     fs::create_dir_all(dir)?;
     // Made as an ordinary file, since a temporary one would be readable by its owner alone.
     let mut file = tempfile::Builder::new().make_in(dir, |path| fs::File::create_new(path))?;
-    if let Ok(old) = fs::metadata(target) {
+    if let Some(old) = old {
         file.as_file().set_permissions(old.permissions())?;
     }
     file.write_all(contents)?;

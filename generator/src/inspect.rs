@@ -9,8 +9,7 @@ use crate::CompileOptions;
 use crate::excerpt::print;
 use crate::grammar::Precedence;
 use crate::lr::{ItemId, TableState};
-use crate::model::{Built, Texts, join};
-use crate::prepare::Sym;
+use crate::model::{Built, Texts};
 use crate::source::{GrammarSource, SourceError};
 use crate::support::{IndexMap, IndexSet};
 
@@ -30,7 +29,7 @@ pub struct Notes {
 /// What a parse state stands for.
 #[derive(Clone, Debug)]
 pub struct StateNotes {
-    /// As few symbols as lead to it.
+    /// As few symbols as lead to it. A long run begins with `…` for those that are left out.
     pub path: Vec<String>,
     /// A text of those symbols.
     pub text: String,
@@ -99,17 +98,12 @@ fn describe(built: &Built, texts: &Texts, state: &TableState) -> StateNotes {
     let Built {
         model, automaton, ..
     } = built;
-    let symbols: Vec<Sym> = automaton
-        .path(state.first)
-        .into_iter()
-        .map(|(_, symbol)| symbol)
-        .collect();
-    let path: Vec<String> = symbols
-        .iter()
-        .map(|&symbol| model.display(symbol))
-        .collect();
+    let (path, text) = built.way_to(state.first, texts);
     let item = |&id: &ItemId| {
         let item = automaton.item(id);
+        let taken = automaton.symbols_before(state.first).take(item.dot.into());
+        let mut taken = Vec::from_iter(taken.map(|symbol| model.display(symbol)));
+        taken.reverse();
         let callee = print::prec_callee(item.associativity);
         Item {
             symbol: if item.accepts {
@@ -118,7 +112,7 @@ fn describe(built: &Built, texts: &Texts, state: &TableState) -> StateNotes {
                 model.display(item.rule)
             },
             rule: model.syntax.origin(item.rule),
-            taken: path[path.len().saturating_sub(item.dot.into())..].to_vec(),
+            taken,
             remaining: automaton
                 .remaining(id)
                 .map(|symbol| model.display(symbol))
@@ -131,7 +125,7 @@ fn describe(built: &Built, texts: &Texts, state: &TableState) -> StateNotes {
     };
     let items: IndexSet<Item> = automaton.kernel(state.first).iter().map(item).collect();
     StateNotes {
-        text: join(&texts.spell(&symbols)),
+        text,
         items: items.into_iter().collect(),
         path,
     }

@@ -1,5 +1,7 @@
 //! Turns a grammar into tables, and tables into parsers.
 
+#![forbid(unsafe_code)]
+
 pub mod backend;
 pub mod build;
 pub mod check;
@@ -15,6 +17,7 @@ pub mod source;
 pub mod suggestion;
 
 mod assemble;
+mod build_id;
 mod compile;
 mod error;
 mod excerpt;
@@ -25,12 +28,11 @@ mod model;
 mod node_types;
 mod prepare;
 mod support;
+mod threads;
 mod warning;
 
+pub use build_id::{BUILD_ID, BuildId};
 pub use compile::{CompileOptions, Compiled, NodeTypes, compile, node_types};
 pub use error::GrammarError;
 pub use excerpt::{Line, Mark};
 pub use warning::Warning;
-
-/// Changes whenever the generator's code does. A cache of its results must be keyed by this.
-pub const BUILD_ID: &str = env!("BUILD_ID");

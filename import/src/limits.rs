@@ -1,37 +1,18 @@
 //! Bounds on the steps that can grow exponentially. Published grammars lie far below them.
 
-use crate::report::{Fault, Spot};
+const SIMPLER_PATTERNS: &str =
+    "simplify the pattern, and write it in full in grammar.js afterwards";
+const FEWER_CONFLICTS: &str = "settle conflicts in the original, or import a part with `--start`";
 
-pub(crate) struct Limit {
-    pub maximum: usize,
-    counts: &'static str,
-}
-
-impl Limit {
-    pub fn check(&self, count: usize, spot: Spot) -> Result<(), Fault> {
-        match count <= self.maximum {
-            true => Ok(()),
-            false => Err(spot.fault(format!(
-                "too large to import: more than {} {}",
-                self.maximum, self.counts
-            ))),
-        }
-    }
-}
-
-macro_rules! limits {
-    ($($name:ident = $maximum:expr, $counts:literal;)*) => {
-        $(pub(crate) const $name: Limit = Limit { maximum: $maximum, counts: $counts };)*
-    };
-}
-
-limits! {
-    NESTING = 64, "levels of nesting";
-    ALTERNATIVE_LENGTH = 255, "symbols in one alternative";
-    MACRO_SYMBOLS = 200_000, "symbols once macros are expanded";
-    PATTERN_BYTES = 100_000, "bytes in a pattern once its definitions are expanded";
-    NFA_STATES = 500_000, "steps in all patterns";
-    DFA_STATES = 50_000, "lexer states";
-    LR_STATES = 200_000, "parser states";
-    EXPANSION_STEPS = 20_000_000, "steps to spell out the empty and optional parts of rules";
+treewright_generator::define_limits! {
+    NESTING = 64, "levels of nesting", "look for a definition that contains itself, or flatten it";
+    ALTERNATIVE_LENGTH = 255, "symbols in one alternative", "move a part of it into a rule of its own";
+    MACRO_SYMBOLS = 200_000, "symbols once macros are expanded", "look for a macro that uses itself with a larger argument";
+    PATTERN_BYTES = 100_000, "bytes in a pattern once its definitions are expanded", SIMPLER_PATTERNS;
+    NFA_STATES = 500_000, "steps in all patterns", SIMPLER_PATTERNS;
+    DFA_STATES = 50_000, "lexer states", SIMPLER_PATTERNS;
+    DFA_WORK = 200_000_000, "steps to build the lexer", SIMPLER_PATTERNS;
+    LR_STATES = 200_000, "parser states", FEWER_CONFLICTS;
+    LR_TRANSITIONS = 4_000_000, "transitions in all the automata that are compared", FEWER_CONFLICTS;
+    EXPANSION_STEPS = 20_000_000, "steps to spell out the empty and optional parts of rules", "move a run of optional parts into a rule of its own";
 }

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use treewright_generator::limits::Limit;
+
 use crate::Source;
 
 /// A position in an imported file.
@@ -77,15 +79,46 @@ impl Spot {
         }
     }
 
-    fn locate(self, sources: &[Source]) -> Place {
-        let source = &sources[self.file];
-        let before = &source.text[..self.offset];
-        let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
-        Place {
-            path: source.path.clone(),
-            line: before.bytes().filter(|&byte| byte == b'\n').count() + 1,
-            column: before[line_start..].chars().count() + 1,
+    /// Blames this spot for a count past its limit.
+    pub fn within(self, limit: Limit, count: usize) -> Result<(), Fault> {
+        match count <= limit.maximum {
+            true => Ok(()),
+            false => Err(self.fault(format!("too large to import: {limit}"))),
         }
+    }
+}
+
+/// Counts lines, going on from the spot that it was last asked about.
+struct Locator<'a> {
+    sources: &'a [Source],
+    last: Spot,
+    /// The line and column there.
+    position: (usize, usize),
+}
+
+impl<'a> Locator<'a> {
+    fn new(sources: &'a [Source]) -> Self {
+        Self {
+            sources,
+            last: Spot::default(),
+            position: (1, 1),
+        }
+    }
+
+    /// Spots must come in order.
+    fn place(&mut self, spot: Spot) -> Place {
+        if spot.file != self.last.file {
+            (self.last.offset, self.position) = (0, (1, 1));
+        }
+        let source = &self.sources[spot.file];
+        let passed = source.text[self.last.offset..spot.offset].chars();
+        let (line, column) = passed.fold(self.position, |(line, column), next| match next {
+            '\n' => (line + 1, 1),
+            _ => (line, column + 1),
+        });
+        (self.last, self.position) = (spot, (line, column));
+        let path = source.path.clone();
+        Place { path, line, column }
     }
 }
 
@@ -98,7 +131,7 @@ pub(crate) struct Fault {
 impl Fault {
     pub fn locate(self, sources: &[Source]) -> ImportError {
         ImportError::Grammar {
-            place: self.spot.locate(sources),
+            place: Locator::new(sources).place(self.spot),
             cause: self.cause,
         }
     }
@@ -128,8 +161,9 @@ impl Notes {
     pub fn locate(mut self, sources: &[Source]) -> Vec<Note> {
         self.0.sort();
         self.0.dedup();
+        let mut locator = Locator::new(sources);
         let notes = self.0.into_iter().map(|(spot, message)| Note {
-            place: spot.locate(sources),
+            place: locator.place(spot),
             message,
         });
         notes.collect()

@@ -9,7 +9,7 @@ use super::{Checker, Kind};
 use crate::Mark;
 use crate::error::listed;
 use crate::lr::TableState;
-use crate::model::{Built, join};
+use crate::model::Built;
 use crate::prepare::{self, Sym};
 use crate::support::{BitSet, HashMap, HashSet, Id, IndexMap};
 
@@ -235,12 +235,10 @@ pub(super) fn mark(checker: &mut Checker, token: Sym, label: &str) -> Option<Mar
 }
 
 fn whereabouts(checker: &Checker, context: &Context) -> String {
-    let path = checker.built.automaton.path(context.state.first);
-    let symbols: Vec<Sym> = path.into_iter().map(|(_, symbol)| symbol).collect();
-    if symbols.is_empty() {
-        return "at the start".to_owned();
+    match checker.built.way_to(context.state.first, checker.texts) {
+        (symbols, _) if symbols.is_empty() => "at the start".to_owned(),
+        (_, text) => format!("after `{text}`"),
     }
-    format!("after `{}`", join(&checker.texts.spell(&symbols)))
 }
 
 /// The tokens that some text leads to from `start`.

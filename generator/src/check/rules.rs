@@ -210,12 +210,14 @@ fn end_as_first_token(checker: &mut Checker) {
     if !syntax.internal_tokens().any(disturbs) {
         return;
     }
-    let plain = merge_states(
+    let Ok(plain) = merge_states(
         &built.automaton,
         &built.relations,
         &built.merged.keywords,
         syntax.end,
-    );
+    ) else {
+        return;
+    };
     let surplus = built.merged.block_count.saturating_sub(plain.block_count());
     if let Some(&node) = model.spellings(first).first().filter(|_| surplus > 0) {
         let message = format!(

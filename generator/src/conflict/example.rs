@@ -79,8 +79,9 @@ impl<'a> Examples<'a> {
         }
     }
 
-    pub fn of(&self, group: &Group) -> Example {
-        let mut search = Search::new(self.automaton, self.texts);
+    /// `group` is one of `group_count`.
+    pub fn of(&self, group: &Group, group_count: usize) -> Example {
+        let mut search = Search::new(self.automaton, self.texts, group_count);
         let candidates = self.candidates(group, &mut search);
         let ambiguities = candidates.iter().take(SEARCHED).filter_map(|candidate| {
             let Candidate { case, stack, .. } = *candidate;

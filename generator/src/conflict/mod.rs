@@ -16,13 +16,13 @@ mod trials;
 
 use serde::Serialize;
 
-use crate::compile::on_deep_stack;
 use crate::excerpt::Excerpts;
 use crate::lex::TokenDfas;
 use crate::lr::Automaton;
 use crate::model::{Model, Texts};
 use crate::source::{GrammarSource, Place};
 use crate::support::IndexSet;
+use crate::threads::on_deep_stack;
 use crate::{GrammarError, Line, Mark, grammar};
 
 /// All the conflicts of a grammar. Its text is a full report.
@@ -167,7 +167,7 @@ pub(crate) fn explain(
     let examples = example::Examples::new(model, automaton, texts);
 
     let conflict = |(group, verdict): (&groups::Group, trials::Verdict)| {
-        let example = examples.of(group);
+        let example = examples.of(group, groups.len());
         let lookaheads = group.cases.iter().map(|case| case.conflict.token);
         let lookaheads: IndexSet<_> = [example.lookahead].into_iter().chain(lookaheads).collect();
         let mut remedies: Vec<Remedy> = verdict

@@ -15,6 +15,8 @@ use crate::support::{HashMap, HashSet, Id, Interner, define_id};
 
 /// How many actions one search may try.
 const STEPS: usize = 40_000;
+/// Past this many conflicts, they share the steps of so many.
+const FULLY_SEARCHED: usize = 64;
 
 define_id!(StackId);
 
@@ -43,17 +45,19 @@ pub(super) struct Search<'a> {
     estimates: HashMap<StackId, Cost>,
     /// Each event with the one before it.
     events: Vec<(Option<usize>, Event)>,
+    steps_each: usize,
     steps_left: usize,
 }
 
 impl<'a> Search<'a> {
-    pub fn new(automaton: &'a Automaton, texts: &'a Texts) -> Self {
+    pub fn new(automaton: &'a Automaton, texts: &'a Texts, conflict_count: usize) -> Self {
         Self {
             automaton,
             texts,
             stacks: Interner::starting_with((EMPTY, StateId::default())),
             estimates: HashMap::from_iter([(EMPTY, 0)]),
             events: Vec::new(),
+            steps_each: STEPS * FULLY_SEARCHED / conflict_count.max(FULLY_SEARCHED),
             steps_left: 0,
         }
     }
@@ -70,7 +74,7 @@ impl<'a> Search<'a> {
         token: Sym,
         choices: &[Move],
     ) -> Option<Vec<Vec<Event>>> {
-        self.steps_left = STEPS;
+        self.steps_left = self.steps_each;
         self.events.clear();
         let parser = Parser {
             stack,
@@ -120,6 +124,9 @@ impl<'a> Search<'a> {
             let valid = |parser: &Parser| automaton.tokens(self.stacks[parser.stack].1);
             let tokens = valid(&parsers[0]) & valid(parsers.last()?);
             for token in tokens.ones().map(Sym::new) {
+                if self.steps_left == 0 {
+                    break;
+                }
                 let cost = cost.saturating_add(self.texts.cost(token));
                 let after = combinations(
                     parsers
@@ -134,7 +141,7 @@ impl<'a> Search<'a> {
     /// Each way in which the parser can get past `token`. With `only`, it begins with that action.
     fn advance(&mut self, parser: Parser, token: Sym, mut only: Option<Move>) -> Vec<Parser> {
         let (mut pending, mut past) = (vec![parser], Vec::new());
-        let mut seen = Vec::new();
+        let mut seen = HashSet::default();
         while let Some(Parser { stack, history }) = pending.pop() {
             let only = only.take();
             for &action in self.automaton.moves(self.stacks[stack].1, token) {
@@ -153,8 +160,7 @@ impl<'a> Search<'a> {
                         rule, child_count, ..
                     } => {
                         let after = self.push(self.pop(stack, child_count), rule);
-                        let after = after.filter(|after| !seen.contains(after));
-                        seen.extend(after);
+                        let after = after.filter(|&after| seen.insert(after));
                         (after, Event::Reduce(rule, child_count), &mut pending)
                     }
                     Move::Shift { repetition: false } => {

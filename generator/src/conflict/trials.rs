@@ -9,17 +9,21 @@ use super::cases::{Case, trace};
 use super::groups::{Group, ending_rules};
 use super::remedies::{Aim, Edit, Proven};
 use crate::GrammarError;
-use crate::compile::on_deep_stack;
 use crate::grammar::{NodeId, Rank};
 use crate::lr::Automaton;
 use crate::model::Model;
 use crate::prepare::Sym;
 use crate::support::HashSet;
+use crate::threads::on_deep_stack;
 
 /// How many states and written nodes all trials together may build.
 const WORK: usize = 1_200_000;
-/// The trials that even the largest grammar gets, which are enough for one conflict.
+/// The trials that a large grammar gets even so, which are enough for one conflict.
 const FEWEST_TRIALS: usize = 3;
+/// How many steps they may take in any case, as [`PARSER_WORK`](crate::limits::PARSER_WORK) counts.
+const STEPS: usize = 600_000_000;
+/// What it costs to trace one item of a conflict to its place.
+const STEPS_PER_CONTENDER: usize = 200;
 
 #[derive(Default)]
 pub(super) struct Verdict {
@@ -54,18 +58,23 @@ pub(super) fn run(
             .collect()
     };
     let own: Vec<HashSet<Fingerprint>> = groups.iter().map(of_group).collect();
+    let all: HashSet<&Fingerprint> = own.iter().flatten().collect();
     let works = |group: usize, edit: &Edit| {
-        let belongs_elsewhere = |left: &Fingerprint| {
-            !own[group].contains(left) && own.iter().any(|other| other.contains(left))
-        };
+        let belongs_elsewhere =
+            |left: &Fingerprint| !own[group].contains(left) && all.contains(left);
         on_deep_stack(|| build_with(model, edit)).is_ok_and(|(left, unneeded)| {
             // An edit that overrules a declared conflict has settled more than it was meant to.
             left.iter().all(belongs_elsewhere) && unneeded <= automaton.unneeded_declarations
         })
     };
 
-    let mut allowance =
-        (WORK / (automaton.state_count() + model.outline().len())).max(FEWEST_TRIALS);
+    let contenders = automaton
+        .undeclared
+        .iter()
+        .map(|case| case.contenders.len());
+    let steps = automaton.steps + contenders.sum::<usize>() * STEPS_PER_CONTENDER;
+    let size = automaton.state_count() + model.outline().len();
+    let mut allowance = (WORK / size).max(FEWEST_TRIALS).min(STEPS / steps);
     let aims: Vec<(usize, Aim)> = (0..)
         .zip(aims)
         .flat_map(|(group, aims)| aims.into_iter().map(move |aim| (group, aim)))

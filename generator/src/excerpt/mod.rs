@@ -22,7 +22,7 @@ use crate::files::read_text;
 use crate::grammar::{Form, Name, NodeId, Reranking};
 use crate::model::Model;
 use crate::source::{GrammarSource, Place};
-use crate::support::{HashMap, IndexMap};
+use crate::support::{HashMap, IndexMap, LinedText};
 
 /// A rule on a longer line is minified or generated, and reads better written out.
 const LONGEST_LINE: usize = 400;
@@ -30,7 +30,7 @@ const LONGEST_LINE: usize = 400;
 pub(crate) struct Excerpts<'a> {
     model: &'a Model,
     source: Option<&'a GrammarSource>,
-    files: HashMap<PathBuf, Option<Rc<str>>>,
+    files: HashMap<PathBuf, Option<Rc<LinedText>>>,
     /// By rule or top-level key.
     definitions: HashMap<String, Rc<Definition>>,
 }
@@ -39,7 +39,7 @@ struct Definition {
     name: String,
     place: Option<Place>,
     quoted: bool,
-    text: Rc<str>,
+    text: Rc<LinedText>,
     /// The name before the callback, or else the callback's first character.
     key: Range<usize>,
     /// The members that are written out at the end of the array that the callback returns.
@@ -178,22 +178,16 @@ impl<'a> Excerpts<'a> {
 
     fn quote(&mut self, name: &str) -> Option<Definition> {
         let place = self.source?.own_callback(name)?;
-        let read = || read_text(&place.path).ok().map(Rc::from);
+        let read = || read_text(&place.path).ok().map(LinedText::new).map(Rc::new);
         let text = self
             .files
             .entry(place.path.clone())
             .or_insert_with(read)
             .clone()?;
         let (row, column) = place.position?;
-        let line_start: usize = text
-            .split_inclusive('\n')
-            .take(row.checked_sub(1)?)
-            .map(str::len)
-            .sum();
-        let line = text[line_start..]
-            .lines()
-            .next()
-            .filter(|line| line.len() <= LONGEST_LINE)?;
+        let (line_start, line) = text
+            .line(row)
+            .filter(|(_, line)| line.len() <= LONGEST_LINE)?;
         // Engines disagree on what a column counts, which matters only beyond ASCII.
         let before = line
             .get(..column.checked_sub(1)?)
@@ -229,7 +223,7 @@ impl<'a> Excerpts<'a> {
             }
             None => "[…]".to_owned(),
         };
-        let text = format!("{name}: $ => {result},").into();
+        let text = Rc::new(LinedText::new(format!("{name}: $ => {result},")));
         let mut definition = Definition::new(name, self.place_of(name), text, 0..name.len());
         definition.align(name.len() + 1, self.model);
         definition
@@ -237,10 +231,8 @@ impl<'a> Excerpts<'a> {
 }
 
 fn body_named(model: &Model, name: &str) -> Option<NodeId> {
-    let mut rules = model.outline().rules.iter();
-    rules
-        .find(|&(&rule, _)| model.syntax.names[rule] == name)
-        .map(|(_, &body)| body)
+    let rule = model.syntax.names.find(name)?;
+    model.outline().rules.get(&rule).copied()
 }
 
 /// Bytes, and what takes their place.
@@ -272,7 +264,7 @@ impl Span {
 }
 
 impl Definition {
-    fn new(name: &str, place: Option<Place>, text: Rc<str>, key: Range<usize>) -> Self {
+    fn new(name: &str, place: Option<Place>, text: Rc<LinedText>, key: Range<usize>) -> Self {
         let (name, entries, spans) = (name.to_owned(), Vec::new(), HashMap::default());
         Self {
             name,
@@ -348,13 +340,12 @@ impl Definition {
 
     /// Marks as much of `bytes` as lies on its first line.
     fn mark(&self, bytes: &Range<usize>, label: String) -> Mark {
-        let before = &self.text[..bytes.start];
-        let line_start = before.rfind('\n').map_or(0, |at| at + 1);
-        let text = self.text[line_start..].lines().next().unwrap_or_default();
+        let (number, line_start) = self.text.line_at(bytes.start);
+        let (_, text) = self.text.line(number).unwrap_or_default();
         let mut place = self.place.clone();
         if let Some(place) = place.as_mut().filter(|_| self.quoted) {
-            let column = before[line_start..].chars().count() + 1;
-            place.position = Some((before.matches('\n').count() + 1, column));
+            let column = self.text[line_start..bytes.start].chars().count() + 1;
+            place.position = Some((number, column));
         }
         let [start, end] = [bytes.start, bytes.end].map(|at| (at - line_start).min(text.len()));
         let line = Line {

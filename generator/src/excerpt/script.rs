@@ -124,17 +124,19 @@ impl<'a> Script<'a> {
     }
 
     pub fn call(&self, run: &Run) -> Option<Call> {
-        let open = run
-            .clone()
-            .find(|&at| self.tokens[at].kind != Kind::Atom && self.word(at) != ".")?;
-        let mut arguments = self.list("(", &(open..run.end))?;
-        if open == run.start {
-            return self.call(&arguments.pop()?);
+        let mut run = run.clone();
+        loop {
+            let is_past_name =
+                |&at: &usize| self.tokens[at].kind != Kind::Atom && self.word(at) != ".";
+            let open = run.clone().find(is_past_name)?;
+            let mut arguments = self.list("(", &(open..run.end))?;
+            if open > run.start {
+                let callee = self.bytes(&(run.start..open));
+                return Some(Call { callee, arguments });
+            }
+            // Brackets that only group.
+            run = arguments.pop()?;
         }
-        Some(Call {
-            callee: self.bytes(&(run.start..open)),
-            arguments,
-        })
     }
 
     /// What stands between the commas, if `run` is one pair of such brackets.

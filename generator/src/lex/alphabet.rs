@@ -6,6 +6,7 @@ use treewright_tables::{ClassId, Dfa};
 
 use super::overlay::Overlay;
 use super::regex::CharSets;
+use crate::limits::Work;
 use crate::{GrammarError, limits};
 
 const PAST_UNICODE: u32 = char::MAX as u32 + 1;
@@ -23,7 +24,7 @@ impl Alphabet {
     pub const NUL: ClassId = Dfa::UNDECODABLE + 1;
 
     /// Also returns the classes that make up each of the sets.
-    pub fn new(sets: &CharSets) -> Result<(Self, Vec<Vec<u32>>), GrammarError> {
+    pub fn new(sets: &CharSets, work: &Work) -> Result<(Self, Vec<Vec<u32>>), GrammarError> {
         let ends = |&(first, last): &(char, char)| [u32::from(first), u32::from(last) + 1];
         let mut bounds: Vec<u32> = sets.iter().flatten().flat_map(ends).collect();
         bounds.extend([0, 1, PAST_UNICODE]);
@@ -38,6 +39,7 @@ impl Alphabet {
         let mut overlay = Overlay::new(interval_count);
         for (index, set) in sets.iter().enumerate() {
             overlay.add(index as u32, set.iter().flat_map(intervals_of));
+            work.spend(overlay.take_steps())?;
         }
         // The first gives NUL its own class, the second gives one to whatever is in no set.
         overlay.add(u32::MAX, [0]);

@@ -7,6 +7,7 @@ use super::odd_input::OddInput;
 use super::overlay::Overlay;
 use super::token_dfa::{Edge, ProgressId, TokenDfas};
 use super::{minimize, pack};
+use crate::limits::Work;
 use crate::prepare::{Sym, Syntax};
 use crate::support::{BitSet, Id, SliceInterner};
 use crate::{GrammarError, limits};
@@ -55,12 +56,14 @@ pub(crate) fn build_lexer(
     token_sets: &[BitSet],
     ids: &[SymbolId],
 ) -> Result<(Dfa, Vec<LexStateId>), GrammarError> {
+    let work = &Work::new(limits::LEXER_WORK);
     let mut builder = Builder {
+        work,
         dfas,
         ids,
         subsets: SliceInterner::default(),
         overlay: Overlay::new(dfas.alphabet.class_count),
-        odd_input: OddInput::new(dfas),
+        odd_input: OddInput::new(dfas, work),
     };
     let start = |tokens: &BitSet| {
         let member = |token| {
@@ -79,10 +82,10 @@ pub(crate) fn build_lexer(
     while states.len() < builder.subsets.len() {
         limits::UNMERGED_LEX_STATES.check(builder.subsets.len())?;
         limits::UNMERGED_LEX_WORDS.check(builder.subsets.element_count())?;
-        states.push(builder.state(states.len() as u32));
+        states.push(builder.state(states.len() as u32)?);
     }
     stop_at_end_of_input(&mut states);
-    let blocks = minimize::equivalent_states(&states);
+    let blocks = minimize::equivalent_states(&states, work)?;
     pack::pack(&dfas.alphabet, &states, &blocks, &starts)
 }
 
@@ -92,6 +95,7 @@ const AWAITING_END: ProgressId = ProgressId(u32::MAX);
 struct Builder<'a> {
     dfas: &'a TokenDfas,
     ids: &'a [SymbolId],
+    work: &'a Work,
     /// How far each live token has got, in token order.
     subsets: SliceInterner<u32, ProgressId>,
     overlay: Overlay,
@@ -99,7 +103,7 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    fn state(&mut self, id: u32) -> State {
+    fn state(&mut self, id: u32) -> Result<State, GrammarError> {
         let subset = &self.subsets[id];
         let awaits_end = subset.first() == Some(&AWAITING_END);
         let members = subset[usize::from(awaits_end)..]
@@ -117,6 +121,8 @@ impl Builder<'_> {
         for (layer, edge) in (0..).zip(&edges) {
             self.overlay
                 .add(layer, edge.classes.ones().map(|class| class as u32));
+            self.work
+                .spend(self.overlay.take_steps() + edge.classes.len() / 64)?;
         }
         let mut transitions = Vec::new();
         let mut next = Vec::new();
@@ -141,11 +147,16 @@ impl Builder<'_> {
             }
         }
         let at_end = awaits_end.then(|| self.subsets.intern(&[]).0);
-        let runs = self.runs(&transitions, at_end);
-        State { token, runs }
+        let runs = self.runs(&transitions, at_end)?;
+        self.work.spend(runs.len() * size_of::<Run>())?;
+        Ok(State { token, runs })
     }
 
-    fn runs(&self, transitions: &[Transition], at_end: Option<u32>) -> Vec<Run> {
+    fn runs(
+        &self,
+        transitions: &[Transition],
+        at_end: Option<u32>,
+    ) -> Result<Vec<Run>, GrammarError> {
         let single = |class: ClassId, target, skip| Run {
             first: class,
             last: class,
@@ -153,7 +164,7 @@ impl Builder<'_> {
             skip,
         };
         let like = |class, model: &Transition| single(class, model.target, model.skip);
-        let odd = self.odd_input.treatment(transitions);
+        let odd = self.odd_input.treatment(transitions)?;
         let mut singles: Vec<Run> = Vec::new();
         let at_end = at_end.map(|target| single(Dfa::END_OF_INPUT, target, false));
         singles.extend(at_end.or(odd.end_of_input.map(|t| like(Dfa::END_OF_INPUT, t))));
@@ -167,7 +178,7 @@ impl Builder<'_> {
         singles.sort_by_key(|run| run.first);
         let mut runs = Vec::new();
         singles.into_iter().for_each(|run| push_run(&mut runs, run));
-        runs
+        Ok(runs)
     }
 }
 

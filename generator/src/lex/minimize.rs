@@ -4,6 +4,8 @@
 //! costs its length and not the square of it.
 
 use super::lexer::{Run, State, push_run};
+use crate::GrammarError;
+use crate::limits::Work;
 use crate::support::{HashMap, IndexMap};
 
 /// The state's transitions with each target replaced by its block.
@@ -17,7 +19,7 @@ pub(super) fn runs_between_blocks(state: &State, blocks: &[u32]) -> Vec<Run> {
 }
 
 /// A block for each state. Blocks are numbered below the number of states.
-pub(super) fn equivalent_states(states: &[State]) -> Vec<u32> {
+pub(super) fn equivalent_states(states: &[State], work: &Work) -> Result<Vec<u32>, GrammarError> {
     let mut predecessors = vec![Vec::new(); states.len()];
     for (id, state) in states.iter().enumerate() {
         for run in &state.runs {
@@ -35,6 +37,7 @@ pub(super) fn equivalent_states(states: &[State]) -> Vec<u32> {
         let mut alike: IndexMap<_, Vec<usize>> = IndexMap::default();
         let mut stale_counts: HashMap<u32, usize> = HashMap::default();
         for id in stale.drain(..) {
+            work.spend(1 + states[id].runs.len())?;
             let runs = runs_between_blocks(&states[id], &blocks);
             alike
                 .entry((blocks[id], states[id].token, runs))
@@ -59,5 +62,5 @@ pub(super) fn equivalent_states(states: &[State]) -> Vec<u32> {
         stale.sort_unstable();
         stale.dedup();
     }
-    blocks
+    Ok(blocks)
 }

@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use super::regex::{self, CharSetId, CharSets, Regex};
 use crate::grammar::{Annotations, Expr, ExprId, Exprs, Precedence};
+use crate::limits::Work;
 use crate::prepare::{Sym, Syntax};
 use crate::support::{HashMap, HashSet, Id, define_id};
 use crate::{GrammarError, limits};
@@ -80,6 +81,7 @@ impl Nfa {
             rule: String::new(),
             separator: false,
             fragment_count: 0,
+            work: Work::new(limits::LEXER_WORK),
         };
         for (token, &expr) in syntax.internal_tokens().map(Sym::new).zip(tokens) {
             let outermost = match exprs[expr] {
@@ -104,16 +106,19 @@ impl Nfa {
 
     pub fn matches_empty(&self, token: Sym) -> bool {
         let entries = self.tokens.iter().filter(|(_, rank)| rank.token() == token);
-        let reached = self.closure(entries.map(|&(entry, _)| entry).collect());
+        let (reached, _) = self.closure(entries.map(|&(entry, _)| entry).collect());
         reached
             .iter()
             .any(|state| matches!(self.states[state.index()], NfaState::Accept))
     }
 
-    /// The reading and accepting states that `pending` leads to without reading, in rising order.
-    pub(super) fn closure(&self, mut pending: Vec<NfaStateId>) -> Vec<NfaStateId> {
+    /// The reading and accepting states that `pending` leads to without reading, in rising order,
+    /// and how many states were visited on the way.
+    pub(super) fn closure(&self, mut pending: Vec<NfaStateId>) -> (Vec<NfaStateId>, usize) {
+        let mut visits = 0;
         let (mut reached, mut forks) = (Vec::new(), HashSet::default());
         while let Some(state) = pending.pop() {
+            visits += 1;
             match &self.states[state.index()] {
                 NfaState::Fork(targets) => {
                     if forks.insert(state) {
@@ -125,7 +130,7 @@ impl Nfa {
         }
         reached.sort_unstable();
         reached.dedup();
-        reached
+        (reached, visits)
     }
 }
 
@@ -155,6 +160,7 @@ struct Builder<'a> {
     rule: String,
     separator: bool,
     fragment_count: usize,
+    work: Work,
 }
 
 type Entry = Result<NfaStateId, GrammarError>;
@@ -238,7 +244,8 @@ impl Builder<'_> {
 
     fn parsed(&mut self, id: ExprId, source: &str, fold: bool) -> Result<Rc<Regex>, GrammarError> {
         if !self.regexes.contains_key(&id) {
-            let parsed = regex::parse(source, fold, &mut self.nfa.char_sets);
+            let parsed = regex::parse(source, fold, &mut self.nfa.char_sets, &self.work);
+            self.work.spend_on(0, &self.rule)?;
             let regex = parsed.map_err(|cause| GrammarError::Pattern {
                 rule: self.rule.clone(),
                 pattern: source.to_owned(),

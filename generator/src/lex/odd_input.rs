@@ -20,6 +20,8 @@ use std::ops::Range;
 use super::alphabet::Alphabet;
 use super::lexer::Transition;
 use super::token_dfa::TokenDfas;
+use crate::GrammarError;
+use crate::limits::Work;
 use crate::support::{BitSet, IndexSet, bit_set};
 
 /// From this many ranges on, Tree-sitter turns to a list or a table.
@@ -27,7 +29,8 @@ const MANY_RANGES: usize = 8;
 
 pub(super) struct OddInput<'a> {
     dfas: &'a TokenDfas,
-    tables: OnceCell<IndexSet<BitSet>>,
+    work: &'a Work,
+    tables: OnceCell<Result<IndexSet<BitSet>, GrammarError>>,
 }
 
 /// The transition that each odd input takes.
@@ -46,22 +49,27 @@ struct Condition<'a> {
 }
 
 impl<'a> OddInput<'a> {
-    pub fn new(dfas: &'a TokenDfas) -> Self {
+    pub fn new(dfas: &'a TokenDfas, work: &'a Work) -> Self {
         Self {
             dfas,
+            work,
             tables: OnceCell::new(),
         }
     }
 
-    pub fn treatment<'t>(&self, transitions: &'t [Transition]) -> Treatment<'t> {
+    pub fn treatment<'t>(
+        &self,
+        transitions: &'t [Transition],
+    ) -> Result<Treatment<'t>, GrammarError> {
         let alphabet = &self.dfas.alphabet;
         let top = alphabet.interval_classes[alphabet.interval_classes.len() - 1];
         let has = |t: &Transition, class: u16| t.classes.binary_search(&class.into()).is_ok();
         let reaches_an_end = |t: &Transition| has(t, Alphabet::NUL) || has(t, top);
         let mut treatment = Treatment::default();
         if !transitions.iter().any(reaches_an_end) {
-            return treatment;
+            return Ok(treatment);
         }
+        self.spend_on_sets(transitions.len())?;
 
         let tests = self.in_test_order(transitions);
         let listed_count = self.listed_count(&tests);
@@ -72,7 +80,7 @@ impl<'a> OddInput<'a> {
                     (treatment.nul, treatment.end_of_input) = (Some(transition), Some(transition));
                 }
             } else if reaches_an_end(transition) {
-                let condition = self.condition(set, &ruled_out);
+                let condition = self.condition(set, &ruled_out)?;
                 if set.contains(0) && condition.matches_its_nul() {
                     treatment.nul = Some(transition);
                 }
@@ -82,7 +90,13 @@ impl<'a> OddInput<'a> {
             }
             ruled_out.union_with(set);
         }
-        treatment
+        Ok(treatment)
+    }
+
+    /// Counts a pass over all intervals for each set.
+    fn spend_on_sets(&self, count: usize) -> Result<(), GrammarError> {
+        self.work
+            .spend(count * self.dfas.alphabet.interval_classes.len() / 4)
     }
 
     fn in_test_order<'t>(&self, transitions: &'t [Transition]) -> Vec<(&'t Transition, BitSet)> {
@@ -121,7 +135,7 @@ impl<'a> OddInput<'a> {
     }
 
     /// The form with the fewest ranges to spell out; among tables, the last on a tie.
-    fn condition(&self, set: &BitSet, ruled_out: &BitSet) -> Condition<'_> {
+    fn condition(&self, set: &BitSet, ruled_out: &BitSet) -> Result<Condition<'_>, GrammarError> {
         let wanted = close_gaps(set, ruled_out);
         let plain = Condition {
             table: None,
@@ -129,15 +143,16 @@ impl<'a> OddInput<'a> {
             removed: BitSet::new(),
         };
         if plain.range_count() < MANY_RANGES {
-            return plain;
+            return Ok(plain);
         }
         let only_in = |this: &BitSet, other: &BitSet| {
             let mut rest = this.clone();
             rest.difference_with(other);
             close_gaps(&rest, ruled_out)
         };
-        let tables = self
-            .tables()
+        let tables = self.tables()?;
+        self.spend_on_sets(tables.len())?;
+        let tables = tables
             .iter()
             .rev()
             .filter(|table| !table.is_disjoint(&wanted));
@@ -147,13 +162,13 @@ impl<'a> OddInput<'a> {
             removed: only_in(table, &wanted),
         });
         let best = corrected.min_by_key(Condition::range_count);
-        best.filter(|best| best.range_count() < plain.range_count())
-            .unwrap_or(plain)
+        let best = best.filter(|best| best.range_count() < plain.range_count());
+        Ok(best.unwrap_or(plain))
     }
 
     /// The large sets that single tokens read: each skip, and all else in one state together.
-    fn tables(&self) -> &IndexSet<BitSet> {
-        self.tables.get_or_init(|| {
+    fn tables(&self) -> Result<&IndexSet<BitSet>, GrammarError> {
+        let tables = self.tables.get_or_init(|| {
             let mut class_sets = IndexSet::default();
             for state in &self.dfas.states {
                 let mut consumed = state.readable.clone();
@@ -163,9 +178,11 @@ impl<'a> OddInput<'a> {
                 }
                 class_sets.insert(consumed);
             }
+            self.spend_on_sets(class_sets.len())?;
             let sets = class_sets.iter().map(|classes| self.intervals(classes));
-            sets.filter(|set| runs(set).count() > MANY_RANGES).collect()
-        })
+            Ok(sets.filter(|set| runs(set).count() > MANY_RANGES).collect())
+        });
+        tables.as_ref().map_err(Clone::clone)
     }
 
     fn intervals(&self, classes: &BitSet) -> BitSet {

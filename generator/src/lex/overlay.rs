@@ -7,6 +7,7 @@ pub(super) struct Overlay {
     node_of: Vec<u32>,
     nodes: Vec<Node>,
     covered: Vec<u32>,
+    steps: usize,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -26,6 +27,8 @@ pub(super) struct Region {
 }
 
 const ROOT: u32 = 0;
+/// What a node costs beyond its points: its memory, and its place in the regions under it.
+const STEPS_PER_NODE: usize = 8;
 
 impl Overlay {
     pub fn new(point_count: usize) -> Self {
@@ -33,6 +36,7 @@ impl Overlay {
             node_of: vec![ROOT; point_count],
             nodes: vec![Node::default()],
             covered: Vec::new(),
+            steps: 0,
         }
     }
 
@@ -40,6 +44,7 @@ impl Overlay {
     pub fn add(&mut self, layer: u32, points: impl IntoIterator<Item = u32>) {
         let first_new = self.nodes.len() as u32;
         for point in points {
+            self.steps += 1;
             let parent = self.node_of[point as usize];
             if parent == ROOT {
                 self.covered.push(point);
@@ -54,12 +59,19 @@ impl Overlay {
             }
             self.node_of[point as usize] = self.nodes[parent as usize].newest_child;
         }
+        self.steps += (self.nodes.len() - first_new as usize) * STEPS_PER_NODE;
+    }
+
+    /// The work done since the last call.
+    pub fn take_steps(&mut self) -> usize {
+        std::mem::take(&mut self.steps)
     }
 
     /// The regions under at least one layer, by first point. Leaves the overlay empty.
     pub fn take_regions(&mut self) -> Vec<Region> {
         let mut regions: Vec<Region> = Vec::new();
         self.covered.sort_unstable();
+        self.steps += 2 * self.covered.len();
         for point in self.covered.drain(..) {
             let leaf = std::mem::replace(&mut self.node_of[point as usize], ROOT) as usize;
             if self.nodes[leaf].region == 0 {
@@ -70,6 +82,7 @@ impl Overlay {
                     node = self.nodes[node].parent as usize;
                 }
                 layers.reverse();
+                self.steps += layers.len();
                 regions.push(Region {
                     points: Vec::new(),
                     layers,

@@ -1,8 +1,10 @@
 //! Lets parse states share a lexer start state wherever the added tokens can do no harm.
 
 use super::{Relation, Relations};
+use crate::limits::Work;
 use crate::prepare::{Sym, Syntax};
 use crate::support::{BitSet, Id, meet_outside, union_of_rows};
+use crate::{GrammarError, limits};
 
 pub(crate) struct Pools<'a> {
     syntax: &'a Syntax,
@@ -10,6 +12,7 @@ pub(crate) struct Pools<'a> {
     /// For each token, those that must not be newly made valid beside it.
     rivals: Vec<BitSet>,
     pools: Vec<Pool>,
+    work: Work,
 }
 
 struct Pool {
@@ -35,12 +38,13 @@ impl<'a> Pools<'a> {
             keywords,
             rivals,
             pools: Vec::new(),
+            work: Work::new(limits::LEXER_WORK),
         }
     }
 
     /// Puts a state's valid and reserved terminals into the first pool that can take them, and
     /// returns its number.
-    pub fn join(&mut self, mut tokens: BitSet) -> usize {
+    pub fn join(&mut self, mut tokens: BitSet) -> Result<usize, GrammarError> {
         tokens.remove_range(..self.syntax.end.index());
         tokens.remove(self.syntax.end_of_extra().index());
         if let Some(word) = self
@@ -56,13 +60,16 @@ impl<'a> Pools<'a> {
             !meet_outside(&tokens, &pool.rivals, &pool.tokens)
                 && !meet_outside(&pool.tokens, &rivals, &tokens)
         };
-        if let Some(number) = self.pools.iter().position(fits) {
+        let found = self.pools.iter().position(fits);
+        let tried = found.unwrap_or(self.pools.len());
+        self.work.spend(tried * (1 + tokens.len() / 512))?;
+        if let Some(number) = found {
             self.pools[number].tokens.union_with(&tokens);
             self.pools[number].rivals.union_with(&rivals);
-            return number;
+            return Ok(number);
         }
         self.pools.push(Pool { tokens, rivals });
-        self.pools.len() - 1
+        Ok(self.pools.len() - 1)
     }
 
     pub fn into_token_sets(self) -> Vec<BitSet> {

@@ -5,6 +5,7 @@ use regex_syntax::ast::{self, Ast, ClassSet, ClassSetBinaryOpKind, ClassSetItem,
 use regex_syntax::hir::translate::Translator;
 use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, HirKind};
 
+use crate::limits::Work;
 use crate::support::{Interner, define_id};
 
 define_id!(CharSetId);
@@ -36,8 +37,16 @@ const SHORTHANDS: [(&str, &str); 6] = [
 /// The long s and the Kelvin sign, which Unicode folds with ASCII letters and Tree-sitter does not.
 const UNFOLDED: [char; 2] = ['\u{17f}', '\u{212a}'];
 
+/// What each range of a class costs, in looking it up, sorting and interning.
+const STEPS_PER_RANGE: usize = 8;
+
 /// On failure, says why.
-pub(super) fn parse(source: &str, ignore_case: bool, sets: &mut CharSets) -> Result<Regex, String> {
+pub(super) fn parse(
+    source: &str,
+    ignore_case: bool,
+    sets: &mut CharSets,
+    work: &Work,
+) -> Result<Regex, String> {
     let expand = |text: String, (short, long): &(&str, &str)| text.replace(short, long);
     let pattern = SHORTHANDS.iter().fold(source.to_owned(), expand);
     let ast = ast::parse::Parser::new().parse(&pattern);
@@ -52,6 +61,7 @@ pub(super) fn parse(source: &str, ignore_case: bool, sets: &mut CharSets) -> Res
         pattern: &pattern,
         flags,
         sets,
+        work,
     }
     .regex(&ast)
 }
@@ -68,6 +78,7 @@ struct Lowering<'a> {
     pattern: &'a str,
     flags: Flags,
     sets: &'a mut CharSets,
+    work: &'a Work,
 }
 
 impl Lowering<'_> {
@@ -96,9 +107,9 @@ impl Lowering<'_> {
                 return Err(r"a token cannot hold an assertion such as `^`, `$` or `\b`".to_owned());
             }
             Ast::Literal(literal) if literal.byte().is_none() && !self.flags.unicode => {
-                return Ok(self.chars(&self.folded(class_of([literal.c]))));
+                return Ok(self.chars(&self.folded(class_of([literal.c]))?));
             }
-            Ast::Literal(literal) => self.folded(class_of([literal.c])),
+            Ast::Literal(literal) => self.folded(class_of([literal.c]))?,
             Ast::Dot(_) => negated_if(true, class_of(self.line_ends().chars())),
             Ast::ClassUnicode(class) => self.named_class(ast, class.is_negated())?,
             Ast::ClassPerl(class) => self.named_class(ast, class.negated)?,
@@ -174,10 +185,10 @@ impl Lowering<'_> {
         };
         match item {
             ClassSetItem::Empty(_) => Ok(ClassUnicode::empty()),
-            ClassSetItem::Literal(literal) => Ok(self.folded(class_of([literal.c]))),
+            ClassSetItem::Literal(literal) => self.folded(class_of([literal.c])),
             ClassSetItem::Range(range) => {
                 let range = ClassUnicodeRange::new(range.start.c, range.end.c);
-                Ok(self.folded(ClassUnicode::new([range])))
+                self.folded(ClassUnicode::new([range]))
             }
             ClassSetItem::Ascii(class) => self.named_class(&alone(), class.negated),
             ClassSetItem::Unicode(class) => self.named_class(&alone(), class.is_negated()),
@@ -201,18 +212,25 @@ impl Lowering<'_> {
             HirKind::Literal(only) => class_of(String::from_utf8_lossy(&only.0).chars()),
             _ => ClassUnicode::empty(),
         };
-        Ok(negated_if(negated, self.folded(negated_if(negated, class))))
+        Ok(negated_if(
+            negated,
+            self.folded(negated_if(negated, class))?,
+        ))
     }
 
-    fn folded(&self, mut class: ClassUnicode) -> ClassUnicode {
+    fn folded(&self, mut class: ClassUnicode) -> Result<ClassUnicode, String> {
+        let mut steps = class.ranges().len() * STEPS_PER_RANGE;
         if self.flags.ignore_case {
+            // Folding visits each character.
+            steps += class.iter().map(|range| range.len()).sum::<usize>();
             let (unfolded, mut other_cases) = (class_of(UNFOLDED), class.clone());
             other_cases.difference(&unfolded);
             other_cases.case_fold_simple();
             other_cases.difference(&unfolded);
             class.union(&other_cases);
         }
-        class
+        self.work.spend(steps).map_err(|error| error.to_string())?;
+        Ok(class)
     }
 }
 

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::token_dfa::{Progress, ProgressId, TokenDfas};
+use crate::limits::Work;
 use crate::prepare::{Sym, Syntax};
 use crate::support::{BitSet, Id, IndexSet, bit_set, meet_outside};
 use crate::{GrammarError, limits};
@@ -71,19 +72,20 @@ impl Relations {
         });
         let next_classes: Vec<BitSet> = next_classes.collect();
 
+        let work = Work::new(limits::LEXER_WORK);
         let row = |a: usize| {
-            let mut visited = IndexSet::default();
+            let mut walk = PairWalk {
+                dfas,
+                work: &work,
+                visited: IndexSet::default(),
+                steps: 0,
+            };
             let mut row = vec![[Relation::default(); 2]; if a < tokens.start { 0 } else { a }];
             for (b, cell) in row.iter_mut().enumerate().skip(tokens.start) {
                 let starts = [a, b].map(|token| dfas.start(Sym::new(token)));
-                *cell = relate(
-                    dfas,
-                    starts,
-                    [&next_classes[a], &next_classes[b]],
-                    &mut visited,
-                )?;
+                *cell = walk.relate(starts, [&next_classes[a], &next_classes[b]])?;
             }
-            Ok(row)
+            work.spend(walk.steps).map(|()| row)
         };
         let rows = (0..tokens.end).into_par_iter().with_max_len(16).map(row);
         Ok(Self {
@@ -105,39 +107,69 @@ impl Relations {
     }
 }
 
-/// Explores every pair of states that some text leads to, even past a refused character.
-fn relate(
-    dfas: &TokenDfas,
-    starts: [ProgressId; 2],
-    next_classes: [&BitSet; 2],
-    visited: &mut IndexSet<[ProgressId; 2]>,
-) -> Result<[Relation; 2], GrammarError> {
-    let mut relations = [Relation::default(); 2];
-    visited.clear();
-    visited.insert(starts);
-    let mut explored = 0;
-    while let Some(&pair) = visited.get_index(explored) {
-        explored += 1;
-        limits::UNMERGED_LEX_STATES.check(explored)?;
-        let [a, b] = pair.map(|id| &dfas[id]);
-        let [of_a, of_b] = &mut relations;
-        observe(a, b, next_classes[1], of_a, of_b);
-        observe(b, a, next_classes[0], of_b, of_a);
-        for edge in a
-            .edges
-            .iter()
-            .filter(|edge| !edge.classes.is_disjoint(&b.readable))
-        {
-            for other in b
+/// What it costs to look up a pair of states, besides comparing their sets of classes.
+const STEPS_PER_PAIR: usize = 4;
+/// Threads report their steps in batches, so as not to contend for the count.
+const BATCH: usize = 1 << 16;
+/// Nearly all pairs of tokens reach fewer pairs of states than this.
+const SMALL_WALK: usize = 1024;
+
+struct PairWalk<'a> {
+    dfas: &'a TokenDfas,
+    work: &'a Work,
+    visited: IndexSet<[ProgressId; 2]>,
+    /// Those not yet reported.
+    steps: usize,
+}
+
+impl PairWalk<'_> {
+    /// Explores every pair of states that some text leads to, even past a refused character.
+    fn relate(
+        &mut self,
+        starts: [ProgressId; 2],
+        next_classes: [&BitSet; 2],
+    ) -> Result<[Relation; 2], GrammarError> {
+        let steps_per_set = 1 + self.dfas.alphabet.class_count / 128;
+        let mut relations = [Relation::default(); 2];
+        if self.visited.len() > SMALL_WALK {
+            // Or else each later clearing would take as long as this one.
+            self.visited = IndexSet::default();
+        }
+        self.visited.clear();
+        self.visited.insert(starts);
+        let mut explored = 0;
+        while let Some(&pair) = self.visited.get_index(explored) {
+            explored += 1;
+            let [a, b] = pair.map(|id| &self.dfas[id]);
+            let [of_a, of_b] = &mut relations;
+            observe(a, b, next_classes[1], of_a, of_b);
+            observe(b, a, next_classes[0], of_b, of_a);
+            let mut sets = 2 + a.edges.len() + b.edges.len();
+            for edge in a
                 .edges
                 .iter()
-                .filter(|other| !other.classes.is_disjoint(&edge.classes))
+                .filter(|edge| !edge.classes.is_disjoint(&b.readable))
             {
-                visited.insert([edge.target, other.target]);
+                sets += b.edges.len();
+                for other in b
+                    .edges
+                    .iter()
+                    .filter(|other| !other.classes.is_disjoint(&edge.classes))
+                {
+                    self.visited.insert([edge.target, other.target]);
+                }
+            }
+            self.steps += STEPS_PER_PAIR + sets * steps_per_set;
+            if explored > limits::UNMERGED_LEX_STATES.maximum {
+                // The same refusal as from any other thread, whichever is first.
+                self.steps += limits::LEXER_WORK.maximum;
+            }
+            if self.steps > BATCH {
+                self.work.spend(std::mem::take(&mut self.steps))?;
             }
         }
+        Ok(relations)
     }
-    Ok(relations)
 }
 
 /// Notes what `this` does at one point where both are alive, and what is done to it if it goes on

@@ -5,9 +5,13 @@
 use super::alphabet::Alphabet;
 use super::nfa::{Nfa, NfaState, NfaStateId, Rank, Read};
 use super::overlay::Overlay;
+use crate::limits::Work;
 use crate::prepare::{Sym, Syntax};
 use crate::support::{BitSet, Id, IndexMap, SliceInterner, bit_set, define_id};
 use crate::{GrammarError, limits};
+
+/// What it costs to find, sort and intern one member of a subset.
+const STEPS_PER_VISIT: usize = 4;
 
 define_id!(
     /// How far one token has got.
@@ -43,7 +47,8 @@ pub(super) struct Edge {
 
 impl TokenDfas {
     pub fn new(syntax: &Syntax, nfa: &Nfa) -> Result<Self, GrammarError> {
-        let (alphabet, set_classes) = Alphabet::new(&nfa.char_sets)?;
+        let work = Work::new(limits::LEXER_WORK);
+        let (alphabet, set_classes) = Alphabet::new(&nfa.char_sets, &work)?;
         let width = alphabet.class_count;
         let mut overlay = Overlay::new(width);
         let mut subsets = SliceInterner::<ProgressId, NfaStateId>::default();
@@ -53,8 +58,13 @@ impl TokenDfas {
             let rule = syntax.origin(rank.token());
             // A token's subsets all hold its own mark, so that even an empty one is not shared.
             let mark = NfaStateId::new(nfa.states.len() + starts.len());
-            let subset = |targets| [nfa.closure(targets), vec![mark]].concat();
-            starts.push(subsets.intern(&subset(vec![entry])).0);
+            let subset = |targets| {
+                let (mut subset, visits) = nfa.closure(targets);
+                subset.push(mark);
+                work.spend_on(visits * STEPS_PER_VISIT, &rule)
+                    .map(|()| subset)
+            };
+            starts.push(subsets.intern(&subset(vec![entry])?).0);
             while states.len() < subsets.len() {
                 limits::UNMERGED_LEX_STATES.check_rule(subsets.len(), &rule)?;
                 limits::UNMERGED_LEX_WORDS.check_rule(subsets.element_count(), &rule)?;
@@ -69,6 +79,7 @@ impl TokenDfas {
                 }
                 for (layer, read) in (0..).zip(&reads) {
                     overlay.add(layer, set_classes[read.chars.index()].iter().copied());
+                    work.spend_on(overlay.take_steps(), &rule)?;
                 }
                 let mut readable = BitSet::with_capacity(width);
                 let mut edges = Vec::new();
@@ -77,11 +88,13 @@ impl TokenDfas {
                     readable.union_with(&classes);
                     edges.push(Edge {
                         classes,
-                        target: subsets.intern(&subset(step.targets)).0,
+                        target: subsets.intern(&subset(step.targets)?).0,
                         precedence: step.precedence,
                         separator: step.separator,
                     });
                 }
+                // A step for each byte, which bounds the memory of the sets.
+                work.spend_on((edges.len() + 1) * width / 8, &rule)?;
                 let among_separators = reads.iter().any(|read| read.separator);
                 states.push(Progress {
                     rank,

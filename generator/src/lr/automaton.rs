@@ -13,7 +13,7 @@ use super::plans::{CoreId, Plan, Plans, Successor};
 use super::rows::{RowId, Rows};
 use crate::node_types::Contents;
 use crate::prepare::{Sym, Syntax};
-use crate::support::{BitSet, Id, bit_set, define_id};
+use crate::support::{BitSet, Id, IndexSet, bit_set, define_id};
 use crate::{GrammarError, Warning, limits};
 
 define_id!(
@@ -27,6 +27,8 @@ pub(crate) struct Automaton<'a> {
     pub undeclared: Vec<Undeclared>,
     /// How many entries of `conflicts` allow nothing.
     pub unneeded_declarations: usize,
+    /// What building it took.
+    pub steps: usize,
     pub(super) plans: Plans<'a>,
     pub(super) rows: Rows<'a>,
     pub(super) origins: Vec<Origin>,
@@ -75,10 +77,12 @@ impl<'a> Automaton<'a> {
         let mut rows = Rows::new(syntax, corners, extra_openers);
         let mut declarations = Declarations::new(syntax);
 
-        let mut states = Vec::new();
+        let (mut states, mut steps) = (Vec::new(), 0);
         while let Some(&Origin { core, .. }) = frontier.origins.get(states.len()) {
             limits::UNMERGED_PARSE_STATES.check(frontier.origins.len())?;
-            limits::UNMERGED_PARSE_WORDS.check(frontier.word_count())?;
+            limits::UNMERGED_PARSE_WORDS.check(frontier.word_count() + rows.word_count())?;
+            steps = frontier.steps() + rows.steps + plans.openings.steps + declarations.steps;
+            limits::PARSER_WORK.check(steps)?;
             let id = StateId::new(states.len());
             plans.prepare(core, &mut frontier.lookaheads)?;
             let (plan, opening) = plans.get(core);
@@ -103,6 +107,7 @@ impl<'a> Automaton<'a> {
         } = frontier;
         Ok(Self {
             syntax,
+            steps,
             unneeded_declarations: declarations.unneeded().count(),
             undeclared: declarations.into_undeclared(),
             plans,
@@ -112,6 +117,14 @@ impl<'a> Automaton<'a> {
             extra_starts,
             targets,
         })
+    }
+
+    /// The entries of `conflicts` that would allow all that are undeclared.
+    pub fn missing_declarations(&self) -> Vec<Vec<String>> {
+        let entries: IndexSet<_> = self.undeclared.iter().map(|c| &c.rules).collect();
+        let name = |&rule: &Sym| self.syntax.name_of(rule).to_owned();
+        let names = |rules: &Vec<Sym>| rules.iter().map(name).collect();
+        entries.into_iter().map(names).collect()
     }
 
     /// The symbols that have an entry in some state.
@@ -178,6 +191,12 @@ impl<'a> Automaton<'a> {
             true => !extras.contains(&symbol),
             false => shifted.contains(symbol.index()),
         })
+    }
+
+    /// At least as many as its [`columns`](Self::columns).
+    pub(super) fn successor_count(&self, state: StateId) -> usize {
+        let (plan, opening) = self.plans.get(self.origins[state.index()].core);
+        plan.successors.len() + opening.successors.len()
     }
 
     #[inline]

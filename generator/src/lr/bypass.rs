@@ -15,14 +15,22 @@ pub(super) fn bypass_unit_reductions(syntax: &Syntax, table: &mut Table) {
     };
     let wrappers: Vec<Option<Sym>> = table.states.iter().map(wrapper).collect();
     table.states.par_iter_mut().for_each(|state| {
-        for position in 0..state.transitions.len() {
+        let mut chain = Vec::new();
+        for first in 0..state.transitions.len() {
+            let (mut position, mut target) = (first, state.transitions[first].1);
             // Rules that wrap each other are rejected, so no chain is longer than this.
-            for _ in 0..state.transitions.len() {
-                let target = state.transitions[position].1;
-                match wrappers[target as usize].and_then(|rule| state.target(rule)) {
-                    Some(beyond) if beyond != target => state.transitions[position].1 = beyond,
+            while chain.len() < state.transitions.len() {
+                match wrappers[target as usize].and_then(|rule| state.position(rule)) {
+                    Some(next) if state.transitions[next].1 != target => {
+                        chain.push(position);
+                        (position, target) = (next, state.transitions[next].1);
+                    }
                     _ => break,
                 }
+            }
+            // The whole chain is settled at once, so that no part of it is walked twice.
+            for position in chain.drain(..) {
+                state.transitions[position].1 = target;
             }
         }
     });

@@ -1,5 +1,6 @@
 //! Checks the conflicts that precedence leaves against the grammar's `conflicts`.
 
+use super::STEPS_PER_LOOKUP;
 use super::automaton::{Origin, StateId};
 use super::items::ItemId;
 use super::plans::{CoreId, Plans};
@@ -29,6 +30,7 @@ pub(super) struct Declarations<'a> {
     users: HashMap<(CoreId, Sym), Option<Vec<Sym>>>,
     rules: Vec<Sym>,
     undeclared: IndexMap<(DisputeId, Vec<Sym>), Undeclared>,
+    pub steps: usize,
 }
 
 impl<'a> Declarations<'a> {
@@ -43,11 +45,13 @@ impl<'a> Declarations<'a> {
             users: HashMap::default(),
             rules: Vec::new(),
             undeclared: IndexMap::default(),
+            steps: 0,
         }
     }
 
     pub fn check(&mut self, dispute: &Dispute, state: StateId, origins: &[Origin], plans: &Plans) {
         let syntax = self.syntax;
+        self.steps += STEPS_PER_LOOKUP + dispute.contenders.len();
         self.rules.clear();
         let mut previous = None;
         for rule in dispute
@@ -64,8 +68,13 @@ impl<'a> Declarations<'a> {
             }
             // A helper stands for the rules that were about to use it, most recently.
             for core in ancestry(state, origins).map(|origin| origin.core) {
-                let users = self.users.entry((core, rule));
-                if let Some(users) = users.or_insert_with(|| users_of(syntax, plans, core, rule)) {
+                self.steps += STEPS_PER_LOOKUP;
+                let users = self.users.entry((core, rule)).or_insert_with(|| {
+                    let (plan, opening) = plans.get(core);
+                    self.steps += plan.unfinished.len() + opening.rules.len();
+                    users_of(syntax, plans, core, rule)
+                });
+                if let Some(users) = users {
                     self.rules.extend(&*users);
                     break;
                 }
@@ -77,6 +86,7 @@ impl<'a> Declarations<'a> {
             *needed = true;
             return;
         }
+        self.steps += STEPS_PER_LOOKUP;
         let known = self.undeclared.entry((dispute.id, self.rules.clone()));
         let known = known.or_insert_with(|| Undeclared {
             token: dispute.token,

@@ -1,5 +1,6 @@
 //! The canonical states found so far, and the means to find those that follow.
 
+use super::STEPS_PER_LOOKUP;
 use super::automaton::{Column, Origin, StateId, successors};
 use super::lookaheads::{LookaheadId, Lookaheads};
 use super::openings::Opening;
@@ -27,6 +28,7 @@ pub(super) struct Frontier {
     /// The lookaheads of the current state, as its plan numbers them.
     pub sources: Vec<LookaheadId>,
     key: Vec<u32>,
+    steps: usize,
 }
 
 impl Frontier {
@@ -41,11 +43,17 @@ impl Frontier {
             slots: Vec::new(),
             sources: Vec::new(),
             key: Vec::new(),
+            steps: 0,
         }
     }
 
     pub fn word_count(&self) -> usize {
-        self.kernels.element_count() + self.targets.len() + self.slots.len()
+        let keys = self.kernels.element_count() + self.closure_keys.element_count();
+        keys + self.targets.len() + self.slots.len() + self.lookaheads.word_count()
+    }
+
+    pub fn steps(&self) -> usize {
+        self.steps + self.lookaheads.steps
     }
 
     /// Adds the error state, the start state and the states inside non-terminal extras' first tokens.
@@ -146,6 +154,7 @@ impl Frontier {
         shared_targets: u32,
         cores: &Cores,
     ) {
+        self.steps += self.sources.len() + opening.successors.len();
         for (successor, column) in successors(plan, opening) {
             match column {
                 Column::Own(_) => {
@@ -164,6 +173,7 @@ impl Frontier {
 
     fn state(&mut self, parent: Option<StateId>, successor: &Successor, cores: &Cores) -> StateId {
         self.key.clear();
+        self.steps += STEPS_PER_LOOKUP + successor.sources.len();
         self.key.push(cores.identity(successor.core).0);
         for &(position, source) in &successor.sources {
             let lookahead = self.sources[source as usize];

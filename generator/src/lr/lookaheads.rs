@@ -4,7 +4,7 @@ use std::ops::Index;
 
 use super::Corners;
 use crate::prepare::{Sym, Syntax};
-use crate::support::{BitSet, HashMap, Id, Interner, define_id};
+use crate::support::{BitSet, HashMap, Id, Interner, define_id, words_of};
 
 define_id!(LookaheadId);
 
@@ -22,6 +22,7 @@ pub(super) struct Lookaheads {
     /// For each symbol, the lookahead of whatever comes just before it.
     before: Vec<LookaheadId>,
     word: Option<Sym>,
+    pub steps: usize,
 }
 
 impl Lookaheads {
@@ -50,7 +51,13 @@ impl Lookaheads {
             unions: HashMap::default(),
             before,
             word: syntax.word,
+            steps: 0,
         }
+    }
+
+    /// Roughly its memory, in 32-bit words.
+    pub fn word_count(&self) -> usize {
+        self.all.len() * words_of(&self.all[Self::NONE].tokens) + self.unions.len() * 6
     }
 
     pub fn before(&self, symbol: Sym) -> LookaheadId {
@@ -60,11 +67,14 @@ impl Lookaheads {
     #[inline]
     pub fn union(&mut self, a: LookaheadId, b: LookaheadId) -> LookaheadId {
         let (low, high) = (a.min(b), a.max(b));
+        self.steps += 1;
         if low == high || low == Self::NONE {
             return high;
         }
+        self.steps += 2;
         *self.unions.entry((low, high)).or_insert_with(|| {
             let (a, b) = (&self.all[a], &self.all[b]);
+            self.steps += words_of(&a.tokens);
             let union = Lookahead {
                 tokens: &a.tokens | &b.tokens,
                 reserved_set: a.reserved_set.max(b.reserved_set),

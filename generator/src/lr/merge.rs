@@ -11,8 +11,10 @@ use super::automaton::{Column, StateId};
 use super::mergeable::Mergeable;
 use super::plans::CoreId;
 use crate::lex::Relations;
+use crate::limits::Work;
 use crate::prepare::Sym;
 use crate::support::{BitSet, Id, IndexMap};
+use crate::{GrammarError, limits};
 
 pub(crate) struct Partition {
     /// Block 0 is the error state alone, and block 1 the start state.
@@ -35,7 +37,8 @@ pub(crate) fn merge_states(
     relations: &Relations,
     keywords: &BitSet,
     end_as: Sym,
-) -> Partition {
+) -> Result<Partition, GrammarError> {
+    let work = &Work::new(limits::PARSER_WORK);
     let mut by_items: IndexMap<CoreId, Vec<StateId>> = IndexMap::default();
     let mut block_of = Vec::with_capacity(automaton.states.len());
     for state in (0..automaton.states.len()).map(StateId::new) {
@@ -53,10 +56,11 @@ pub(crate) fn merge_states(
         relations,
         keywords,
         end_as,
-    );
-    partition.split_by_rows(automaton, &mergeable);
-    partition.split_by_successors(automaton);
-    partition
+        work,
+    )?;
+    partition.split_by_rows(automaton, &mergeable, work)?;
+    partition.split_by_successors(automaton, work)?;
+    Ok(partition)
 }
 
 impl Partition {
@@ -64,7 +68,12 @@ impl Partition {
         self.blocks.len()
     }
 
-    fn split_by_rows(&mut self, automaton: &Automaton, mergeable: &Mergeable) {
+    fn split_by_rows(
+        &mut self,
+        automaton: &Automaton,
+        mergeable: &Mergeable,
+        work: &Work,
+    ) -> Result<(), GrammarError> {
         let row_of = |state: StateId| automaton.states[state.index()].row;
         // For each row, the block (counted from 1) in which it was last judged, and who objected.
         let mut verdicts = vec![(0, None); automaton.rows.rows.len()];
@@ -78,6 +87,8 @@ impl Partition {
             let shifts = automaton.columns(members[0]);
             let shifts = shifts.take_while(|&(symbol, _)| !automaton.syntax.is_rule(symbol));
             let shifts = self.destinations(automaton, members[0], shifts.map(|(_, column)| column));
+
+            work.spend(members.len() * (4 + shifts.len()))?;
 
             let mut company = mergeable.company_of(row_of(members[0]));
             let mut leavers: Vec<(usize, StateId)> = Vec::new();
@@ -105,11 +116,16 @@ impl Partition {
             leavers.sort_by_key(|&(objector, _)| objector);
             self.append(leavers.into_iter().map(|(_, state)| state).collect());
         }
+        Ok(())
     }
 
     /// A block is tested again only on the transitions whose target block has split since its last
     /// test, which a clock keeps track of.
-    fn split_by_successors(&mut self, automaton: &Automaton) {
+    fn split_by_successors(
+        &mut self,
+        automaton: &Automaton,
+        work: &Work,
+    ) -> Result<(), GrammarError> {
         let mut clock = 1;
         let mut split_at = vec![clock; self.blocks.len()];
         let mut tested_at = vec![0; self.blocks.len()];
@@ -124,6 +140,7 @@ impl Partition {
                 let columns = automaton.columns(members[0]).map(|(_, column)| column);
                 let mut suspects = self.destinations(automaton, members[0], columns);
                 suspects.retain(|&(_, target)| split_at[target as usize] > last_test);
+                work.spend(automaton.successor_count(members[0]) + members.len() * suspects.len())?;
                 if suspects.is_empty() {
                     continue;
                 }
@@ -138,8 +155,9 @@ impl Partition {
                     self.append(leavers);
                 }
             }
+            work.spend(block)?;
             if clock == clock_before {
-                return;
+                return Ok(());
             }
         }
     }

@@ -7,9 +7,11 @@
 use rayon::prelude::*;
 
 use super::rows::{CellId, Row, RowId, Rows};
+use crate::GrammarError;
 use crate::lex::{Relation, Relations};
+use crate::limits::Work;
 use crate::prepare::{Sym, Syntax};
-use crate::support::{BitSet, Id, IndexMap, meet_outside, union_of_rows};
+use crate::support::{BitSet, Id, IndexMap, meet_outside, union_of_rows, words_of};
 
 pub(super) struct Mergeable<'a> {
     syntax: &'a Syntax,
@@ -18,6 +20,7 @@ pub(super) struct Mergeable<'a> {
     refused: Vec<BitSet>,
     reserved_sets: Vec<BitSet>,
     nothing: BitSet,
+    work: &'a Work,
 }
 
 /// Rows that can all be united.
@@ -37,7 +40,8 @@ impl<'a> Mergeable<'a> {
         relations: &Relations,
         keywords: &BitSet,
         end_as: Sym,
-    ) -> Self {
+        work: &'a Work,
+    ) -> Result<Self, GrammarError> {
         let tokens = syntax.internal_tokens();
         let word = syntax.word.map(Sym::index);
         let is_keyword_and_word = |a, b| keywords.contains(a) && word == Some(b);
@@ -63,10 +67,12 @@ impl<'a> Mergeable<'a> {
             refused: Vec::new(),
             reserved_sets: reserved_sets.collect(),
             nothing: syntax.terminal_set([]),
+            work,
         };
         let refused_by = |id: usize| {
             let row = &rows.rows[RowId::new(id)];
             let valid = &rows.token_sets[row.tokens];
+            work.spend(words_of(valid) + valid.count_ones(..) * (1 + valid.len() / 1024))?;
             let mut refused = union_of_rows(&conflicts, valid);
             refused.union_with(&externals);
             // A reserved word is lexed already, so an action for it changes nothing.
@@ -74,13 +80,13 @@ impl<'a> Mergeable<'a> {
             refused.insert_range(..syntax.end.index());
             refused.insert(syntax.end_of_extra().index());
             refused.difference_with(valid);
-            refused
+            Ok(refused)
         };
         mergeable.refused = (0..rows.rows.len())
             .into_par_iter()
             .map(refused_by)
-            .collect();
-        mergeable
+            .collect::<Result<_, GrammarError>>()?;
+        Ok(mergeable)
     }
 
     pub fn company_of(&self, first: RowId) -> Company {
@@ -120,10 +126,11 @@ impl<'a> Mergeable<'a> {
         {
             return None;
         }
-        company
-            .members
-            .iter()
-            .position(|&member| !self.pair_fits(member, id))
+        let mut members = company.members.iter();
+        let objector = members.position(|&member| !self.pair_fits(member, id));
+        let tried = company.members.len() - members.len();
+        self.work.add(tried * words_of(&self.nothing));
+        objector
     }
 
     fn pair_fits(&self, a: RowId, b: RowId) -> bool {

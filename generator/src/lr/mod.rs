@@ -35,3 +35,6 @@ pub(crate) use merge::{merge_states, singletons};
 pub(crate) use recovery::recovery_tokens;
 pub(crate) use resolve::Move;
 pub(crate) use table::{Table, TableState};
+
+/// What a lookup in a large hash table counts for against [`PARSER_WORK`](crate::limits::PARSER_WORK).
+const STEPS_PER_LOOKUP: usize = 16;

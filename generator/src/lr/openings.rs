@@ -5,12 +5,13 @@
 //! *slot*. So to close a state is to fill a few slots, and the states after `a + •` and `a * •`
 //! share all of the work.
 
+use super::STEPS_PER_LOOKUP;
 use super::items::{ItemId, Items};
 use super::lookaheads::{LookaheadId, Lookaheads};
 use super::plans::{Cores, Shift, Successor};
-use crate::GrammarError;
 use crate::prepare::{Sym, Syntax};
 use crate::support::{BitSet, Id, IndexMap, Interner, SliceInterner, define_id};
+use crate::{GrammarError, limits};
 
 define_id!(OpeningId);
 
@@ -61,8 +62,11 @@ pub(super) struct Openings<'a> {
     first_rules: Vec<IndexMap<Sym, Follow>>,
     /// For each rule that has been an entry, itself and the rules that begin it at any depth.
     reaches: Vec<Option<IndexMap<Sym, Follow>>>,
+    /// The total length of those.
+    reach_count: usize,
     /// For each rule that has been opened.
     starts: Vec<Option<Vec<Start>>>,
+    pub steps: usize,
 }
 
 impl<'a> Openings<'a> {
@@ -91,7 +95,9 @@ impl<'a> Openings<'a> {
             all: Vec::new(),
             first_rules,
             reaches: vec![None; syntax.symbols.len()],
+            reach_count: 0,
             starts: vec![None; syntax.symbols.len()],
+            steps: 0,
         }
     }
 
@@ -117,7 +123,7 @@ impl<'a> Openings<'a> {
             return Ok(id);
         }
         let syntax = self.syntax;
-        let rule_slots = self.rule_slots(entries, lookaheads);
+        let rule_slots = self.rule_slots(entries, lookaheads)?;
         let rules = rule_slots.keys().copied().collect();
         let mut slots = Interner::<u32, Slot>::default();
         let (mut shifts, mut finished, mut word_reserved_set) = (Vec::new(), Vec::new(), None);
@@ -142,6 +148,7 @@ impl<'a> Openings<'a> {
                 shifts.push(Shift::new(symbol, start.item, source, items));
             }
         }
+        self.steps += STEPS_PER_LOOKUP * shifts.len();
         let successors = cores.successors(shifts);
         let terminals = successors
             .iter()
@@ -158,11 +165,21 @@ impl<'a> Openings<'a> {
         Ok(id)
     }
 
-    fn rule_slots(&mut self, entries: &[Sym], lookaheads: &mut Lookaheads) -> IndexMap<Sym, Slot> {
+    fn rule_slots(
+        &mut self,
+        entries: &[Sym],
+        lookaheads: &mut Lookaheads,
+    ) -> Result<IndexMap<Sym, Slot>, GrammarError> {
         let mut slots: IndexMap<Sym, Slot> = IndexMap::default();
         for (position, &entry) in (0..).zip(entries) {
-            let reach = self.reaches[entry.index()]
-                .get_or_insert_with(|| reach(&self.first_rules, entry, lookaheads));
+            let reach = self.reaches[entry.index()].get_or_insert_with(|| {
+                let reach = reach(&self.first_rules, entry, lookaheads);
+                self.reach_count += reach.len();
+                reach
+            });
+            self.steps += 4 * reach.len();
+            limits::CLOSURE_ITEMS.check(self.reach_count)?;
+            limits::PARSER_WORK.check(self.steps + lookaheads.steps)?;
             for (&rule, follow) in reach
                 .iter()
                 .filter(|&(&rule, _)| !self.syntax[rule].inlined)
@@ -173,7 +190,7 @@ impl<'a> Openings<'a> {
                     .extend(follow.passes_through.then_some(position));
             }
         }
-        slots
+        Ok(slots)
     }
 
     fn ensure_starts(&mut self, rule: Sym, items: &mut Items) -> Result<&[Start], GrammarError> {

@@ -7,6 +7,7 @@ use super::items::{ItemId, Items, Layout};
 use super::lookaheads::{LookaheadId, Lookaheads};
 use super::openings::{Opening, OpeningId, Openings};
 use super::resolve::{LayoutId, Move};
+use super::table::ROOM_FOR_BYPASSED_STATES;
 use crate::node_types::Contents;
 use crate::prepare::{Sym, Syntax};
 use crate::support::{BitSet, Id, Interner, SliceInterner, define_id};
@@ -22,6 +23,8 @@ pub(super) struct Cores {
     items: SliceInterner<CoreId, ItemId>,
     /// For each core, the core made of its items' identities.
     identities: Vec<CoreId>,
+    /// How many of those differ. States with different ones are never merged.
+    identity_count: usize,
     /// How many items have been sorted into successors.
     shift_count: usize,
 }
@@ -70,6 +73,8 @@ impl Cores {
             self.identities.push(core);
             if items != identities {
                 self.identities[core.index()] = self.add(identities, identities);
+            } else {
+                self.identity_count += 1;
             }
         }
         core
@@ -184,6 +189,9 @@ impl<'a> Plans<'a> {
         if self.plans[core.index()].is_none() {
             self.plans[core.index()] = Some(Box::new(self.plan(core, lookaheads)?));
             limits::CLOSURE_ITEMS.check(self.cores.shift_count)?;
+            // An opening's core is no state's where a kernel item shifts its symbol too.
+            limits::PARSE_STATES
+                .check(self.cores.identity_count / (2 * ROOM_FOR_BYPASSED_STATES))?;
         }
         Ok(())
     }

@@ -3,14 +3,19 @@
 //! A row leaves out where shifts lead, so it depends only on the core and on the lookaheads of its
 //! finished items, and many states have the same one.
 
-use super::Corners;
 use super::items::ItemId;
 use super::lookaheads::{LookaheadId, Lookaheads};
 use super::plans::{CoreId, Finished, Plan, Plans};
 use super::resolve::{Move, Resolver};
-use crate::GrammarError;
+use super::{Corners, STEPS_PER_LOOKUP};
 use crate::prepare::{Sym, Syntax};
-use crate::support::{BitSet, Id, IndexMap, IndexSet, Interner, SliceInterner, define_id};
+use crate::support::{
+    BitSet, Id, IndexMap, IndexSet, Interner, SliceInterner, define_id, words_of,
+};
+use crate::{GrammarError, limits};
+
+/// What resolving a dispute costs in small allocations, whatever its size.
+const STEPS_PER_DISPUTE: usize = 100;
 
 define_id!(RowId);
 define_id!(CellId);
@@ -57,6 +62,9 @@ pub(super) struct Rows<'a> {
     dispute_keys: SliceInterner<DisputeId, u32>,
     disputes: Vec<Dispute>,
     key: Vec<u32>,
+    /// How many cells all rows have, and how many contenders all disputes.
+    member_count: usize,
+    pub steps: usize,
 }
 
 impl<'a> Rows<'a> {
@@ -79,7 +87,17 @@ impl<'a> Rows<'a> {
             dispute_keys: SliceInterner::default(),
             disputes: Vec::new(),
             key: Vec::new(),
+            member_count: 0,
+            steps: 0,
         }
+    }
+
+    /// Roughly its memory, in 32-bit words.
+    pub fn word_count(&self) -> usize {
+        let keys = self.situations.element_count() + self.dispute_keys.element_count();
+        let records = self.outcomes.len() + self.rows.len() + self.disputes.len();
+        let sets = self.token_sets.len() * words_of(&self.extra_tokens);
+        keys + 16 * records + 2 * self.member_count + sets
     }
 
     pub fn tokens(&self, row: RowId) -> &BitSet {
@@ -158,8 +176,11 @@ impl<'a> Rows<'a> {
                 &disputed,
             );
         }
+        self.steps += (2 + followers.len()) * words_of(&tokens);
         let mut conflicts = Vec::new();
         for token in disputed.ones() {
+            self.steps += STEPS_PER_LOOKUP + followers.len();
+            limits::PARSER_WORK.check(self.steps)?;
             let id = self.dispute(core, Sym::new(token), &followers, plans);
             let dispute = &self.disputes[id.index()];
             cells
@@ -168,6 +189,8 @@ impl<'a> Rows<'a> {
                 .insert(token);
             conflicts.extend((!dispute.contenders.is_empty()).then_some(id));
         }
+
+        self.member_count += cells.len() + conflicts.len();
 
         if !tokens.contains(syntax.end_of_extra().index()) {
             let (openers, extras) = (&self.extra_openers, &self.extra_tokens);
@@ -212,6 +235,9 @@ impl<'a> Rows<'a> {
                 items: &plans.items,
             };
             let resolution = resolver.resolve(plan, token, &finished);
+            self.steps +=
+                STEPS_PER_DISPUTE + plan.unfinished.len() + finished.len() * resolution.moves.len();
+            self.member_count += resolution.contenders.len();
             let cell = self.cells.intern(resolution.moves);
             self.disputes.push(Dispute {
                 id,

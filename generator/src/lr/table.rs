@@ -8,7 +8,8 @@ use super::merge::Partition;
 use super::plans::CoreId;
 use super::rows::{CellId, RowId};
 use super::{Automaton, Layout, Move};
-use crate::prepare::Sym;
+use crate::backend::MAX_SPARSE_ENTRIES;
+use crate::prepare::{Sym, Syntax};
 use crate::support::{BitSet, Id, IndexMap, bit_set};
 use crate::{GrammarError, limits};
 
@@ -38,7 +39,7 @@ pub(crate) struct TableState {
 }
 
 /// Bypassed states are dropped later, so this many times the final limit are let through.
-const ROOM_FOR_BYPASSED_STATES: usize = 4;
+pub(super) const ROOM_FOR_BYPASSED_STATES: usize = 4;
 
 impl Table {
     /// The error state recovers at `recovery_tokens`, where it has nothing else to do.
@@ -48,6 +49,8 @@ impl Table {
         recovery_tokens: &BitSet,
     ) -> Result<Self, GrammarError> {
         limits::PARSE_STATES.check(partition.blocks.len() / ROOM_FOR_BYPASSED_STATES)?;
+        let firsts = partition.blocks.iter().map(|block| block[0]);
+        limits::TABLE_CELLS.check(firsts.map(|state| automaton.successor_count(state)).sum())?;
         let blocks = partition.blocks.par_iter();
         let mut states: Vec<TableState> = blocks
             .map(|block| unite(automaton, partition, block))
@@ -67,7 +70,17 @@ impl Table {
         let extras = &automaton.syntax.extras;
         table.renumber(|symbol| automaton.syntax.is_rule(symbol) && extras.contains(&symbol));
         limits::PARSE_STATES.check(table.states.len())?;
+        limits::TABLE_CELLS.check(table.cell_count(automaton.syntax))?;
         Ok(table)
+    }
+
+    /// The size of the table as the ABI stores it, with at most a row of external tokens for each state.
+    fn cell_count(&self, syntax: &Syntax) -> usize {
+        let width = |state: &TableState| match state.entry_count() {
+            count if count > MAX_SPARSE_ENTRIES => syntax.symbols.len(),
+            count => count,
+        };
+        self.states.iter().map(width).sum::<usize>() + self.states.len() * syntax.externals.len()
     }
 
     /// Drops the states that no transition leads to, and puts the fullest first.
@@ -113,11 +126,10 @@ impl TableState {
             - self.transitions.partition_point(is_terminal)
     }
 
-    pub fn target(&self, symbol: Sym) -> Option<u32> {
-        let position = self
-            .transitions
-            .binary_search_by_key(&symbol, |&(symbol, _)| symbol);
-        position.ok().map(|position| self.transitions[position].1)
+    /// Where a symbol stands in `transitions`.
+    pub fn position(&self, symbol: Sym) -> Option<usize> {
+        let key = |&(symbol, _): &(Sym, u32)| symbol;
+        self.transitions.binary_search_by_key(&symbol, key).ok()
     }
 }
 
@@ -165,7 +177,7 @@ fn unite(automaton: &Automaton, partition: &Partition, block: &[StateId]) -> Tab
     if !rows.ends_extra(row_ids[0]) {
         let shifted = &rows.token_sets[rows.rows[row_ids[0]].shifted];
         let opens = |&&(token, _): &&(Sym, StateId)| {
-            shifted.contains(token.index()) && united.target(token).is_none()
+            shifted.contains(token.index()) && united.position(token).is_none()
         };
         let starts = automaton
             .extra_starts

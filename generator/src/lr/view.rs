@@ -55,6 +55,11 @@ impl Automaton<'_> {
         path
     }
 
+    /// The symbols of its [`path`](Self::path), from the last to the first.
+    pub fn symbols_before(&self, state: StateId) -> impl Iterator<Item = Sym> {
+        ancestry(state, &self.origins).filter_map(|origin| origin.symbol)
+    }
+
     pub fn kernel(&self, state: StateId) -> &[ItemId] {
         self.plans.cores.items(self.origins[state.index()].core)
     }

@@ -2,14 +2,15 @@
 
 use treewright_tables::Tables;
 
-use super::{Model, Texts};
-use crate::compile::{Merged, analyse_tokens, on_deep_stack};
+use super::{Model, Texts, join};
+use crate::compile::{Merged, analyse_tokens};
 use crate::conflict::explain;
 use crate::excerpt::Excerpts;
 use crate::lex::{Relations, TokenDfas};
-use crate::lr::Automaton;
+use crate::lr::{Automaton, StateId};
 use crate::node_types::describe;
 use crate::source::{GrammarSource, SourceError};
+use crate::threads::on_deep_stack;
 use crate::{CompileOptions, GrammarError, Warning, grammar};
 
 /// Conflicts do not stop it being built: the tables fork at all of them.
@@ -23,7 +24,25 @@ pub(crate) struct Built<'a> {
     pub warnings: Vec<Warning>,
 }
 
+/// How many symbols of the way to a state are shown. All of every way would be quadratic.
+const SHOWN_SYMBOLS: usize = 24;
+
 impl Built<'_> {
+    /// The last symbols of a shortest way to a state, and a text of them. Each starts with `…` if
+    /// there are more.
+    pub fn way_to(&self, state: StateId, texts: &Texts) -> (Vec<String>, String) {
+        let mut before = self.automaton.symbols_before(state);
+        let mut symbols = Vec::from_iter(before.by_ref().take(SHOWN_SYMBOLS));
+        symbols.reverse();
+        let mut names = Vec::from_iter(symbols.iter().map(|&symbol| self.model.display(symbol)));
+        let mut text = join(&texts.spell(&symbols));
+        if before.next().is_some() {
+            names.insert(0, "…".to_owned());
+            text.insert_str(0, "… ");
+        }
+        (names, text)
+    }
+
     /// Builds the grammar for `look`, which may recurse on the depth of expressions.
     pub fn with<T: Send>(
         source: &GrammarSource,

@@ -28,6 +28,8 @@ pub(crate) struct Texts<'a> {
     costs: Vec<Cost>,
     /// The cheapest production of each rule.
     cheapest: Vec<Option<&'a Production>>,
+    /// For each symbol, the end of its chain of [only children](Self::only_child).
+    innermost: Vec<Sym>,
     /// Some texts of each terminal.
     samples: Vec<Vec<String>>,
 }
@@ -67,6 +69,7 @@ impl<'a> Texts<'a> {
             model,
             dfas,
             costs,
+            innermost: (0..cheapest.len()).map(Sym::new).collect(),
             cheapest,
             samples,
         };
@@ -107,6 +110,9 @@ impl<'a> Texts<'a> {
                 continue;
             }
             (self.costs[rule.index()], self.cheapest[rule.index()]) = (cost, Some(production));
+            if let Some(only) = self.only_child(rule).filter(|_| cost <= LONGEST_SHOWN) {
+                self.innermost[rule.index()] = self.innermost[only.index()];
+            }
             for &user in &users[rule.index()] {
                 unpriced[user] -= 1;
                 if unpriced[user] == 0 {
@@ -143,6 +149,7 @@ impl<'a> Texts<'a> {
         let spell = |&symbol: &Sym| {
             let (mut pieces, mut pending) = (Vec::new(), vec![symbol]);
             while let Some(symbol) = pending.pop() {
+                let symbol = self.innermost[symbol.index()];
                 match (
                     self.cheapest[symbol.index()],
                     self.samples.get(symbol.index()),

@@ -6,10 +6,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::GrammarError;
 use crate::grammar::{Alias, Name};
+use crate::limits::Work;
 use crate::prepare::{Production, Step, Sym, Syntax};
 use crate::support::{BitSet, Id, Interner, define_id};
+use crate::{GrammarError, limits};
 
 define_id!(ChildId);
 
@@ -52,6 +53,13 @@ struct Count {
     multiple: bool,
 }
 
+impl RuleContents {
+    /// What it costs to copy, merge and compare its places.
+    fn steps_to_read(&self, kind_count: usize) -> usize {
+        (2 + self.fields.len()) * (8 + kind_count / 128)
+    }
+}
+
 impl Place {
     /// Adds one node, which may be invisible.
     fn add_one(&mut self, kind: Option<ChildId>, count: &mut Count) {
@@ -69,6 +77,10 @@ impl Place {
         count.multiple = count.some || inner.multiple;
         count.required |= !inner.optional;
         count.some = true;
+    }
+
+    pub fn kind_count(&self) -> usize {
+        self.kinds.count_ones(..)
     }
 
     fn allow(&mut self, count: Count) {
@@ -92,16 +104,17 @@ impl Contents {
             }
         }
 
-        syntax
-            .rules()
-            .for_each(|rule| _ = contents.read_rule(syntax, rule, true));
+        let work = &Work::new(limits::NODE_TYPE_WORK);
+        for rule in syntax.rules() {
+            contents.read_rule(syntax, rule, true, work)?;
+        }
         // Later rounds skip the rules for which nothing has changed.
         let mut stale: BTreeSet<Sym> = syntax.rules().collect();
         let mut position = syntax.start_rule;
         while let Some(&rule) = stale.range(position..).next().or(stale.first()) {
             stale.remove(&rule);
             position = Sym(rule.0 + 1);
-            if contents.read_rule(syntax, rule, false) {
+            if contents.read_rule(syntax, rule, false, work)? {
                 stale.extend(users[rule.index()].iter().chain([&rule]));
             }
         }
@@ -136,7 +149,13 @@ impl Contents {
     }
 
     /// Says whether anything new was learnt.
-    fn read_rule(&mut self, syntax: &Syntax, rule: Sym, first_round: bool) -> bool {
+    fn read_rule(
+        &mut self,
+        syntax: &Syntax,
+        rule: Sym,
+        first_round: bool,
+        work: &Work,
+    ) -> Result<bool, GrammarError> {
         let mut found = self.rules[rule.index()].clone();
         for production in &syntax[rule].productions {
             // The first round has not yet seen this rule or any after it. Tree-sitter takes a
@@ -146,10 +165,11 @@ impl Contents {
             };
             let premature = first_round && production.steps.iter().any(is_unseen);
             self.read_production(syntax, production, &mut found, premature);
+            work.spend(production.steps.len() + found.steps_to_read(self.kinds.len()))?;
         }
         let changed = found != self.rules[rule.index()];
         self.rules[rule.index()] = found;
-        changed
+        Ok(changed)
     }
 
     fn read_production(

@@ -5,10 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::contents::{Child, Contents, Place, RuleContents};
-use crate::GrammarError;
 use crate::grammar::Alias;
+use crate::limits::Work;
 use crate::prepare::{Kind, Sym, Syntax};
 use crate::support::{Id, IndexSet, dependency_order};
+use crate::{GrammarError, limits};
+
+/// What it costs to sort a kind into a list, and to write it out.
+const STEPS_PER_KIND: usize = 150;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 struct NodeKind<'a> {
@@ -54,9 +58,14 @@ impl Nodes<'_> {
 }
 
 pub(crate) fn describe(syntax: &Syntax, contents: &Contents) -> Result<String, GrammarError> {
-    let describer = Describer { syntax, contents };
+    let work = Work::new(limits::NODE_TYPE_WORK);
+    let describer = Describer {
+        syntax,
+        contents,
+        work,
+    };
     let supertypes = describer.supertypes()?;
-    let mut entries = describer.entries();
+    let mut entries = describer.entries()?;
     for entry in entries.values_mut() {
         let fields = entry
             .fields
@@ -94,10 +103,11 @@ fn entry<'e, 'a>(entries: &'e mut Entries<'a>, kind: NodeKind<'a>) -> &'e mut En
 struct Describer<'a> {
     syntax: &'a Syntax,
     contents: &'a Contents,
+    work: Work,
 }
 
 impl<'a> Describer<'a> {
-    fn entries(&self) -> Entries<'a> {
+    fn entries(&self) -> Result<Entries<'a>, GrammarError> {
         let syntax = self.syntax;
         let mut entries = Entries::new();
         let appearances = self.appearances();
@@ -112,7 +122,7 @@ impl<'a> Describer<'a> {
 
             entry.contributors += 1;
             if syntax.is_rule(symbol) && (alias.is_some() || !info.supertype) {
-                self.add_contents(entry, &self.contents.rules[symbol.index()]);
+                self.add_contents(entry, &self.contents.rules[symbol.index()])?;
             }
         }
         // This goes by name, so a hidden extra marks an alias that is called the same.
@@ -129,7 +139,7 @@ impl<'a> Describer<'a> {
                 entry.extra = true;
             }
         }
-        entries
+        Ok(entries)
     }
 
     /// Each symbol with each alias, or lack of one, under which it is used.
@@ -149,17 +159,22 @@ impl<'a> Describer<'a> {
             .collect()
     }
 
-    fn add_contents(&self, entry: &mut Entry<'a>, contents: &RuleContents) {
+    fn add_contents(
+        &self,
+        entry: &mut Entry<'a>,
+        contents: &RuleContents,
+    ) -> Result<(), GrammarError> {
         let add = |nodes: &mut Nodes<'a>, place: &Place| {
-            nodes.types.extend(self.kinds(place));
+            nodes.types.extend(self.kinds(place)?);
             nodes.multiple |= place.multiple;
             nodes.required_by += usize::from(!place.optional);
+            Ok(())
         };
         let fields = entry.fields.get_or_insert_default();
         for (&field, place) in &contents.fields {
-            add(fields.entry(&self.syntax.names[field]).or_default(), place);
+            add(fields.entry(&self.syntax.names[field]).or_default(), place)?;
         }
-        add(&mut entry.children, &contents.unlabelled);
+        add(&mut entry.children, &contents.unlabelled)
     }
 
     /// Each supertype with its subtypes, after any supertypes among those.
@@ -188,22 +203,19 @@ impl<'a> Describer<'a> {
                 name: syntax.name_of(rule),
                 named: true,
             };
-            (
-                kind,
-                self.kinds(&self.contents.rules[rule.index()].children)
-                    .collect(),
-            )
+            let subtypes = self.kinds(&self.contents.rules[rule.index()].children)?;
+            Ok((kind, subtypes.collect()))
         };
-        Ok(order
+        order
             .into_iter()
             .map(|index| with_subtypes(rules[index]))
-            .collect())
+            .collect()
     }
 
-    fn kinds(&self, place: &Place) -> impl Iterator<Item = NodeKind<'a>> {
-        self.contents
-            .kinds_in(place)
-            .filter_map(|child| self.kind(child))
+    fn kinds(&self, place: &Place) -> Result<impl Iterator<Item = NodeKind<'a>>, GrammarError> {
+        self.work.spend(place.kind_count() * STEPS_PER_KIND)?;
+        let children = self.contents.kinds_in(place);
+        Ok(children.filter_map(|child| self.kind(child)))
     }
 
     fn kind(&self, child: Child) -> Option<NodeKind<'a>> {

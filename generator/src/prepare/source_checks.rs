@@ -31,6 +31,9 @@ fn check_precedence_lists(grammar: &Grammar) -> Result<(), GrammarError> {
         Rank::Named(name) => format!("'{}'", grammar.names[name]),
         Rank::Rule(name) => format!("`{}`", grammar.names[name]),
     };
+    let lengths = grammar.precedences.iter().map(Vec::len);
+    let pairs = lengths.map(|length| length.saturating_mul(length) / 2);
+    limits::PRECEDENCE_PAIRS.check_rule(pairs.fold(0, usize::saturating_add), "precedences")?;
     // Only an entry that occurs twice can be on both sides of another.
     let mut occurrences: HashMap<Rank, usize> = HashMap::default();
     for &rank in grammar.precedences.iter().flatten() {

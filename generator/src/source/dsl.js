@@ -3,6 +3,7 @@
 // the JSON that outcome.rs reads. The runtime supplies:
 //
 //   classify(error)               { kind, name } for an error that is no fault of the grammar
+//   nesting                       the most levels that a rule may have
 //   placeAt(path, line, column)   the place of a stack frame, unless it is one of ours
 //   placeOf(callback, name)       the place where a function is written
 //
@@ -249,14 +250,29 @@
     return { [kind]: { message: name ?? String(text), misspelt: misspelling(error), rule, place } };
   }
 
+  function isTooDeep(rule) {
+    let level = [rule];
+    for (let depth = 0; depth < runtime.nesting && level.length > 0; depth++) {
+      level = [...new Set(level.flatMap(outer => outer?.members ?? outer?.content ?? []))];
+    }
+    return level.length > 0;
+  }
+
   function success(exported) {
     const result = unwrap(exported);
     if (!result) {
       throw new Error('the file exports no grammar; write `export default grammar({...})` or `module.exports = grammar({...})`');
     }
     const places = [...definitions.get(result) ?? []].map(([name, callback]) => [name, placeOf(callback, name)]);
-    const json = JSON.stringify({ $schema: SCHEMA, ...result }, null, 2);
-    return { grammar: { json, places: Object.fromEntries(places), warnings } };
+    try {
+      const json = JSON.stringify({ $schema: SCHEMA, ...result }, null, 2);
+      return { grammar: { json, places: Object.fromEntries(places), warnings } };
+    } catch (error) {
+      // Writing out a very deep rule can take all the stack.
+      const rule = Object.keys(result.rules).find(name => isTooDeep(result.rules[name]));
+      if (rule === undefined) throw error;
+      return { tooDeep: { rule, place: Object.fromEntries(places)[rule] } };
+    }
   }
 
   return async function report(load) {

@@ -188,7 +188,7 @@
   }
 
   const placeOf = callback => placeAt(callback.fileName, callback.lineNumber, callback.columnNumber);
-  const report = installDsl({ classify, placeAt, placeOf });
+  const report = installDsl({ classify, nesting: host.nesting, placeAt, placeOf });
   return report(async () => {
     const module = commonModule(entry);
     return module ? { default: module.exports } : import(entry);

@@ -1,11 +1,10 @@
 //! Evaluates `grammar.js` in QuickJS. This side supplies a few primitives and enforces the limits;
 //! `embedded.js` builds modules, `console` and `process` out of them.
 
-use std::cell::RefCell;
 use std::path::Path;
-use std::rc::Rc;
-use std::sync::mpsc::{self, SyncSender};
-use std::time::Instant;
+use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 use std::{env, mem, panic, thread};
 
 use rquickjs::context::EvalOptions;
@@ -19,13 +18,20 @@ use rquickjs::{
 use super::outcome::Abort;
 use super::{DSL, ModuleRequest, Notice, SourceOptions};
 use crate::inputs::{Inputs, Question, variable_names};
+use crate::limits;
 
 /// The engine throws once it has used this much stack, and its thread has twice as much.
 const STACK_BYTES: usize = 8 << 20;
 /// The global through which the module hooks reach their JavaScript halves.
 const HOOKS: &str = "treewright:hooks";
+/// How long past the time limit the engine is given to stop by itself.
+const GRACE: Duration = Duration::from_millis(250);
 
-type SharedInputs = Rc<RefCell<Inputs>>;
+type SharedInputs = Arc<Mutex<Inputs>>;
+
+fn lock(inputs: &SharedInputs) -> MutexGuard<'_, Inputs> {
+    inputs.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 pub(super) fn evaluate(
     entry: &Path,
@@ -33,23 +39,38 @@ pub(super) fn evaluate(
     inputs: &mut Inputs,
     notify: &mut dyn FnMut(Notice),
 ) -> Result<String, Abort> {
+    let shared = Arc::new(Mutex::new(mem::take(inputs)));
+    let report = supervise(entry, options, Arc::clone(&shared), notify);
+    *inputs = mem::take(&mut lock(&shared));
+    report
+}
+
+/// Some built-in functions, such as `indexOf`, never look whether time is up. No thread can be
+/// stopped from outside, so one that is stuck in those is left behind.
+fn supervise(
+    entry: &Path,
+    options: &SourceOptions,
+    inputs: SharedInputs,
+    notify: &mut dyn FnMut(Notice),
+) -> Result<String, Abort> {
     let (console, printed) = mpsc::sync_channel(64);
-    let work = move || {
-        let shared = Rc::new(RefCell::new(mem::take(inputs)));
-        let report = run(entry, options, &shared, console);
-        *inputs = shared.take();
-        report
-    };
-    thread::scope(|scope| {
-        let engine = thread::Builder::new()
-            .stack_size(2 * STACK_BYTES)
-            .spawn_scoped(scope, work);
-        let engine = engine.map_err(failed)?;
-        printed.into_iter().for_each(notify);
-        engine
-            .join()
-            .unwrap_or_else(|payload| panic::resume_unwind(payload))
-    })
+    let (start, patience) = (Instant::now(), options.time_limit.saturating_add(GRACE));
+    let (entry, options) = (entry.to_owned(), options.clone());
+    let engine = thread::Builder::new().stack_size(2 * STACK_BYTES);
+    let engine = engine
+        .spawn(move || run(&entry, &options, &inputs, console))
+        .map_err(failed)?;
+    loop {
+        match printed.recv_timeout(patience.saturating_sub(start.elapsed())) {
+            Ok(notice) => notify(notice),
+            Err(RecvTimeoutError::Timeout) => return Err(Abort::OutOfTime),
+            Err(RecvTimeoutError::Disconnected) => {
+                return engine
+                    .join()
+                    .unwrap_or_else(|payload| panic::resume_unwind(payload));
+            }
+        }
+    }
 }
 
 fn failed(error: impl std::fmt::Display) -> Abort {
@@ -60,7 +81,7 @@ fn failed(error: impl std::fmt::Display) -> Abort {
 }
 
 /// Why there is no report. With no room even for an error, the engine throws null.
-fn explain(error: &CaughtError<'_>, options: &SourceOptions) -> Abort {
+fn explain(error: &CaughtError<'_>) -> Abort {
     let out_of_memory = match error {
         CaughtError::Error(rquickjs::Error::WouldBlock) => {
             return Abort::Failed("the JavaScript awaits something that never happens".into());
@@ -69,14 +90,10 @@ fn explain(error: &CaughtError<'_>, options: &SourceOptions) -> Abort {
         CaughtError::Exception(error) => error.message().is_none_or(|text| text == "out of memory"),
         CaughtError::Value(value) => value.is_null(),
     };
-    if !out_of_memory {
-        return failed(error);
+    match out_of_memory {
+        true => Abort::OutOfMemory,
+        false => failed(error),
     }
-    Abort::Failed(format!(
-        "the JavaScript needs more than the limit of {} MiB; look for a rule that grows without \
-         end, or use `--js-runtime node`",
-        options.memory_limit >> 20
-    ))
 }
 
 fn run(
@@ -103,9 +120,7 @@ fn run(
             main.call::<_, Promise>((host, dsl, HOOKS, &*entry.to_string_lossy()))?
                 .finish()
         };
-        drive()
-            .catch(&ctx)
-            .map_err(|error| explain(&error, options))
+        drive().catch(&ctx).map_err(|error| explain(&error))
     });
     if out_of_time() {
         Err(Abort::OutOfTime)
@@ -125,17 +140,18 @@ fn host<'js>(
     host.set("importNow", Func::from(import_now))?;
     host.set("dirname", Func::from(dirname))?;
     host.set("platform", env::consts::OS)?;
+    host.set("nesting", limits::NESTING.maximum)?;
     let print = move |text, is_error| console.send(Notice::Console { text, is_error }).is_ok();
     host.set("print", Func::from(print))?;
 
-    let seen = Rc::clone(inputs);
+    let seen = Arc::clone(inputs);
     let read = move |ctx: Ctx<'js>, path: String| {
-        let text = seen.borrow_mut().read_text(Path::new(&path));
+        let text = lock(&seen).read_text(Path::new(&path));
         text.map_err(|error| Exception::throw_message(&ctx, &error.to_string()))
     };
     host.set("read", Func::from(read))?;
 
-    let seen = Rc::clone(inputs);
+    let seen = Arc::clone(inputs);
     let resolve = move |from: String, specifier: String, is_import: bool| {
         let request = ModuleRequest {
             dir: dirname(from).into(),
@@ -143,24 +159,23 @@ fn host<'js>(
             is_import,
         };
         let resolution = request.resolve();
-        seen.borrow_mut()
-            .record(Question::Module(request), &resolution);
+        lock(&seen).record(Question::Module(request), &resolution);
         serde_json::to_string(&resolution).ok()
     };
     host.set("resolve", Func::from(resolve))?;
 
-    let seen = Rc::clone(inputs);
+    let seen = Arc::clone(inputs);
     let variable = move |name: String| {
         let value = env::var(&name).ok();
-        seen.borrow_mut().record(Question::Variable(name), &value);
+        lock(&seen).record(Question::Variable(name), &value);
         value
     };
     host.set("variable", Func::from(variable))?;
 
-    let seen = Rc::clone(inputs);
+    let seen = Arc::clone(inputs);
     let names = move || {
         let names = variable_names();
-        seen.borrow_mut().record(Question::VariableNames, &names);
+        lock(&seen).record(Question::VariableNames, &names);
         names
     };
     host.set("variableNames", Func::from(names))?;

@@ -5,20 +5,45 @@ import { isAbsolute } from 'node:path';
 import process from 'node:process';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 
-async function main(installDsl, entry, reportPath) {
-  const texts = new Map();
-  const textOf = path => texts.get(path) ?? texts.set(path, readFileSync(path, 'utf8')).get(path);
+// How far before a function its name may stand.
+const NAME_REACH = 80;
+
+async function main(installDsl, nesting, entry, reportPath) {
+  // Each file's text, where its lines start, and where the last function was found in it.
+  const files = new Map();
+
+  function fileAt(path) {
+    if (!files.has(path)) {
+      const text = readFileSync(path, 'utf8');
+      files.set(path, { text, starts: Array.from(text.matchAll(/(?<=^|\n)/g), match => match.index), last: 0 });
+    }
+    return files.get(path);
+  }
+
+  function positionIn({ starts }, offset) {
+    let [low, high] = [0, starts.length];
+    while (high - low > 1) {
+      const middle = (low + high) >> 1;
+      [low, high] = starts[middle] <= offset ? [middle, high] : [low, middle];
+    }
+    return [low + 1, offset - starts[low] + 1];
+  }
 
   // A function does not know where it is written, so look for its text on a line with its name.
+  // Rules mostly come in the order of the file, so the search goes on from the last one.
   function placeOf(callback, name) {
     const source = String(callback);
     const others = Object.keys(createRequire(entry).cache).filter(path => /\.c?js$/.test(path));
     for (const path of [entry, ...others]) {
-      const text = textOf(path);
-      for (let at = text.indexOf(source); at >= 0; at = text.indexOf(source, at + 1)) {
-        const lines = text.slice(0, at).split('\n');
-        if (source.startsWith(name) || lines.at(-1).split(/\W+/).includes(name)) {
-          return { path, position: [lines.length, lines.at(-1).length + 1] };
+      const file = fileAt(path);
+      for (const from of [file.last, 0]) {
+        for (let at = file.text.indexOf(source, from); at >= 0; at = file.text.indexOf(source, at + 1)) {
+          const position = positionIn(file, at);
+          const before = file.text.slice(at - Math.min(position[1] - 1, name.length + NAME_REACH), at);
+          if (source.startsWith(name) || before.split(/\W+/).includes(name)) {
+            file.last = at;
+            return { path, position };
+          }
         }
       }
     }
@@ -32,7 +57,7 @@ async function main(installDsl, entry, reportPath) {
 
   const placeAt = (path, ...position) =>
     isAbsolute(path) && path !== fileURLToPath(import.meta.url) && { path, position };
-  const report = installDsl({ classify, placeAt, placeOf });
+  const report = installDsl({ classify, nesting, placeAt, placeOf });
 
   // Node puts the place of a syntax error at the head of the stack, where no frame shows it.
   function withFrame(error) {

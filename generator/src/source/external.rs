@@ -1,18 +1,25 @@
 //! Evaluates `grammar.js` in an outside program, such as Node, with the same DSL.
 
+use std::ffi::OsStr;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
+use std::sync::mpsc::{self, SyncSender};
 use std::time::{Duration, Instant};
-use std::{env, thread};
+use std::{env, fs, mem, thread};
 
 use super::outcome::Abort;
 use super::{DSL, Notice, SourceOptions};
 use crate::files::{FileError, read_text, replace_file};
+use crate::leash::Leash;
+use crate::limits;
 
 /// How often to look whether a program that has closed its output has also ended.
 const POLL: Duration = Duration::from_millis(2);
+/// How long output is waited for after that end. A process that the program started may hold it open.
+const SILENCE: Duration = Duration::from_millis(200);
+/// A longer line of output is passed on in pieces.
+const LONGEST_LINE: u64 = 1 << 16;
 
 pub(super) fn evaluate(
     program: &Path,
@@ -20,6 +27,13 @@ pub(super) fn evaluate(
     options: &SourceOptions,
     notify: &mut dyn FnMut(Notice),
 ) -> Result<String, Abort> {
+    let name = program.display();
+    // The runtime would put U+FFFD for what does not decode, and go on.
+    if fs::read(entry).is_ok_and(|bytes| str::from_utf8(&bytes).is_err()) {
+        return Err(Abort::Failed(format!(
+            "it is not valid UTF-8, which is all that `{name}` reads"
+        )));
+    }
     let workspace = tempfile::tempdir().map_err(FileError::writing(&env::temp_dir()));
     let workspace = workspace.map_err(Abort::File)?;
     let (script, report) = (
@@ -29,27 +43,46 @@ pub(super) fn evaluate(
     let quoted = |path: &Path| serde_json::Value::from(path.to_string_lossy()).to_string();
     let driver = include_str!("external.mjs");
     let text = format!(
-        "{driver}\nawait main(\n{DSL}, {}, {});\n",
+        "{driver}\nawait main(\n{DSL}, {}, {}, {});\n",
+        limits::NESTING.maximum,
         quoted(entry),
         quoted(&report)
     );
     replace_file(&script, text).map_err(Abort::File)?;
 
     let mut command = Command::new(program);
-    if program.file_stem().is_some_and(|name| name == "deno") {
-        command.args(["run", "--allow-all"]);
-    }
+    match program.file_stem().and_then(OsStr::to_str) {
+        Some("deno") => command.args(["run", "--allow-all"]),
+        Some("node") => command.arg(format!(
+            "--max-old-space-size={}",
+            options.memory_limit >> 20
+        )),
+        _ => &mut command,
+    };
     command
         .arg(script)
         .stdin(Stdio::null())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped());
-    let name = program.display();
+    let leash = Leash::new(Some(workspace.path()));
+    leash.hold(&mut command);
+    let mut has_filled_heap = false;
+    let notify = &mut |notice: Notice| {
+        let line = notice.to_string();
+        has_filled_heap |= line == "<--- Last few GCs --->" || line.ends_with("heap out of memory");
+        // What follows is about the runtime's insides.
+        if !has_filled_heap {
+            notify(notice);
+        }
+    };
     let status = command
         .spawn()
         .and_then(|child| supervise(child, options.time_limit, notify))
         .map_err(|error| Abort::Failed(format!("cannot run the runtime `{name}`: {error}")))?
         .ok_or(Abort::OutOfTime)?;
+    if !status.success() && has_filled_heap {
+        return Err(Abort::OutOfMemory);
+    }
     if !status.success() || !report.exists() {
         return Err(Abort::Failed(format!(
             "`{name}` ended with {status}, and gave no grammar"
@@ -67,13 +100,13 @@ fn supervise(
     let (console, printed) = mpsc::sync_channel(64);
     forward(child.stdout.take(), false, console.clone());
     forward(child.stderr.take(), true, console);
-    let start = Instant::now();
+    let (start, mut has_ended) = (Instant::now(), false);
     while let Some(left) = time_limit.checked_sub(start.elapsed()) {
-        match printed.recv_timeout(left) {
+        match printed.recv_timeout(left.min(SILENCE)) {
             Ok(notice) => notify(notice),
-            Err(RecvTimeoutError::Timeout) => {}
-            Err(RecvTimeoutError::Disconnected) => match child.try_wait()? {
-                Some(status) => return Ok(Some(status)),
+            Err(_) if has_ended => return child.wait().map(Some),
+            Err(_) => match child.try_wait()? {
+                Some(_) => has_ended = true,
                 None => thread::sleep(POLL),
             },
         }
@@ -85,12 +118,17 @@ fn supervise(
 fn forward(stream: Option<impl Read + Send + 'static>, is_error: bool, to: SyncSender<Notice>) {
     let Some(stream) = stream else { return };
     thread::spawn(move || {
-        BufReader::new(stream)
-            .split(b'\n')
-            .map_while(Result::ok)
-            .all(|line| {
-                let text = String::from_utf8_lossy(&line).into_owned();
-                to.send(Notice::Console { text, is_error }).is_ok()
-            })
+        let (mut stream, mut line) = (BufReader::new(stream), Vec::new());
+        while let Ok(1..) = stream
+            .by_ref()
+            .take(LONGEST_LINE)
+            .read_until(b'\n', &mut line)
+        {
+            line.pop_if(|byte| *byte == b'\n');
+            let text = String::from_utf8_lossy(&mem::take(&mut line)).into_owned();
+            if to.send(Notice::Console { text, is_error }).is_err() {
+                break;
+            }
+        }
     });
 }

@@ -13,6 +13,7 @@ mod place;
 use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::time::Duration;
 
 pub use error::{Notice, SourceError};
@@ -56,7 +57,7 @@ pub struct SourceOptions {
     pub runtime: JsRuntime,
     /// How long it may run. By default 8 seconds, which is over 50 times what large grammars take.
     pub time_limit: Duration,
-    /// How many bytes it may hold in the embedded runtime. By default 512 MiB.
+    /// How many bytes it may hold in the embedded runtime, or on Node's heap. By default 512 MiB.
     pub memory_limit: usize,
 }
 
@@ -75,8 +76,11 @@ impl Default for SourceOptions {
 pub struct GrammarSource {
     path: PathBuf,
     json: String,
-    /// Where JavaScript defines each rule and top-level key. `None` if the source is JSON.
-    script_places: Option<HashMap<String, Place>>,
+    is_script: bool,
+    /// Where each rule and top-level key is defined. In JSON, that is found out on demand.
+    places: OnceLock<HashMap<String, Place>>,
+    /// How many of those are defined at each place.
+    sharers: OnceLock<HashMap<Place, usize>>,
 }
 
 impl GrammarSource {
@@ -98,12 +102,7 @@ impl GrammarSource {
         notify: &mut dyn FnMut(Notice),
     ) -> Result<Self, SourceError> {
         if is_json(path) {
-            let json = inputs.read_text(path)?;
-            return Ok(Self {
-                path: path.to_owned(),
-                json,
-                script_places: None,
-            });
+            return Ok(Self::new(path, inputs.read_text(path)?, None));
         }
         let entry = inputs.real_path(path)?;
         let outcome = match &options.runtime {
@@ -122,6 +121,16 @@ impl GrammarSource {
         outcome::interpret(outcome, path, &entry, options, notify)
     }
 
+    fn new(path: &Path, json: String, script_places: Option<HashMap<String, Place>>) -> Self {
+        Self {
+            path: path.to_owned(),
+            json,
+            is_script: script_places.is_some(),
+            places: script_places.map(OnceLock::from).unwrap_or_default(),
+            sharers: OnceLock::new(),
+        }
+    }
+
     /// The file that was loaded.
     pub fn path(&self) -> &Path {
         &self.path
@@ -134,25 +143,30 @@ impl GrammarSource {
 
     /// Whether the source was JavaScript.
     pub fn is_script(&self) -> bool {
-        self.script_places.is_some()
+        self.is_script
     }
 
     /// Where a rule, or a top-level key such as `extras`, is written.
     pub fn place_of(&self, name: &str) -> Option<Place> {
-        match &self.script_places {
-            Some(places) => places.get(name).cloned(),
-            None => Some(Place::at(
-                &self.path,
-                JsonKeys::of(&self.json).position_of(name)?,
-            )),
-        }
+        self.places().get(name).cloned()
+    }
+
+    fn places(&self) -> &HashMap<String, Place> {
+        let in_json = || JsonKeys::of(&self.json).places(&self.path);
+        self.places.get_or_init(in_json)
     }
 
     /// Where the JavaScript has a function that defines `name` and nothing else.
     pub(crate) fn own_callback(&self, name: &str) -> Option<&Place> {
-        let places = self.script_places.as_ref()?;
-        let place = places.get(name)?;
-        (places.values().filter(|&other| other == place).count() == 1).then_some(place)
+        let place = self.is_script.then(|| self.places().get(name))??;
+        let sharers = self.sharers.get_or_init(|| {
+            let mut sharers = HashMap::new();
+            for place in self.places().values() {
+                *sharers.entry(place.clone()).or_default() += 1;
+            }
+            sharers
+        });
+        (sharers[place] == 1).then_some(place)
     }
 
     /// As [`compile`](crate::compile), with each error and warning traced to its source.

@@ -8,10 +8,12 @@ use serde::Deserialize;
 use super::{GrammarSource, Located, Notice, Place, SourceError, SourceOptions};
 use crate::files::FileError;
 use crate::suggestion::{closest, question};
+use crate::{GrammarError, limits};
 
 /// Why a runtime made no report.
 pub(super) enum Abort {
     OutOfTime,
+    OutOfMemory,
     Failed(String),
     File(FileError),
 }
@@ -27,6 +29,10 @@ enum Outcome {
     Thrown(Fault),
     ModuleAbsent(Fault),
     NeedsNode(Fault),
+    TooDeep {
+        rule: String,
+        place: Option<Place>,
+    },
 }
 
 #[derive(Deserialize)]
@@ -54,6 +60,11 @@ pub(super) fn interpret(
         Abort::OutOfTime => failed(format!(
             "the JavaScript ran past the limit of {:?}; look for a loop that never ends",
             options.time_limit
+        )),
+        Abort::OutOfMemory => failed(format!(
+            "the JavaScript needs more than the limit of {} MiB; look for a rule that grows \
+             without end, or is nested thousands deep",
+            options.memory_limit >> 20
         )),
         Abort::Failed(cause) => failed(cause),
         Abort::File(error) => error.into(),
@@ -90,12 +101,16 @@ pub(super) fn interpret(
             let places = places
                 .into_iter()
                 .map(|(name, place)| (name, as_named(place)));
-            Ok(GrammarSource {
-                path: path.to_owned(),
-                json,
-                script_places: Some(places.collect()),
-            })
+            Ok(GrammarSource::new(path, json, Some(places.collect())))
         }
+        Outcome::TooDeep { rule, place } => Err(SourceError::Grammar(Box::new(Located {
+            place: place.map_or_else(|| Place::whole(path), as_named),
+            rule: Some(rule.clone()),
+            cause: GrammarError::TooLarge {
+                limit: limits::NESTING,
+                rule: Some(rule),
+            },
+        }))),
         Outcome::Thrown(fault) => Err(SourceError::Script(locate(fault).into())),
         Outcome::ModuleAbsent(fault) => Err(SourceError::ModuleAbsent(locate(fault).into())),
         Outcome::NeedsNode(fault) => Err(SourceError::NeedsNode(locate(fault).into())),

@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 type Position = (usize, usize);
 
 /// A file, and perhaps a point in it.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct Place {
     /// The file.
     pub path: PathBuf,
@@ -93,11 +93,24 @@ impl<'a> JsonKeys<'a> {
         }
     }
 
-    pub fn position_of(&self, name: &str) -> Option<Position> {
-        let (_, value) = self.members.iter().find(|(key, _)| key == name)?;
-        let before = &self.json[..self.offset_of(value)];
-        let line = before.rsplit('\n').next()?;
-        Some((before.matches('\n').count() + 1, line.chars().count() + 1))
+    /// Where each value starts. A rule hides a top-level key of its name.
+    pub fn places(&self, path: &Path) -> HashMap<String, Place> {
+        let mut offsets = HashMap::new();
+        for (key, value) in &self.members {
+            offsets.entry(key).or_insert(self.offset_of(value));
+        }
+        let mut offsets = Vec::from_iter(offsets);
+        offsets.sort_by_key(|&(_, offset)| offset);
+        let (mut passed, mut position) = (0, (1, 1));
+        let place = |(key, offset): (&String, usize)| {
+            let between = self.json[std::mem::replace(&mut passed, offset)..offset].chars();
+            position = between.fold(position, |(line, column), next| match next {
+                '\n' => (line + 1, 1),
+                _ => (line, column + 1),
+            });
+            (key.clone(), Place::at(path, position))
+        };
+        offsets.into_iter().map(place).collect()
     }
 
     /// The key whose value holds a position, the column of which counts bytes.

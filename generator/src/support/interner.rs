@@ -43,10 +43,16 @@ impl<I: Id, T: Hash + Eq> Interner<I, T> {
         T: Borrow<Q>,
         Q: ToOwned<Owned = T> + Hash + Eq + ?Sized,
     {
-        match self.values.get_index_of(value) {
-            Some(index) => I::new(index),
-            None => self.intern(value.to_owned()),
-        }
+        self.find(value)
+            .unwrap_or_else(|| self.intern(value.to_owned()))
+    }
+
+    pub fn find<Q>(&self, value: &Q) -> Option<I>
+    where
+        T: Borrow<Q>,
+        Q: Hash + Eq + ?Sized,
+    {
+        self.values.get_index_of(value).map(I::new)
     }
 
     pub fn len(&self) -> usize {

@@ -2,10 +2,12 @@
 
 mod graph;
 mod interner;
+mod lines;
 
 pub(crate) use fixedbitset::FixedBitSet as BitSet;
 pub(crate) use graph::{dependency_order, propagate};
 pub(crate) use interner::{Interner, SliceInterner};
+pub(crate) use lines::LinedText;
 pub(crate) use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 
 /// A map that keeps insertion order.
@@ -56,6 +58,11 @@ pub(crate) fn bit_set<I: Id>(width: usize, members: impl IntoIterator<Item = I>)
         set.insert(member.index());
     }
     set
+}
+
+/// Roughly the memory of an interned set, in 32-bit words. It also measures the work of making one.
+pub(crate) fn words_of(set: &BitSet) -> usize {
+    16 + set.len() / 32
 }
 
 /// Adds `from` to `into`, and says whether that changed it.

@@ -161,21 +161,3 @@ fn console_output_reaches_the_caller_even_before_a_failure() {
     );
     assert_eq!(folder.message(source.unwrap_err()), "grammar.js: stop");
 }
-
-#[test]
-fn ordinary_encodings_give_the_same_grammar() {
-    let text =
-        "#!/usr/bin/env node\n// é\nexport default grammar({name: 'g',\nrules: {a: _ => `é\n`}})\n";
-    let folder = script(text);
-    let clean = folder.json();
-    assert_eq!(clean["rules"]["a"]["value"], "é\n");
-    let marked = format!("\u{FEFF}{}", text.replace('\n', "\r\n"));
-    for bytes in [
-        marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        marked.into_bytes(),
-    ] {
-        folder.write("grammar.js", bytes);
-        assert_eq!(folder.json(), clean);
-    }
-}

@@ -204,6 +204,8 @@ fn scripts_that_never_finish_are_stopped() {
         "for (;;) try { for (;;) {} } catch {}",
         "for (;;) await null",
         "/(a*)*b/.test('a'.repeat(99))",
+        // The engine cannot be interrupted in this.
+        "'a'.repeat(1e5).indexOf('a'.repeat(2e4) + 'b')",
     ] {
         assert_message(&script(text), &hurried, "grammar.js: ", "limit of 100ms");
     }
@@ -229,6 +231,55 @@ fn scripts_that_never_finish_are_stopped() {
         &options,
         "grammar.js: ",
         "never happens",
+    );
+}
+
+/// A grammar whose one rule is `'x'`, put through `wrap` so many times.
+fn wrapped(times: usize, wrap: &str) -> Folder {
+    script(&format!(
+        "module.exports = grammar({{name: 'g', rules: {{\ns: _ => Array({times}).fill().reduce({wrap}, 'x')}}}})"
+    ))
+}
+
+/// A very deep rule meets whichever limit comes first in the runtime.
+fn check_growth(runtime: JsRuntime, first_limit: &str) {
+    let cramped = SourceOptions {
+        runtime,
+        memory_limit: 32 << 20,
+        ..SourceOptions::default()
+    };
+    assert_message(
+        &wrapped(30_000, "r => seq(r)"),
+        &cramped,
+        "grammar.js:",
+        first_limit,
+    );
+    assert_message(
+        &wrapped(60, "r => seq(r, r)"),
+        &cramped,
+        "grammar.js: ",
+        "limit of 32 MiB",
+    );
+}
+
+#[test]
+fn rules_that_cannot_be_written_out_are_refused() {
+    check_growth(JsRuntime::Embedded, "limit of 32 MiB");
+}
+
+#[test]
+#[ignore = "needs Node"]
+fn node_keeps_to_the_limits() {
+    check_growth(JsRuntime::named("node"), "(the limit NESTING)");
+    let hurried = SourceOptions {
+        time_limit: Duration::from_millis(300),
+        ..on_node()
+    };
+    assert_message(
+        &script("for (;;) {}"),
+        &hurried,
+        "grammar.js: ",
+        "limit of 300ms",
     );
 }
 

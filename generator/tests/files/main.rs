@@ -4,6 +4,7 @@
 
 mod dsl;
 mod faults;
+mod forms;
 mod headers;
 mod modules;
 mod project;

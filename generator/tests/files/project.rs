@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use treewright_generator::backend::Abi;
-use treewright_generator::project::{GenerateOptions, generate};
+use treewright_generator::backend::{Abi, Typed};
+use treewright_generator::project::{GenerateOptions, Target, generate};
 use treewright_generator::source::{JsRuntime, Notice};
 
 use crate::{Folder, script};
@@ -110,26 +110,6 @@ fn a_failure_changes_no_file() {
     assert_eq!(snapshot(), before);
 }
 
-#[cfg(unix)]
-#[test]
-fn replacing_a_file_keeps_its_links_and_permissions() {
-    use std::os::unix::fs::{PermissionsExt, symlink};
-
-    let folder = Folder::with(&[("real", "old")]);
-    fs::set_permissions(folder.path("real"), fs::Permissions::from_mode(0o750)).unwrap();
-    symlink("real", folder.path("link")).unwrap();
-    treewright_generator::files::replace_file(&folder.path("link"), "new").unwrap();
-    assert_eq!(folder.read("real"), "new");
-    assert_eq!(
-        fs::metadata(folder.path("real"))
-            .unwrap()
-            .permissions()
-            .mode()
-            & 0o777,
-        0o750
-    );
-}
-
 #[test]
 #[ignore = "needs Node"]
 fn node_is_used_only_when_needed_and_no_runtime_was_named() {
@@ -156,4 +136,22 @@ fn node_is_used_only_when_needed_and_no_runtime_was_named() {
             .unwrap_err()
             .contains("`path` is part of Node")
     );
+}
+
+#[test]
+fn a_field_that_valid_text_can_lack_is_optional_in_the_typed_tree() {
+    let folder = script(
+        "module.exports = grammar({name: 'g', rules: {
+           pair: $ => seq(field('key', $.word), '=', field('value', choice($.word, $._nothing))),
+           word: _ => /[a-z]+/, _nothing: _ => /;/}})",
+    );
+    let options = GenerateOptions {
+        target: Target::Rust,
+        typed: Typed::Tree,
+        ..Default::default()
+    };
+    run(&folder, "", &options).unwrap();
+    let parser = folder.read("src/parser.rs");
+    assert!(parser.contains("fn key(self) -> core::result::Result<Word<"));
+    assert!(parser.contains("fn value(self) -> core::result::Result<core::option::Option<Word<"));
 }

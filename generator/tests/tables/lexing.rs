@@ -1,4 +1,4 @@
-use crate::check_trees;
+use crate::{check_trees, compiled};
 
 #[test]
 fn patterns_follow_tree_sitters_dialect() {
@@ -115,6 +115,13 @@ fn keywords_need_a_word_boundary_and_can_be_reserved() {
 
 #[test]
 fn lexers_are_minimal() {
-    let states = |grammar| crate::compiled(grammar).tables.lexer.states.len();
+    let states = |grammar| compiled(grammar).tables.lexer.states.len();
     assert_eq!(states("s: /(ab|cb|db)(x|xx*)/"), states("s: /[acd]bx+/"));
+}
+
+/// Tree-sitter's lexer does so, and grammars whose tokens are all external depend on it.
+#[test]
+fn a_grammar_without_tokens_takes_any_text_for_its_end() {
+    let lexer = compiled("s: blank()").tables.lexer;
+    assert_eq!(lexer.states[0].token, 0);
 }

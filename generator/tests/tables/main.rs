@@ -12,12 +12,17 @@ mod vocabulary;
 use treewright_generator::source::{GrammarSource, SourceOptions};
 use treewright_generator::{CompileOptions, Compiled, GrammarError, compile};
 
-/// The `grammar.json` for a shorthand: rules as `name: expression`, and after ` | ` any options.
-/// Neither is wrapped in functions.
 fn grammar_json(shorthand: &str) -> String {
+    source(shorthand).json().to_owned()
+}
+
+/// The grammar for a shorthand: rules as `name: expression`, and after ` | ` any options. Neither
+/// is wrapped in functions.
+fn source(shorthand: &str) -> GrammarSource {
     let (rules, options) = shorthand.split_once(" | ").unwrap_or((shorthand, ""));
     let script = format!(
         "const $ = new Proxy({{}}, {{get: (_, name) => sym(name)}});
+         const many = (length, make) => Array.from({{length}}, (_, i) => make(i));
          const lazy = object => Object.fromEntries(
            Object.entries(object).map(([key, value]) => [key, () => value]));
          const {{reserved: sets = {{}}, ...options}} = {{{options}}};
@@ -28,8 +33,7 @@ fn grammar_json(shorthand: &str) -> String {
     let path = folder.path().join("grammar.js");
     std::fs::write(&path, script).unwrap();
     let source = GrammarSource::load(&path, &SourceOptions::default(), &mut |_| {});
-    let source = source.unwrap_or_else(|error| panic!("{shorthand}: {error}"));
-    source.json().to_owned()
+    source.unwrap_or_else(|error| panic!("{shorthand}: {error}"))
 }
 
 fn try_compile(shorthand: &str) -> Result<Compiled, GrammarError> {

@@ -211,3 +211,19 @@ fn the_result_does_not_depend_on_the_number_of_threads() {
     });
     assert!(one.tables == many.tables && one.node_types == many.node_types);
 }
+
+#[test]
+fn tables_with_rules_as_extras_pass_verification() {
+    for extra in [
+        "seq('(', choice('c', $.y), $.y)",
+        "seq('(', repeat(choice($.y, $.x)), ')')",
+    ] {
+        let grammar = format!("s: repeat('a'), x: {extra}, y: choice('c', 'd') | extras: [$.x]");
+        let options = CompileOptions {
+            allow_conflicts: true,
+            ..CompileOptions::default()
+        };
+        let compiled = compile(&grammar_json(&grammar), &options).unwrap();
+        assert_eq!(compiled.tables.verify(), Ok(()), "{extra}");
+    }
+}

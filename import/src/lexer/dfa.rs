@@ -55,7 +55,8 @@ impl Dfa {
         };
         let classes_of: Vec<Vec<usize>> = sets.iter().map(classes_of).collect();
 
-        let (mut matches, mut next) = (Vec::new(), Vec::new());
+        let spot = patterns.first().map_or_else(Spot::default, |first| first.1);
+        let (mut matches, mut next, mut work) = (Vec::new(), Vec::new(), 0);
         let mut states = IndexSet::from_iter([nfa.close(starts, preference)]);
         while let Some(steps) = states.get_index(matches.len()) {
             let (mut found, mut targets) = (Vec::new(), vec![Vec::new(); classes.len()]);
@@ -68,14 +69,16 @@ impl Dfa {
                     Step::Fork(_) => {}
                 }
             }
+            work += size_of::<Option<u32>>() * classes.len();
             let row = targets.into_iter().map(|targets| {
                 let steps = (!targets.is_empty()).then(|| nfa.close(targets, preference))?;
+                work += 4 * steps.len() + nfa.steps.len() / 512;
                 Some(states.insert_full(steps).0 as u32)
             });
             next.push(row.collect());
             matches.push(found);
-            let spot = patterns.first().map_or_else(Spot::default, |first| first.1);
-            limits::DFA_STATES.check(states.len(), spot)?;
+            spot.within(limits::DFA_WORK, work)?;
+            spot.within(limits::DFA_STATES, states.len())?;
         }
         Ok(Self {
             classes,
@@ -122,7 +125,7 @@ impl Nfa {
 
     /// The step that matches `pattern` and goes on to `next`.
     fn add(&mut self, pattern: &Hir, mut next: usize, spot: Spot) -> Result<usize, Fault> {
-        limits::NFA_STATES.check(self.steps.len(), spot)?;
+        spot.within(limits::NFA_STATES, self.steps.len())?;
         match pattern.kind() {
             HirKind::Empty | HirKind::Look(_) => {}
             HirKind::Literal(_) => {

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use regex_syntax::hir::Hir;
 
 use super::dfa::{Dfa, Preference};
-use super::pattern::{class_hir, repeated};
+use super::pattern::{class_hir, repeated, size};
 use crate::report::{Fault, Spot};
 use crate::{IndexSet, limits};
 
@@ -80,7 +80,7 @@ fn read_back(dfa: &Dfa, spot: Spot) -> Result<Hir, Fault> {
     edges.extend(classes.into_iter().map(|(ends, c)| (ends, class_hir(c))));
 
     let mut states = IndexSet::from_iter(numbers);
-    limits::NESTING.check(states.len(), spot)?;
+    spot.within(limits::NESTING, states.len())?;
     loop {
         let count = |state, end: fn(&(usize, usize)) -> usize| {
             (edges
@@ -102,13 +102,9 @@ fn read_back(dfa: &Dfa, spot: Spot) -> Result<Hir, Fault> {
                 let path = Hir::concat(vec![enter.clone(), stay.clone(), leave.clone()]);
                 let ways = edges.remove(&(*from, *to)).into_iter().chain([path]);
                 let ways = Hir::alternation(ways.collect());
-                limits::PATTERN_BYTES.check(size(&ways), spot)?;
+                spot.within(limits::PATTERN_BYTES, size(&ways))?;
                 edges.insert((*from, *to), ways);
             }
         }
     }
-}
-
-fn size(pattern: &Hir) -> usize {
-    1 + pattern.kind().subs().iter().map(size).sum::<usize>()
 }

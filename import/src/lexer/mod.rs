@@ -29,6 +29,7 @@ pub(crate) use self::pattern::{
 };
 pub(crate) use self::print::{class_literal, regex_literal};
 use crate::grammar::{Effect, Expr, Grammar};
+use crate::limits;
 use crate::report::{Fault, Notes, Spot};
 
 /// The tokens of the new grammar.
@@ -162,6 +163,10 @@ fn automaton(lexemes: &[Lexeme]) -> Result<Dfa, Fault> {
 /// The rules that win on some text. Those for one token are joined, unless a rule between them must
 /// go on beating the later one.
 fn winning_rules(grammar: &Grammar, notes: &mut Notes) -> Result<Vec<Lexeme>, Fault> {
+    for rule in &grammar.lexer {
+        let copies = pattern::copies_without_empty(&rule.pattern);
+        rule.spot.within(limits::NFA_STATES, copies)?;
+    }
     let rules = grammar.lexer.iter().map(|rule| Lexeme {
         patterns: vec![with_classes_joined(&without_empty(&rule.pattern))],
         effect: rule.effect.clone(),

@@ -131,6 +131,23 @@ pub(super) fn first_characters(pattern: &Hir) -> ClassUnicode {
     first
 }
 
+/// How many parts [`without_empty`] copies, besides the pattern itself.
+pub(super) fn copies_without_empty(pattern: &Hir) -> usize {
+    if !is_nullable(pattern) {
+        return 0;
+    }
+    let is_sequence = matches!(pattern.kind(), HirKind::Concat(_));
+    let parts = pattern.kind().subs().iter().enumerate();
+    let copies = parts.map(|(earlier, part)| {
+        copies_without_empty(part) + if is_sequence { earlier * size(part) } else { 0 }
+    });
+    copies.sum()
+}
+
+pub(super) fn size(pattern: &Hir) -> usize {
+    1 + pattern.kind().subs().iter().map(size).sum::<usize>()
+}
+
 /// All of a pattern's texts but the empty one, which no lexer can make progress with.
 pub(super) fn without_empty(pattern: &Hir) -> Hir {
     if !is_nullable(pattern) {

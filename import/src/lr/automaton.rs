@@ -1,9 +1,10 @@
 //! LR(1) automata, with states merged as each tool merges them.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::hash::BuildHasher;
 
 use fixedbitset::FixedBitSet;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::IndexMap;
 use crate::grammar::{END, Method, RuleId, Symbol};
@@ -96,12 +97,13 @@ pub(super) struct State {
 }
 
 /// The states, the first being the start. Only the `watched` tokens are kept as lookaheads, which
-/// spares a canonical automaton most of its states.
+/// spares a canonical automaton most of its states. `transitions` counts those of the whole import.
 pub(super) fn build(
     rules: &Rules,
     method: Method,
     watched: &FixedBitSet,
     spot: Spot,
+    transitions: &mut usize,
 ) -> Result<Vec<State>, Fault> {
     let mut builder = Builder {
         rules,
@@ -122,7 +124,9 @@ pub(super) fn build(
     while let Some(state) = builder.pending.pop_front() {
         builder.is_pending[state] = false;
         builder.expand(state);
-        limits::LR_STATES.check(builder.states.len(), spot)?;
+        *transitions += builder.states[state].next.len();
+        spot.within(limits::LR_TRANSITIONS, *transitions)?;
+        spot.within(limits::LR_STATES, builder.states.len())?;
     }
     Ok(builder.states)
 }
@@ -132,7 +136,7 @@ struct Builder<'a> {
     method: Method,
     watched: &'a FixedBitSet,
     states: Vec<State>,
-    by_kernel: FxHashMap<Vec<Item>, Vec<StateId>>,
+    by_kernel: FxHashMap<(Vec<Item>, u64), Vec<StateId>>,
     /// States that are new, or whose lookaheads have grown.
     pending: VecDeque<StateId>,
     is_pending: Vec<bool>,
@@ -204,7 +208,10 @@ impl Builder<'_> {
     }
 
     fn state_for(&mut self, kernel: Vec<Item>, lookaheads: Vec<FixedBitSet>) -> StateId {
-        let twins = self.by_kernel.entry(kernel.clone()).or_default();
+        // Canonical states are many, so only those that are likely to be equal are compared.
+        let distinction = (self.method == Method::Canonical).then_some(&lookaheads);
+        let key = (kernel.clone(), FxBuildHasher.hash_one(distinction));
+        let twins = self.by_kernel.entry(key).or_default();
         let find = |fits: &dyn Fn(&[FixedBitSet]) -> bool| {
             (twins.iter().copied()).find(|&twin| fits(&self.states[twin].lookaheads))
         };

@@ -70,6 +70,7 @@ pub(super) fn dead_ends(original: &Original) -> BTreeMap<ProductionId, IndexSet<
 pub(super) fn compare(
     original: &Original,
     split: &Split,
+    transitions: &mut usize,
 ) -> Result<Result<Orders, Vec<Cell>>, Fault> {
     let mut watched = FixedBitSet::with_capacity(original.rules.token_count);
     let open = original.conflicts.iter().filter(|(_, c)| !c.is_built_in);
@@ -78,7 +79,13 @@ pub(super) fn compare(
         return Ok(Ok(Orders::default()));
     }
     let (rules, positions) = spell_out(original, split);
-    let states = automaton::build(&rules, Method::Canonical, &watched, original.spot)?;
+    let states = automaton::build(
+        &rules,
+        Method::Canonical,
+        &watched,
+        original.spot,
+        transitions,
+    )?;
     let mut walk = Walk {
         original,
         split,
@@ -89,14 +96,16 @@ pub(super) fn compare(
         failed: Vec::new(),
     };
     let mut pairs = IndexSet::from_iter([(0, 0)]);
-    let mut done = 0;
+    let (mut successors, mut done) = (FxHashMap::default(), 0);
     while let Some(&(ours, theirs)) = pairs.get_index(done) {
         done += 1;
         for token in watched.ones() {
             walk.check(&states[ours], (theirs, token));
         }
         for (&symbol, &next) in &states[ours].next {
-            pairs.extend(walk.successors(theirs, symbol).map(|state| (next, state)));
+            let known = successors.entry((theirs, symbol));
+            let known = known.or_insert_with(|| walk.successors(theirs, symbol));
+            pairs.extend(known.iter().map(|&state| (next, state)));
         }
     }
     Ok(match walk.failed.is_empty() && !has_cycle(&rules) {
@@ -170,11 +179,7 @@ impl Walk<'_> {
     }
 
     /// Yacc's states after `symbol`. Empty symbols may come before it, according to how it starts.
-    fn successors(
-        &mut self,
-        state: StateId,
-        symbol: Symbol,
-    ) -> impl Iterator<Item = StateId> + use<> {
+    fn successors(&mut self, state: StateId, symbol: Symbol) -> Vec<StateId> {
         let (original, split) = (self.original, self.split);
         let mut found = IndexSet::default();
         for token in self.rules.first_of(&[symbol]).0.ones() {
@@ -188,7 +193,7 @@ impl Walk<'_> {
                 _ => {}
             }
         }
-        found.into_iter()
+        found.into_iter().collect()
     }
 
     fn check(&mut self, state: &State, cell: Cell) {

@@ -36,10 +36,11 @@ pub(crate) fn carry_over_decisions(
     resolution: &Resolution,
     notes: &mut Notes,
 ) -> Result<(), Fault> {
-    let mut original = Original::new(grammar, resolution)?;
+    let transitions = &mut 0;
+    let mut original = Original::new(grammar, resolution, transitions)?;
     let (split, levels) = loop {
         let split = Split::new(&original)?;
-        let orders = compare::compare(&original, &split)?;
+        let orders = compare::compare(&original, &split, transitions)?;
         match orders.and_then(|orders| levels::solve(&orders, &original.levels)) {
             Ok(levels) => break (split, levels),
             Err(cells) => {

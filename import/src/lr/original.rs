@@ -58,7 +58,11 @@ pub(super) struct Run {
 const LONGEST_RUN: usize = 1000;
 
 impl Original {
-    pub fn new(grammar: &Grammar, resolution: &Resolution) -> Result<Self, Fault> {
+    pub fn new(
+        grammar: &Grammar,
+        resolution: &Resolution,
+        transitions: &mut usize,
+    ) -> Result<Self, Fault> {
         let start = &grammar.rules[grammar.start];
         let productive = productive_rules(grammar, resolution);
         let is_useful = |symbol: &Symbol| !matches!(symbol, Symbol::Rule(r) if !productive[*r]);
@@ -73,7 +77,13 @@ impl Original {
         let rules = Rules::new(productions, grammar.rules.len() + 1, grammar.tokens.len());
         let all_tokens = FixedBitSet::from_iter(0..rules.token_count);
         let mut original = Self {
-            states: automaton::build(&rules, resolution.method, &all_tokens, start.spot)?,
+            states: automaton::build(
+                &rules,
+                resolution.method,
+                &all_tokens,
+                start.spot,
+                transitions,
+            )?,
             rules,
             conflicts: BTreeMap::new(),
             levels: precedences.iter().map(|p| p.map(|p| p.level)).collect(),

@@ -86,7 +86,9 @@ impl Split {
 impl Splitter<'_> {
     fn step(&mut self) -> Result<(), Fault> {
         self.steps += 1;
-        limits::EXPANSION_STEPS.check(self.steps, self.original.spot)
+        self.original
+            .spot
+            .within(limits::EXPANSION_STEPS, self.steps)
     }
 
     fn variant(
@@ -199,7 +201,9 @@ impl Splitter<'_> {
             return Ok(false);
         }
         self.step()?;
-        limits::ALTERNATIVE_LENGTH.check(inside.len(), self.original.spot)?;
+        self.original
+            .spot
+            .within(limits::ALTERNATIVE_LENGTH, inside.len())?;
         inside.push((state, rule));
         let mut is_found = false;
         'productions: for &production in &rules.of_rule[rule] {

@@ -118,7 +118,7 @@ fn alternatives<'a>(cursor: &mut Cursor<'a>) -> Result<Vec<Vec<Element<'a>>>, Fa
             let operator = space(cursor).peek().filter(|c| "?*+".contains(*c));
             cursor.advance(usize::from(operator.is_some()));
             elements.push((text, spot, operator));
-            limits::ALTERNATIVE_LENGTH.check(elements.len(), spot)?;
+            spot.within(limits::ALTERNATIVE_LENGTH, elements.len())?;
         }
         all.push(elements);
         if !cursor.eat("|") {

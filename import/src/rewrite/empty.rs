@@ -4,17 +4,21 @@
 
 use super::sets::{fixed_point, is_nullable};
 use crate::grammar::{Expr, Grammar, NOTHING, Shown};
+use crate::limits;
 use crate::report::Fault;
 
 pub(crate) fn remove_empty_rules(grammar: &mut Grammar) -> Result<(), Fault> {
     let nullable = fixed_point(grammar, is_nullable);
     let all_false = vec![false; nullable.len()];
     let root = can_be_empty_root(grammar).then_some(grammar.start);
+    let mut steps: usize = 0;
     for (id, rule) in grammar.rules.iter_mut().enumerate() {
         let body = rule.body.map_symbols(&mut |symbol| match symbol {
             Expr::Rule(id) if nullable[*id] => symbol.clone().optional(),
             _ => symbol.clone(),
         });
+        steps = steps.saturating_add(steps_to_rewrite(&body, &all_false));
+        rule.spot.within(limits::EXPANSION_STEPS, steps)?;
         rule.body = match Some(id) == root {
             true => with_solid_repeats(&body, &all_false),
             false => without_empty(&body, &all_false),
@@ -92,6 +96,17 @@ fn is_productive(expr: &Expr, rules: &[bool]) -> bool {
         Expr::Choice(_) => children.any(|child| is_productive(child, rules)),
         _ => children.all(|child| is_productive(child, rules)),
     }
+}
+
+/// What [`without_empty`] takes. It copies each member of a sequence that can be empty once for each
+/// member before it, which is exponential in the depth of such sequences.
+fn steps_to_rewrite(expr: &Expr, nullable: &[bool]) -> usize {
+    const STEPS_PER_NODE: usize = 10;
+    let is_copied = matches!(expr, Expr::Seq(_)) && is_nullable(expr, nullable);
+    let children = (1..).zip(expr.children()).map(|(count, child)| {
+        steps_to_rewrite(child, nullable).saturating_mul(if is_copied { count } else { 1 })
+    });
+    children.fold(STEPS_PER_NODE, usize::saturating_add)
 }
 
 /// The texts of `expr` other than the empty one. No rule is `nullable` any more.

@@ -4,7 +4,6 @@ mod dsl;
 mod javascript;
 mod script;
 
-use treewright_generator::conflict::{Change, Conflicts};
 use treewright_generator::{CompileOptions, Compiled, GrammarError, compile};
 
 use self::dsl::Dsl;
@@ -24,9 +23,16 @@ pub(crate) fn settle(
     notes: &mut Notes,
 ) -> Result<Script, Fault> {
     let mut script = Script::new(name, grammar, &lexicon);
+    let options = CompileOptions {
+        allow_conflicts: true,
+        ..CompileOptions::default()
+    };
     loop {
-        let error = match compile(&script.json(), &CompileOptions::default()) {
+        let error = match compile(&script.json(), &options) {
             Ok(compiled) => {
+                script
+                    .conflicts
+                    .extend(compiled.undeclared_conflicts.iter().cloned());
                 match (lexicon.word, compare_keywords(&script, &compiled)) {
                     (Some(_), Keywords::Others) => lexicon.do_without_word(grammar)?,
                     // Or else such a keyword could be read at the start of a longer word.
@@ -44,14 +50,13 @@ pub(crate) fn settle(
             }
             Err(error) => error,
         };
-        let before = (script.conflicts.len(), script.inline.len());
+        let before = script.inline.len();
         match &error {
-            GrammarError::Conflicts(conflicts) => script.conflicts.extend(declarations(conflicts)),
             GrammarError::InlinedToken { rule } => script.inline.retain(|other| other != rule),
             GrammarError::InlineCycle { rules } => script.inline.retain(|r| !rules.contains(r)),
             _ => {}
         }
-        if before == (script.conflicts.len(), script.inline.len()) {
+        if before == script.inline.len() {
             let spot = script.spot_of(error.rules().first().copied());
             return Err(spot.fault(format!("the imported grammar cannot be generated: {error}")));
         }
@@ -63,26 +68,6 @@ pub(crate) fn settle(
         notes.add(script.spot_of(rules.first().map(String::as_str)), message);
     }
     Ok(script)
-}
-
-/// The entries of `conflicts` that the generator proposes.
-fn declarations(conflicts: &Conflicts) -> impl Iterator<Item = Vec<String>> {
-    let remedies = conflicts.0.iter().flat_map(|conflict| &conflict.remedies);
-    let entries = remedies.flat_map(|remedy| match &remedy.change {
-        Change::Add {
-            key: "conflicts",
-            entries,
-            ..
-        } => &entries[..],
-        _ => &[],
-    });
-    entries.map(|entry| {
-        let words = entry.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
-        words
-            .filter(|word| !word.is_empty())
-            .map(str::to_owned)
-            .collect()
-    })
 }
 
 /// How the keywords that the generator has carved out of the word stand to the reserved ones.

@@ -8,7 +8,9 @@ const TOKEN: (&str, &str) = ("g.y", "%token T\n%%\ns: T;");
 
 #[track_caller]
 fn fails(files: &[(&str, &str)], message: &str) {
-    assert_eq!(try_import(files, None).unwrap_err().to_string(), message);
+    let found = try_import(files, None).unwrap_err().to_string();
+    // The name of a limit, and its remedy, are tested below.
+    assert_eq!(found.split(" (the limit ").next(), Some(message));
 }
 
 #[test]
@@ -156,6 +158,37 @@ fn in_pegasus() {
         ("rule S = b;", "1:10: `b` is neither a rule nor a token"),
     ] {
         fails(&[("g.grammar", text)], &format!("g.grammar:{message}"));
+    }
+}
+
+#[test]
+fn explosive_input_is_refused_by_a_named_limit() {
+    let nested = format!(
+        "grammar; pub S = {}{};",
+        "(\"a\"? ".repeat(50),
+        ")?".repeat(50)
+    );
+    let optionals = format!("%%\ns: {};\no: | 'a';", "o ".repeat(200));
+    for (files, limit) in [
+        (&[("g.lalrpop", &*nested)][..], "EXPANSION_STEPS"),
+        (&[("g.y", &optionals)], "EXPANSION_STEPS"),
+        (
+            &[TOKEN, ("g.l", "%%\n[ab]*a[ab]{30} return T;")],
+            "DFA_STATES",
+        ),
+        (
+            &[
+                TOKEN,
+                ("g.l", &format!("%%\n{} return T;", "a?".repeat(9999))),
+            ],
+            "NFA_STATES",
+        ),
+    ] {
+        let message = try_import(files, None).unwrap_err().to_string();
+        assert!(
+            message.contains(&format!("(the limit {limit}); ")),
+            "{message}"
+        );
     }
 }
 

@@ -1,6 +1,7 @@
 //! Imports grammars, generates their `grammar.js`, and parses with the result.
 
 mod faults;
+mod forms;
 mod lalrpop;
 mod lex;
 mod pegasus;

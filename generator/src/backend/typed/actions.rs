@@ -146,8 +146,8 @@ impl<'m> Writer<'m> {
         let parameter = |slot: &Slot| {
             let child = &self.model.kinds[slot.kind];
             let its_type = match slot.is_lazy {
-                true => wrapped(slot.stated, &node_type(child, "nodes::", "'_")),
-                false => wrapped(slot.received, &self.value_type(child, "self", "Self")),
+                true => wrapped(slot.quantity, &node_type(child, "nodes::", "'_")),
+                false => wrapped(slot.quantity, &self.value_type(child, "self", "Self")),
             };
             format!(", {}: {its_type}", slot.method)
         };
@@ -190,7 +190,7 @@ impl<'m> Writer<'m> {
         for kind in self.of_form(&[Form::Named]) {
             let place = |slot: &Slot| {
                 let value = self.value_type(&self.model.kinds[slot.kind], "super", "A");
-                match slot.received {
+                match slot.quantity {
                     Quantity::Many => wrapped(Quantity::Many, &value),
                     _ => wrapped(Quantity::Optional, &value),
                 }
@@ -258,7 +258,7 @@ impl<'m> Writer<'m> {
     fn add_arms(&self, kind: &Kind, [open, wants, give, close]: &mut [String; 4]) {
         const INDENT: &str = "                    ";
         let (name, count) = (&kind.type_name, eager(kind).count());
-        let empty = |slot: &Slot| match slot.received {
+        let empty = |slot: &Slot| match slot.quantity {
             Quantity::Many => "Vec::new()",
             _ => "None",
         };
@@ -272,7 +272,7 @@ impl<'m> Writer<'m> {
         for (position, slot) in eager(kind).enumerate() {
             let Some(id) = slot.id else { continue };
             let value = take(&self.model.kinds[slot.kind], "self.0");
-            let keep = match slot.received {
+            let keep = match slot.quantity {
                 Quantity::Many => format!("place.push({value})"),
                 _ => format!("v1::put(place, {value}, at)?"),
             };
@@ -288,12 +288,12 @@ impl<'m> Writer<'m> {
         let (mut arguments, mut unused) = (String::new(), places.iter());
         for slot in &kind.slots {
             let place = if slot.is_lazy { None } else { unused.next() };
-            let argument = match (place, slot.received) {
+            let argument = match (place, slot.quantity) {
                 (Some(place), Quantity::One) => {
                     format!("v1::required({place}, at, {})?", literal(slot.name()))
                 }
                 (Some(place), _) => place.clone(),
-                (None, _) if slot.stated == Quantity::Many => {
+                (None, _) if slot.quantity == Quantity::Many => {
                     accessor(slot, "at.node()") + ".collect::<Result<_, _>>()?"
                 }
                 (None, _) => accessor(slot, "at.node()") + "?",

@@ -8,9 +8,9 @@ use treewright_tables::{FieldId, SymbolId, Tables};
 use super::names::{Identifiers, camel_case, method};
 use super::occurrences::{self, Count, Occurrence};
 use crate::backend::EmitError;
-use crate::compile::on_deep_stack;
 use crate::prepare::prepare;
 use crate::support::HashMap;
+use crate::threads::on_deep_stack;
 use crate::{Compiled, grammar};
 
 /// An index into [`Model::kinds`].
@@ -55,10 +55,8 @@ pub(super) struct Slot {
     pub id: Option<FieldId>,
     pub method: String,
     pub kind: KindIndex,
-    /// As `node-types.json` has it.
-    pub stated: Quantity,
-    /// What an action is given.
-    pub received: Quantity,
+    /// As `node-types.json` has it, widened to suit every valid text.
+    pub quantity: Quantity,
     pub is_lazy: bool,
 }
 
@@ -252,8 +250,7 @@ impl<'a> Model<'a> {
                 }),
                 method: method(&mut methods, if is_plural { "children" } else { name }),
                 kind,
-                stated: Quantity::new(stated.multiple, stated.required),
-                received: Quantity::new(stated.multiple || most > 1, stated.required && is_certain),
+                quantity: Quantity::new(stated.multiple || most > 1, stated.required && is_certain),
                 is_lazy: false,
             };
             slots.push((position.unwrap_or(usize::MAX), slot));

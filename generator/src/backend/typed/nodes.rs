@@ -73,7 +73,7 @@ pub(super) fn node_type(kind: &Kind, path: &str, lifetime: &str) -> String {
 /// The call that gets a slot's children from a node.
 pub(super) fn accessor(slot: &Slot, node: &str) -> String {
     let id = slot.id.unwrap_or(u16::MAX);
-    match slot.stated {
+    match slot.quantity {
         Quantity::One => format!("v1::one({node}, {id}, {})", literal(slot.name())),
         Quantity::Optional => format!("v1::optional({node}, {id})"),
         Quantity::Many => format!("v1::many({node}, {id})"),
@@ -99,7 +99,7 @@ fn write_struct(out: &mut String, model: &Model<'_>, kind: &Kind) {
     for slot in &kind.slots {
         let child = node_type(&model.kinds[slot.kind], "", "'tree");
         let result = |value| format!("core::result::Result<{value}, typed::SyntaxError>");
-        let (returned, noun) = match slot.stated {
+        let (returned, noun) = match slot.quantity {
             Quantity::One => (result(child), "child"),
             Quantity::Optional => (result(format!("core::option::Option<{child}>")), "child"),
             Quantity::Many => (format!("typed::Children<'tree, {child}>"), "children"),

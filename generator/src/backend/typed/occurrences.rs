@@ -1,7 +1,7 @@
 //! How often each field of a node really occurs, and in which order its rule mentions them.
 //!
 //! `node-types.json` must be Tree-sitter's, which calls a field required even if it is on a hidden
-//! token or an inner field takes its place. An action's parameters have to suit every valid text,
+//! token or an inner field takes its place. Accessors and actions have to suit every valid text,
 //! so they are corrected by this count of what a cursor sees.
 
 use std::collections::{BTreeMap, BTreeSet};

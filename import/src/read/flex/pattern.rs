@@ -77,7 +77,7 @@ impl<'a> Definitions<'a> {
 impl Parser<'_, '_> {
     fn alternatives(&mut self, mut flags: Flags) -> Result<Hir, Fault> {
         flags.depth += 1;
-        limits::NESTING.check(flags.depth, self.cursor.spot())?;
+        self.cursor.spot().within(limits::NESTING, flags.depth)?;
         let mut ways = vec![self.sequence(flags)?];
         while self.cursor.eat("|") {
             ways.push(self.sequence(flags)?);
@@ -110,7 +110,7 @@ impl Parser<'_, '_> {
             let (mut part, mut depth) = (self.atom(flags)?, flags.depth);
             while let Some((min, max)) = self.counts()? {
                 depth += 1;
-                limits::NESTING.check(depth, self.cursor.spot())?;
+                self.cursor.spot().within(limits::NESTING, depth)?;
                 let (greedy, sub) = (true, Box::new(part));
                 part = Hir::repetition(Repetition {
                     min,
@@ -153,7 +153,7 @@ impl Parser<'_, '_> {
     fn atom(&mut self, flags: Flags) -> Result<Hir, Fault> {
         let before = self.cursor;
         self.bytes += 1;
-        limits::PATTERN_BYTES.check(self.bytes, before.spot())?;
+        before.spot().within(limits::PATTERN_BYTES, self.bytes)?;
         Ok(match self.cursor.peek() {
             Some('*' | '+' | '?') => return Err(before.expected("something to repeat")),
             Some('(') => self.group(flags)?,

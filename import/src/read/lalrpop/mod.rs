@@ -242,8 +242,8 @@ impl Expander<'_> {
             Symbol::Name(name, arguments, spot) => {
                 let expr = self.reference(name, arguments, *spot, instance)?;
                 expr.visit(&mut |_| self.size += 1);
-                limits::MACRO_SYMBOLS.check(self.size, *spot)?;
-                limits::NESTING.check(depth(&expr), *spot)?;
+                spot.within(limits::MACRO_SYMBOLS, self.size)?;
+                spot.within(limits::NESTING, depth(&expr))?;
                 expr
             }
         })

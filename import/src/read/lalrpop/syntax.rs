@@ -180,7 +180,7 @@ impl<'a> Parser<'a, '_> {
 
     /// Whether each of the `cfg` conditions in the parentheses that are next holds.
     fn conditions(&mut self, depth: usize) -> Result<Vec<bool>, Fault> {
-        limits::NESTING.check(depth, self.cursor.spot())?;
+        self.cursor.spot().within(limits::NESTING, depth)?;
         self.space()?.expect("(")?;
         self.list(")", |parser| match parser.name()? {
             "not" => Ok(!parser.is_on_without_features(depth + 1)?),
@@ -374,7 +374,9 @@ impl<'a> Parser<'a, '_> {
             if ahead.eat_word("if") || ahead.peek().is_none_or(|c| ",;=)}>".contains(c)) {
                 return Ok(symbols);
             }
-            limits::ALTERNATIVE_LENGTH.check(symbols.len() + 1, ahead.spot())?;
+            ahead
+                .spot()
+                .within(limits::ALTERNATIVE_LENGTH, symbols.len() + 1)?;
             symbols.push(self.symbol(depth)?);
         }
     }
@@ -382,7 +384,7 @@ impl<'a> Parser<'a, '_> {
     fn symbol(&mut self, mut depth: usize) -> Result<Symbol<'a>, Fault> {
         let spot = self.space()?.spot();
         depth += 1;
-        limits::NESTING.check(depth, spot)?;
+        spot.within(limits::NESTING, depth)?;
         let mut symbol = if self.cursor.eat("<") {
             self.skip_binding()?;
             let inner = self.symbol(depth)?;
@@ -407,7 +409,7 @@ impl<'a> Parser<'a, '_> {
         };
         while let Some(operator @ ('*' | '+' | '?')) = self.space()?.peek() {
             depth += 1;
-            limits::NESTING.check(depth, spot)?;
+            spot.within(limits::NESTING, depth)?;
             self.cursor.bump();
             symbol = Symbol::Repeat(Box::new(symbol), operator);
         }

@@ -314,7 +314,7 @@ impl<'a> Parser<'a, '_> {
         let (mut elements, mut precedence, mut action) = (Vec::new(), None, None);
         loop {
             let spot = self.space()?.spot();
-            limits::ALTERNATIVE_LENGTH.check(elements.len(), spot)?;
+            spot.within(limits::ALTERNATIVE_LENGTH, elements.len())?;
             let mut ahead = self.cursor;
             let is_declaration = ahead.eat("%")
                 && !ahead.is_at("?")
