@@ -59,7 +59,7 @@ fn fields_are_plain_optional_or_many_and_leave_out_extras() {
     assert_eq!(texts(list.element(), text), ["4", "nil", "5"]);
     assert!(matches!(group.child(), Ok(Item::Nil(_))));
     assert_eq!(texts(group.tokens().map(Ok), text), ["(", ")"]);
-    assert_eq!(tagged.outer(), tagged.inner());
+    assert_eq!(tagged.outer(), tagged.inner().map(Some));
     assert_eq!(AnyNode::try_from(list.node()), Ok(AnyNode::List(list)));
 }
 
