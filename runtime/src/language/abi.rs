@@ -8,8 +8,8 @@ use std::ffi::{CStr, c_char, c_uint, c_void};
 use std::slice;
 
 use treewright_tables::{
-    Action, Dfa, Entry, FieldEntry, LexEdge, LexState, Production, StateId, Symbol, SymbolId,
-    Vocabulary, handshake,
+    Action, Dfa, FieldEntry, LexEdge, LexState, Production, StateId, Symbol, SymbolId, Vocabulary,
+    handshake,
 };
 
 use super::automaton::Mode;
@@ -323,30 +323,6 @@ impl Compiled {
         }
     }
 
-    /// See `Automaton::entries`.
-    #[inline]
-    pub fn entries(self, state: StateId, buffer: &mut [Entry]) -> &[Entry] {
-        let mut count = 0;
-        if let Some(row) = self.dense_row(state) {
-            // Empty cells are written over rather than tested for, which saves a mispredicted branch.
-            for (symbol, &value) in row.iter().enumerate() {
-                buffer[count] = Entry {
-                    symbol: symbol as SymbolId,
-                    value,
-                };
-                count += usize::from(value != 0);
-            }
-        } else {
-            for (value, symbols) in self.groups(state) {
-                for &symbol in symbols {
-                    buffer[count] = Entry { symbol, value };
-                    count += 1;
-                }
-            }
-        }
-        &buffer[..count]
-    }
-
     /// ABI 13 does not say which states have the same items, so there each stands for itself.
     pub fn primary_states(self) -> Vec<StateId> {
         let count = member!(self, state_count) as usize;
@@ -357,14 +333,16 @@ impl Compiled {
         }
     }
 
-    fn dense_row<'a>(self, state: StateId) -> Option<&'a [u16]> {
+    #[inline]
+    pub fn dense_row<'a>(self, state: StateId) -> Option<&'a [u16]> {
         let width = member!(self, symbol_count) as usize;
         (u32::from(state) < member!(self, large_state_count))
             .then(|| items(member!(self, dense_rows), usize::from(state) * width, width))
     }
 
     /// A sparse row: each distinct cell, with the symbols that have it.
-    fn groups<'a>(self, state: StateId) -> impl Iterator<Item = (u16, &'a [SymbolId])> {
+    #[inline]
+    pub fn groups<'a>(self, state: StateId) -> impl Iterator<Item = (u16, &'a [SymbolId])> {
         let table = member!(self, sparse_rows);
         let index = usize::from(state) - member!(self, large_state_count) as usize;
         let mut at = items(member!(self, sparse_row_starts), index, 1)[0] as usize + 1;

@@ -1,6 +1,6 @@
 //! The LR automaton, read alike from our own tables and from a compiled grammar.
 
-use treewright_tables::{Action, Entry, LexStateId, ParseState, ParseTable, StateId, SymbolId};
+use treewright_tables::{Action, LexStateId, ParseState, ParseTable, StateId, SymbolId};
 
 use super::abi::{Compiled, Slot};
 use super::memo::{KEY_BITS, Memo};
@@ -124,16 +124,6 @@ impl Automaton {
                 .iter()
                 .map(|e| (e.symbol, e.value))
                 .collect(),
-        }
-    }
-
-    /// The cells of `state`, in no particular order. A compiled parser's are unpacked into `buffer`,
-    /// which must be longer than the number of symbols.
-    #[inline]
-    pub fn entries<'a>(&'a self, state: StateId, buffer: &'a mut [Entry]) -> &'a [Entry] {
-        match &self.table {
-            Table::Compiled(compiled) => compiled.entries(state, buffer),
-            Table::Own(table) => table.row(state),
         }
     }
 

@@ -9,7 +9,8 @@ use std::ops::Range;
 
 use super::syntax::{Element, ElementId, Item, Kinds, Shape, Syntax};
 
-/// The most edges that a query may have. A run of n optional items has about n²/2.
+/// The most edges that a query may have. A run of n optional items has about n²/2, and a repeated
+/// alternation of n branches has n².
 pub(super) const MAX_EDGES: usize = 1 << 21;
 
 /// Where an edge leads once the pattern is complete.
@@ -60,18 +61,19 @@ pub(super) struct Automaton {
 impl Automaton {
     /// The error is the index of the pattern that passes [`MAX_EDGES`].
     pub fn new(syntax: &mut Syntax) -> Result<Self, usize> {
+        let mut edges = Vec::with_capacity(syntax.elements.len() + 1);
+        edges.push(Edge::new(COMPLETE, Gap::Any));
         let mut builder = Builder {
-            edges: vec![Edge::new(COMPLETE, Gap::Any)],
+            edges,
+            linked: 0,
             follow: vec![0..0; syntax.elements.len()],
             elements: &mut syntax.elements,
         };
-        let entries = (syntax.roots.iter().enumerate())
-            .map(|(pattern, root)| {
-                builder
-                    .sequence(std::slice::from_ref(root), 0, TO_COMPLETE)
-                    .ok_or(pattern)
-            })
-            .collect::<Result<_, _>>()?;
+        let mut entries = Vec::with_capacity(syntax.roots.len());
+        for (pattern, root) in syntax.roots.iter().enumerate() {
+            let into = builder.sequence(std::slice::from_ref(root), 0, TO_COMPLETE);
+            entries.push(into.ok_or(pattern)?);
+        }
         Ok(Self {
             edges: builder.edges,
             follow: builder.follow,
@@ -101,6 +103,8 @@ struct Builder<'a> {
     elements: &'a mut [Element],
     edges: Vec<Edge>,
     follow: Vec<Edges>,
+    /// The edges of all elements so far, counting those that they share for each.
+    linked: usize,
 }
 
 impl Builder<'_> {
@@ -160,7 +164,8 @@ impl Builder<'_> {
                 } else {
                     next
                 };
-                Some(())
+                self.linked += self.follow[element as usize].len();
+                (self.linked <= MAX_EDGES).then_some(())
             }
         }
     }

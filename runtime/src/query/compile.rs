@@ -5,9 +5,9 @@ use std::sync::{Arc, OnceLock};
 use super::analysis::analyse;
 use super::automaton::{Automaton, COMPLETE, Gap, MAX_EDGES};
 use super::plan::Plan;
-use super::predicates::Predicates;
-use super::syntax::{Element, ElementId, Kinds, count_captures, parse};
-use super::{CaptureQuantifier, Query, QueryError, QueryErrorKind};
+use super::predicates::{Predicates, RegexBudget};
+use super::syntax::{Element, ElementId, Kinds, Quantifiers, parse};
+use super::{Query, QueryError, QueryErrorKind};
 use crate::language::{Language, LanguageError};
 
 impl Query {
@@ -26,8 +26,12 @@ impl Query {
         }
         let mut syntax = parse(language, source, reads_predicates)?;
         let automaton = Automaton::new(&mut syntax).map_err(|pattern| {
-            let message = format!("a query may have at most {MAX_EDGES} ways from one node to the next; use fewer `?` and `*` in a row");
-            QueryError::new(QueryErrorKind::Syntax, source, syntax.patterns[pattern].bytes.start, message)
+            let message = format!(
+                "a query may have at most {MAX_EDGES} ways from one node to the next; use fewer `?` \
+                 and `*` in a row, or shorter alternations"
+            );
+            let offset = syntax.patterns[pattern].bytes.start;
+            QueryError::new(QueryErrorKind::Syntax, source, offset, message)
         })?;
         let outlooks = analyse(language, &syntax, &automaton).map_err(|element| {
             QueryError::with_caret(
@@ -36,28 +40,19 @@ impl Query {
                 syntax.elements[element as usize].offset,
             )
         })?;
-        let predicates = (syntax.patterns.iter())
-            .map(|pattern| {
-                let steps = if reads_predicates {
-                    &pattern.steps[..]
-                } else {
-                    &[]
-                };
-                Predicates::new(steps, &syntax.strings.list).map_err(|message| {
-                    QueryError::in_predicate(source, pattern.bytes.start, message)
-                })
-            })
-            .collect::<Result<_, _>>()?;
-
-        let width = syntax.captures.list.len();
-        let mut quantifiers = vec![CaptureQuantifier::Zero; width * syntax.roots.len()];
-        for (root, row) in syntax
-            .roots
-            .iter()
-            .zip(quantifiers.chunks_mut(width.max(1)))
-        {
-            count_captures(root, row);
+        let mut predicates = Vec::with_capacity(syntax.patterns.len());
+        let mut budget = RegexBudget::default();
+        for pattern in &syntax.patterns {
+            let steps = if reads_predicates {
+                &pattern.steps[..]
+            } else {
+                &[]
+            };
+            let refuse = |message| QueryError::in_predicate(source, pattern.bytes.start, message);
+            predicates
+                .push(Predicates::new(steps, &syntax.strings.list, &mut budget).map_err(refuse)?);
         }
+
         let mut query = Self {
             language: language.clone(),
             is_disabled: vec![false; syntax.patterns.len()],
@@ -65,7 +60,7 @@ impl Query {
             automaton,
             capture_names: CaptureNames::new(syntax.captures.list),
             strings: syntax.strings.list,
-            quantifiers,
+            quantifiers: Quantifiers::new(&syntax.roots),
             predicates,
             elements: syntax.elements,
             outlooks,

@@ -8,6 +8,7 @@ mod automaton;
 mod compile;
 mod cursor;
 mod error;
+mod filing;
 mod matching;
 mod plan;
 mod predicates;
@@ -31,7 +32,7 @@ pub use self::predicates::{
 pub use self::results::{QueryCapture, QueryCaptures, QueryMatch, QueryMatches};
 pub use self::run::QueryRun;
 pub use self::syntax::CaptureQuantifier;
-use self::syntax::{Element, Pattern};
+use self::syntax::{Element, Pattern, Quantifiers};
 use crate::language::Language;
 
 /// A compiled set of patterns for one language. A [`QueryCursor`] runs it.
@@ -55,8 +56,7 @@ pub struct Query {
     automaton: Automaton,
     capture_names: compile::CaptureNames,
     strings: Vec<Box<str>>,
-    /// A row for each pattern.
-    quantifiers: Vec<CaptureQuantifier>,
+    quantifiers: Quantifiers,
     /// By pattern.
     predicates: Vec<Predicates>,
     is_disabled: Vec<bool>,
@@ -127,8 +127,7 @@ impl Query {
     /// For each capture, how many nodes it can have in a match of this pattern.
     #[must_use]
     pub fn capture_quantifiers(&self, index: usize) -> &[CaptureQuantifier] {
-        let width = self.capture_names().len();
-        &self.quantifiers[index * width..][..width]
+        self.quantifiers.row(index, self.capture_names().len())
     }
 
     /// A pattern's `#is?` predicates, with true, and its `#is-not?` ones, with false.
@@ -165,7 +164,7 @@ impl Query {
     pub fn disable_capture(&mut self, name: &str) {
         if let Some(index) = self.capture_index_for_name(name) {
             for element in &mut self.elements {
-                element.captures.retain(|&capture| capture != index);
+                element.captures.retain(|capture| *capture != index);
             }
             self.plan.take();
         }

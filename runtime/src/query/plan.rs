@@ -11,9 +11,12 @@ use treewright_tables::{FieldId, SymbolId};
 
 use super::Query;
 use super::automaton::{COMPLETE, Gap};
+use super::filing::Filing;
 use super::predicates::{Against, TextPredicate};
 use super::syntax::{Element, ElementId, Kinds};
-use crate::language::{ERROR, Kind};
+
+/// Each rule has a copy of its predicates, so a pattern with more of them is not made into rules.
+const MOST_PREDICATES: usize = 16;
 
 /// The innermost element of a path.
 #[derive(Clone, Debug)]
@@ -71,11 +74,12 @@ pub(super) struct Plan {
 impl Plan {
     pub fn new(query: &Query) -> Self {
         let mut plan = Self::default();
-        let (mut rules, mut starts, mut roots) = (Vec::new(), Vec::new(), Vec::new());
-        let mut leaves = Vec::new();
+        let mut rules = Vec::with_capacity(query.elements.len());
+        let (mut starts, mut roots, mut leaves) = (Vec::new(), Vec::new(), Vec::new());
         for pattern in (0..query.pattern_count()).filter(|&pattern| !query.is_disabled[pattern]) {
             leaves.clear();
             if find_leaves(query, pattern, &mut leaves) {
+                leaves.sort_by_key(|&leaf| !query.element(leaf).depth);
                 for &leaf in &leaves {
                     let element = query.element(leaf);
                     rules.push((element.test.kinds, plan.rule(query, pattern, leaf)));
@@ -89,12 +93,12 @@ impl Plan {
             }
         }
         roots.extend((starts.iter()).filter_map(|(_, start)| start.root.map(|_| (Kinds::Any, 1))));
-        rules.sort_by_key(|(_, rule)| (rule.pattern, !rule.depth));
 
-        let (mut rules, mut starts) = (Filing::new(rules), Filing::new(starts));
-        let mut roots = Filing::new(roots);
         let grammar = &query.language.0;
-        plan.kinds = (0..grammar.vocabulary.symbols.len() + 2)
+        let slots = grammar.vocabulary.symbols.len() + 2;
+        let (mut rules, mut starts) = (Filing::new(rules, slots), Filing::new(starts, slots));
+        let mut roots = Filing::new(roots, slots);
+        plan.kinds = (0..slots)
             .map(|index| {
                 let kind = grammar.kind((index as SymbolId).wrapping_sub(2));
                 if !kind.visible {
@@ -192,7 +196,9 @@ fn ancestry<'a>(query: &'a Query, element: &'a Element) -> impl Iterator<Item = 
 fn find_leaves(query: &Query, pattern: usize, leaves: &mut Vec<ElementId>) -> bool {
     let compares_captures =
         |predicate: &TextPredicate| matches!(predicate.against, Against::Capture(_));
-    if query.predicates[pattern].text.iter().any(compares_captures)
+    let predicates = &query.predicates[pattern].text;
+    if predicates.len() > MOST_PREDICATES
+        || predicates.iter().any(compares_captures)
         || query
             .automaton
             .entries(pattern)
@@ -203,6 +209,8 @@ fn find_leaves(query: &Query, pattern: usize, leaves: &mut Vec<ElementId>) -> bo
     }
     let elements = query.patterns[pattern].elements.clone();
     let has_depth = elements.clone().any(|id| query.element(id).depth > 0);
+    // A sieve, which spares most branches of an alternation the comparison with all before them.
+    let mut kinds_seen = [0; 16];
     for id in elements {
         let (element, edges) = (query.element(id), query.automaton.follow(id));
         let is_leaf = element.end == id + 1;
@@ -224,11 +232,21 @@ fn find_leaves(query: &Query, pattern: usize, leaves: &mut Vec<ElementId>) -> bo
         if element.captures.is_empty() && has_depth {
             return false;
         }
-        match leaves
-            .iter()
-            .map(|&leaf| query.element(leaf))
-            .find(|other| can_coincide(query, element, other))
-        {
+        let (word, bits) = match element.test.kinds {
+            Kinds::One(kind) => (usize::from(kind / 64) % 16, 1 << (kind % 64)),
+            _ => {
+                kinds_seen.fill(u64::MAX);
+                (0, u64::MAX)
+            }
+        };
+        let rivals = if kinds_seen[word] & bits == 0 {
+            &[]
+        } else {
+            &leaves[..]
+        };
+        kinds_seen[word] |= bits;
+        let mut rivals = rivals.iter().map(|&leaf| query.element(leaf));
+        match rivals.find(|other| can_coincide(query, element, other)) {
             None => leaves.push(id),
             Some(twin)
                 if element.depth == 0
@@ -251,77 +269,4 @@ fn can_coincide(query: &Query, left: &Element, right: &Element) -> bool {
         && ancestry(query, left)
             .zip(ancestry(query, right))
             .all(overlap)
-}
-
-/// Files items under the kinds that they admit, keeping their order.
-struct Filing<T> {
-    items: Vec<(Kinds, T)>,
-    /// By kind, counted from 1: its first item. `next` chains on the rest.
-    first: Vec<u32>,
-    next: Vec<u32>,
-    wildcards: Vec<u32>,
-    /// What anonymous and named kinds without items of their own share.
-    shared: [Option<Range<u32>>; 2],
-    filed: Vec<T>,
-    chosen: Vec<u32>,
-}
-
-impl<T: Clone> Filing<T> {
-    fn new(items: Vec<(Kinds, T)>) -> Self {
-        let (mut first, mut next, mut wildcards) = (Vec::new(), vec![0; items.len()], Vec::new());
-        for (index, (kinds, _)) in items.iter().enumerate().rev() {
-            if let Kinds::One(kind) = *kinds {
-                let slot = usize::from(kind.wrapping_add(2));
-                first.resize(first.len().max(slot + 1), 0);
-                next[index] = std::mem::replace(&mut first[slot], index as u32 + 1);
-            } else {
-                wildcards.push(index as u32);
-            }
-        }
-        Self {
-            filed: Vec::with_capacity(items.len()),
-            items,
-            first,
-            next,
-            wildcards,
-            shared: [None, None],
-            chosen: Vec::new(),
-        }
-    }
-
-    /// The range of `filed` that holds the items for `kind`.
-    #[inline]
-    fn file(&mut self, kind: Kind) -> Range<u32> {
-        let own = self
-            .first
-            .get(usize::from(kind.public.wrapping_add(2)))
-            .copied()
-            .unwrap_or(0);
-        if own != 0 || kind.public == ERROR {
-            return self.gather(kind, own);
-        }
-        let shared = self.shared[usize::from(kind.named)].clone();
-        shared.unwrap_or_else(|| {
-            let range = self.gather(kind, 0);
-            self.shared[usize::from(kind.named)].insert(range).clone()
-        })
-    }
-
-    fn gather(&mut self, kind: Kind, mut own: u32) -> Range<u32> {
-        self.chosen.clear();
-        while own != 0 {
-            self.chosen.push(own - 1);
-            own = self.next[own as usize - 1];
-        }
-        let admits = |&&index: &&u32| self.items[index as usize].0.admit(kind);
-        self.chosen.extend(self.wildcards.iter().filter(admits));
-        self.chosen.sort_unstable();
-        let start = self.filed.len() as u32;
-        (self.filed).extend(
-            self.chosen
-                .iter()
-                .map(|&index| self.items[index as usize].1.clone()),
-        );
-        start..self.filed.len() as u32
-    }
 }

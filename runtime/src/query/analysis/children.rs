@@ -23,12 +23,15 @@ const MAX_HIDDEN_DEPTH: usize = 64;
 struct Position {
     element: ElementId,
     next: Positions,
+    /// Itself and all that it leads to. Once a symbol gives all of these, no rule can add to them.
+    reach: Positions,
     /// Whether it can be passed at any time, because it may be an extra or an error.
     is_anywhere: bool,
 }
 
 /// Where a hidden symbol leads from one position, with a field to pass down.
 struct Outcome {
+    symbol: SymbolId,
     field: FieldId,
     from: usize,
     /// The next outcome of the same symbol, counted from 1.
@@ -43,6 +46,8 @@ pub(super) struct ChildCheck<'a> {
     grammar: &'a Grammar,
     elements: &'a [Element],
     automaton: &'a Automaton,
+    children: Vec<ElementId>,
+    makers: Vec<SymbolId>,
     positions: Vec<Position>,
     outcomes: Vec<Outcome>,
     /// By symbol, counted from 1.
@@ -67,6 +72,8 @@ impl<'a> ChildCheck<'a> {
             grammar,
             elements,
             automaton,
+            children: Vec::new(),
+            makers: Vec::new(),
             positions: Vec::new(),
             outcomes: Vec::new(),
             first_outcomes: Vec::new(),
@@ -77,81 +84,91 @@ impl<'a> ChildCheck<'a> {
         }
     }
 
-    /// The children of `parent` that are always found, or else the furthest that cannot be.
+    /// Marks the children of `parent` that are always found, or else gives the furthest that cannot be.
     pub fn run(
         &mut self,
         rules: &mut Rules,
         parent: ElementId,
         kind: SymbolId,
-    ) -> Result<Vec<ElementId>, ElementId> {
-        let children: Vec<ElementId> = super::children(self.elements, parent).collect();
-        if children.len() > MAX_CHILDREN {
-            return Ok(Vec::new());
+        mut mark: impl FnMut(ElementId),
+    ) -> Result<(), ElementId> {
+        self.children.clear();
+        (self.children).extend(super::children(self.elements, parent));
+        if self.children.len() > MAX_CHILDREN {
+            return Ok(());
         }
-        self.positions = children
-            .iter()
-            .map(|&child| self.position(rules, child, &children))
-            .collect();
-        let start = self.targets(self.automaton.follow(parent), &children, parent);
-        let symbols = self.non_terminals(kind);
-        let mut left = if symbols.is_empty() { start } else { 0 };
-        let start = self.with_extras(start);
-        self.outcomes.clear();
-        self.first_outcomes.clear();
-        self.first_outcomes
-            .resize(self.grammar.vocabulary.symbols.len(), 0);
+        self.prepare(rules);
+        let start = self.targets(self.automaton.follow(parent), parent);
+        let left = self.after_kind(rules, kind, start);
+        if self.is_too_deep || left == 0 {
+            return Ok(());
+        }
+        if left & END == 0 {
+            return Err(self.children[left.ilog2() as usize]);
+        }
+        let all: Positions = (1 << self.children.len()) - 1;
+        each(all & !left).for_each(|index| mark(self.children[index]));
+        Ok(())
+    }
+
+    /// Makes the positions of `children`, and forgets what the last parent found.
+    fn prepare(&mut self, rules: &Rules) {
+        self.positions.clear();
+        for index in 0..self.children.len() {
+            self.positions.push(self.position(rules, index));
+        }
+        for via in 0..self.positions.len() {
+            let further = self.positions[via].reach;
+            for position in &mut self.positions {
+                if position.reach & 1 << via != 0 {
+                    position.reach |= further;
+                }
+            }
+        }
+        (self.first_outcomes).resize(self.grammar.vocabulary.symbols.len(), 0);
+        for outcome in self.outcomes.drain(..) {
+            self.first_outcomes[usize::from(outcome.symbol)] = 0;
+        }
         self.is_too_deep = false;
+    }
+
+    /// The positions that can be left after all the children of a node of this kind.
+    fn after_kind(&mut self, rules: &mut Rules, kind: SymbolId, start: Positions) -> Positions {
+        self.makers.clear();
+        self.makers.extend(rules.makers.iter(kind));
+        let mut left = if self.makers.is_empty() { start } else { 0 };
+        let start = self.with_extras(start);
         loop {
             (self.has_grown, self.has_cycle) = (false, false);
             self.round += 1;
-            for &symbol in &symbols {
-                left |= self.after_rules(rules, symbol, 0, start, 0);
+            for index in 0..self.makers.len() {
+                left |= self.after_rules(rules, self.makers[index], 0, start, 0);
             }
-            if self.is_too_deep {
-                return Ok(Vec::new());
+            if self.is_too_deep || !(self.has_grown && self.has_cycle) || left == self.reach(start)
+            {
+                return left;
             }
-            if !(self.has_grown && self.has_cycle) {
-                break;
-            }
-        }
-        match left.checked_ilog2() {
-            None => Ok(Vec::new()),
-            Some(furthest) if left & END == 0 => Err(children[furthest as usize]),
-            Some(_) => Ok((self.positions.iter().enumerate())
-                .filter(|&(index, _)| left & 1 << index == 0)
-                .map(|(_, position)| position.element)
-                .collect()),
         }
     }
 
-    /// The symbols whose nodes can have this kind and children.
-    fn non_terminals(&self, kind: SymbolId) -> Vec<SymbolId> {
-        let vocabulary = &self.grammar.vocabulary;
-        let own = (vocabulary.token_count..vocabulary.grammar_symbol_count)
-            .filter(|&symbol| self.grammar.kind(symbol).public == kind);
-        let renamed = (vocabulary.non_terminal_aliases.iter())
-            .filter(|(_, aliases)| {
-                aliases
-                    .iter()
-                    .any(|&alias| self.grammar.kind(alias).public == kind)
-            })
-            .map(|(symbol, _)| *symbol);
-        own.chain(renamed).collect()
+    fn reach(&self, from: Positions) -> Positions {
+        each(from & !END).fold(from, |all, index| all | self.positions[index].reach)
     }
 
-    fn position(&self, rules: &Rules, id: ElementId, siblings: &[ElementId]) -> Position {
+    fn position(&self, rules: &Rules, index: usize) -> Position {
+        let id = self.children[index];
         let element = &self.elements[id as usize];
-        let inside = id..element.end;
-        let next = inside
-            .clone()
-            .map(|inner| self.targets(self.automaton.follow(inner), siblings, id));
+        let next = (id..element.end)
+            .map(|inner| self.targets(self.automaton.follow(inner), id))
+            .fold(0, |all, more| all | more);
         let is_extra = |&symbol: &SymbolId| {
             let kind = self.grammar.kind(symbol);
             kind.visible && self.admits(element, kind.public, 0)
         };
         Position {
             element: id,
-            next: next.fold(0, |all, more| all | more),
+            next,
+            reach: next | 1 << index,
             is_anywhere: element.test.kinds == Kinds::One(ERROR)
                 || element.test.is_missing
                 || (element.test.field == 0 && rules.table.extras.iter().any(is_extra)),
@@ -159,9 +176,9 @@ impl<'a> ChildCheck<'a> {
     }
 
     /// The positions that edges lead to, leaving out those that stay inside the element `from`.
-    fn targets(&self, edges: &[Edge], siblings: &[ElementId], from: ElementId) -> Positions {
+    fn targets(&self, edges: &[Edge], from: ElementId) -> Positions {
         let inside = from + 1..self.elements[from as usize].end;
-        let position = |edge: &Edge| match siblings.binary_search(&edge.to) {
+        let position = |edge: &Edge| match self.children.binary_search(&edge.to) {
             Ok(index) => 1 << index,
             Err(_) if inside.contains(&edge.to) => 0,
             Err(_) => END,
@@ -192,22 +209,29 @@ impl<'a> ChildCheck<'a> {
         start: Positions,
         depth: usize,
     ) -> Positions {
-        let (mut all, mut current) = (0, start);
+        let (mut all, mut current, most) = (0, start, self.reach(start));
         for index in rules.of(self.grammar, symbol) {
             let slot = rules.slots[index as usize].clone();
             if !slot.children.is_empty() {
                 let field = if slot.field == 0 { field } else { slot.field };
                 let mut next = current & END;
                 for position in each(current & !END) {
+                    let reach = self.positions[position].reach;
                     for child in slot.children.clone() {
                         let child = rules.children[child as usize];
                         next |= self.after_child(rules, child, field, position, depth);
+                        if next & reach == reach {
+                            break;
+                        }
                     }
                 }
                 current = next;
             }
             if slot.is_last {
                 all |= std::mem::replace(&mut current, start);
+                if all == most {
+                    break;
+                }
             }
         }
         all
@@ -260,6 +284,7 @@ impl<'a> ChildCheck<'a> {
         }
         let next = std::mem::replace(first, self.outcomes.len() as u32 + 1);
         self.outcomes.push(Outcome {
+            symbol,
             field,
             from,
             next,

@@ -1,5 +1,7 @@
 //! What the grammar says about a query's patterns: which are impossible, and which cannot fail.
 
+mod cells;
+mod chains;
 mod children;
 mod reversal;
 mod rules;
@@ -29,6 +31,7 @@ pub(super) struct Outlook {
 }
 
 /// The outlook of each element, or else the first element that no tree can have.
+#[inline(never)]
 pub(super) fn analyse(
     language: &Language,
     syntax: &Syntax,
@@ -46,14 +49,13 @@ pub(super) fn analyse(
             Kinds::One(ERROR) => {}
             Kinds::One(kind) => {
                 let rules = rules.get_or_insert_with(|| Rules::new(grammar));
-                for child in check.run(rules, id, kind)? {
-                    outlooks[child as usize].will_be_found = true;
-                }
+                let mark = |child| outlooks[child as usize].will_be_found = true;
+                check.run(rules, id, kind, mark)?;
             }
             _ => {
-                let is_stranger = |&child: &ElementId| {
-                    matches!(elements[child as usize].test.kinds,
-      Kinds::One(kind) if !may_be_subtype(language, parent.test.supertype, kind))
+                let is_stranger = |&child: &ElementId| match elements[child as usize].test.kinds {
+                    Kinds::One(kind) => !may_be_subtype(language, parent.test.supertype, kind),
+                    _ => false,
                 };
                 children(elements, id)
                     .find(is_stranger)
@@ -61,8 +63,15 @@ pub(super) fn analyse(
             }
         }
     }
-    for pattern in &syntax.patterns {
-        mark_completing(pattern, elements, automaton, &mut outlooks);
+    let mut judged_in = vec![usize::MAX; syntax.captures.list.len()];
+    for (index, pattern) in syntax.patterns.iter().enumerate() {
+        for step in &pattern.steps {
+            if let QueryPredicateStep::Capture(capture) = *step {
+                judged_in[capture as usize] = index;
+            }
+        }
+        let is_judged = |capture: &u32| judged_in[*capture as usize] == index;
+        mark_completing(pattern, elements, automaton, is_judged, &mut outlooks);
     }
     Ok(outlooks)
 }
@@ -97,6 +106,7 @@ fn mark_completing(
     pattern: &Pattern,
     elements: &[Element],
     automaton: &Automaton,
+    is_judged: impl Fn(&u32) -> bool + Copy,
     outlooks: &mut [Outlook],
 ) {
     for id in pattern
@@ -106,11 +116,6 @@ fn mark_completing(
         .filter(|&id| elements[id as usize].depth > 0)
     {
         let element = &elements[id as usize];
-        let is_judged = |&capture: &u32| {
-            pattern
-                .steps
-                .contains(&QueryPredicateStep::Capture(capture))
-        };
         outlooks[id as usize].will_complete = (outlooks[id as usize].will_be_found
             || is_taken_on_trust(elements, element))
             && !element.captures.iter().any(is_judged)

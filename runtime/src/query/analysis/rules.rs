@@ -8,8 +8,9 @@ use std::ops::Range;
 
 use treewright_tables::{FieldId, ProductionId, StateId, SymbolId};
 
+use super::chains::Chains;
 use super::reversal::{Reduction, Reversal};
-use crate::language::Grammar;
+use crate::language::{END_OF_INPUT, Grammar};
 
 /// One symbol that a rule can have at some position.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,13 +31,25 @@ pub(super) struct Slot {
 
 pub(super) struct Rules {
     pub table: Reversal,
+    /// By kind: the non-terminals whose nodes can have it.
+    pub makers: Chains<SymbolId>,
+    /// By state, once known: the range of `labels` that holds the symbols on the edges to it.
+    known_labels: Vec<(u32, u32)>,
+    labels: Vec<SymbolId>,
     /// By symbol, once known: the range of `slots` that holds its rules end to end.
     known: Vec<Option<Range<u32>>>,
     pub slots: Vec<Slot>,
     pub children: Vec<Child>,
     /// The round in which each state and each symbol was last seen.
-    seen: [Vec<u32>; 2],
+    states_seen: Vec<u32>,
+    symbols_seen: Vec<u32>,
     round: u32,
+    /// By symbol: the state among whose labels it was last seen, counted from 1.
+    labels_seen: Vec<u32>,
+    /// Room to work in: a symbol's reductions, the states after a slot, and those before it.
+    reductions: Vec<Reduction>,
+    states: Vec<StateId>,
+    earlier: Vec<StateId>,
 }
 
 impl Rules {
@@ -47,73 +60,61 @@ impl Rules {
         );
         Self {
             table: Reversal::new(grammar),
+            makers: find_makers(grammar),
+            known_labels: vec![(0, 0); states],
+            labels: Vec::with_capacity(256),
             known: vec![None; symbols],
-            slots: Vec::new(),
-            children: Vec::new(),
-            seen: [vec![0; states], vec![0; symbols]],
+            slots: Vec::with_capacity(64),
+            children: Vec::with_capacity(128),
+            states_seen: vec![0; states],
+            symbols_seen: vec![0; symbols],
             round: 0,
+            labels_seen: vec![0; symbols],
+            reductions: Vec::new(),
+            states: Vec::new(),
+            earlier: Vec::new(),
         }
     }
 
     /// The slots of all of a non-terminal's rules. Rules of one length with the same fields and
     /// aliases are merged, which can only admit more. An empty rule is one slot without children.
+    #[inline]
     pub fn of(&mut self, grammar: &Grammar, symbol: SymbolId) -> Range<u32> {
-        if let Some(known) = &self.known[usize::from(symbol)] {
-            return known.clone();
-        }
+        let known = self.known[usize::from(symbol)].clone();
+        known.unwrap_or_else(|| self.recover(grammar, symbol))
+    }
+
+    #[inline(never)]
+    fn recover(&mut self, grammar: &Grammar, symbol: SymbolId) -> Range<u32> {
         let start = self.slots.len() as u32;
-        let mut reductions: Vec<Reduction> = self.table.reductions.iter(symbol).collect();
-        reductions.sort_unstable();
-        reductions.dedup();
-        let (mut states, mut earlier) = (Vec::new(), Vec::new());
+        let mut reductions = std::mem::take(&mut self.reductions);
+        self.table.list_reductions(grammar, symbol, &mut reductions);
         for rule in reductions
             .chunk_by(|a, b| (a.child_count, a.production) == (b.child_count, b.production))
         {
-            let Reduction {
-                child_count,
-                production,
-                ..
-            } = rule[0];
             let first = self.slots.len();
-            states.clear();
-            states.extend(rule.iter().map(|reduction| reduction.state));
-            for position in (0..child_count).rev() {
-                self.round += 1;
-                self.push_slot(grammar, &states, production, position);
-                if position > 0 {
-                    earlier.clear();
-                    for &state in &states {
-                        let sources = self.table.sources.iter(state);
-                        earlier.extend(
-                            sources.filter(|&state| is_new(&mut self.seen[0], state, self.round)),
-                        );
-                    }
-                    std::mem::swap(&mut states, &mut earlier);
-                }
+            self.states.clear();
+            (self.states).extend(rule.iter().map(|reduction| reduction.state));
+            for position in (0..rule[0].child_count).rev() {
+                self.step_back(grammar, rule[0].production, position);
             }
-            if child_count == 0 {
-                self.push_slot(grammar, &[], 0, 0);
+            if rule[0].child_count == 0 {
+                self.states.clear();
+                self.step_back(grammar, 0, 0);
             }
             self.slots[first].is_last = true;
             self.slots[first..].reverse();
         }
+        self.reductions = reductions;
         self.known[usize::from(symbol)]
             .insert(start..self.slots.len() as u32)
             .clone()
     }
 
-    /// Adds the slot that leads into `states`.
-    fn push_slot(
-        &mut self,
-        grammar: &Grammar,
-        states: &[StateId],
-        production: ProductionId,
-        position: u8,
-    ) {
-        let label = grammar
-            .labels(production)
-            .iter()
-            .find(|label| label.position == position);
+    /// Adds the slot that leads into `states`, and makes those the states before it.
+    fn step_back(&mut self, grammar: &Grammar, production: ProductionId, position: u8) {
+        let label = (grammar.labels(production).iter()).find(|label| label.position == position);
+        let (alias, field) = label.map_or((0, 0), |label| (label.alias, label.field));
         let child = |symbol| {
             let kind = grammar.kind(symbol);
             Child {
@@ -121,26 +122,69 @@ impl Rules {
                 is_visible: kind.visible,
             }
         };
-        let start = self.children.len() as u32;
-        match label {
-            Some(label) if label.alias != 0 => self.children.push(child(label.alias)),
-            _ => {
-                let symbols = states
-                    .iter()
-                    .flat_map(|&state| self.table.labels.iter(state));
-                let distinct =
-                    symbols.filter(|&symbol| is_new(&mut self.seen[1], symbol, self.round));
-                self.children.extend(distinct.map(child));
+        let start = self.children.len();
+        self.round += 1;
+        self.earlier.clear();
+        for &state in &self.states {
+            let known = &mut self.known_labels[usize::from(state)];
+            let is_known = known.1 != 0;
+            // The state after a rule's first child has many edges to it, and is part of many rules.
+            if position > 0 || !(is_known || alias != 0) {
+                let (first, mut latest) = (self.labels.len(), END_OF_INPUT);
+                self.table.each_edge_to(state, |edge| {
+                    if position > 0 {
+                        self.table.cells.each_row(grammar, edge, |source| {
+                            if is_new(&mut self.states_seen, source, self.round) {
+                                self.earlier.push(source);
+                            }
+                        });
+                    }
+                    if !is_known
+                        && std::mem::replace(&mut latest, edge.symbol) != edge.symbol
+                        && is_new(&mut self.labels_seen, edge.symbol, u32::from(state) + 1)
+                    {
+                        self.labels.push(edge.symbol);
+                    }
+                });
+                if !is_known {
+                    *known = (first as u32, self.labels.len() as u32);
+                }
+            }
+            for &symbol in &self.labels[known.0 as usize..known.1 as usize] {
+                if alias == 0 && is_new(&mut self.symbols_seen, symbol, self.round) {
+                    self.children.push(child(symbol));
+                }
             }
         }
+        std::mem::swap(&mut self.states, &mut self.earlier);
+        if alias != 0 {
+            self.children.push(child(alias));
+        }
+        // A visible child may settle a question without a look into the hidden ones.
+        self.children[start..].sort_unstable_by_key(|child| !child.is_visible);
         self.slots.push(Slot {
-            field: label.map_or(0, |label| label.field),
+            field,
             is_last: false,
-            children: start..self.children.len() as u32,
+            children: start as u32..self.children.len() as u32,
         });
     }
 }
 
+fn find_makers(grammar: &Grammar) -> Chains<SymbolId> {
+    let vocabulary = &grammar.vocabulary;
+    let mut makers = Chains::new(vocabulary.symbols.len(), vocabulary.symbols.len());
+    for (symbol, aliases) in &vocabulary.non_terminal_aliases {
+        for &alias in aliases {
+            makers.push(grammar.kind(alias).public, *symbol);
+        }
+    }
+    for symbol in vocabulary.token_count..vocabulary.grammar_symbol_count {
+        makers.push(grammar.kind(symbol).public, symbol);
+    }
+    makers
+}
+
+#[inline]
 fn is_new(seen: &mut [u32], index: u16, round: u32) -> bool {
     std::mem::replace(&mut seen[usize::from(index)], round) != round
 }

@@ -4,6 +4,9 @@ use super::{Against, TextPredicate};
 use crate::query::QueryCapture;
 use crate::tree::Node;
 
+/// With more than this, a match's captures are sorted rather than searched for each predicate.
+const FEW_PREDICATES: usize = 16;
+
 /// Gives the text of nodes to predicates such as `#eq?`, in pieces.
 ///
 /// A byte slice is one, and so is a function from a node to an iterator over the pieces of its text.
@@ -82,13 +85,11 @@ impl<'a, T: TextProvider<I>, I: AsRef<[u8]>> Texts<'a, T, I> {
         })
     }
 
-    fn holds(&mut self, predicate: &TextPredicate, captures: &[QueryCapture<'_>]) -> bool {
-        let nodes = |id| {
-            captures
-                .iter()
-                .filter(move |c| c.index == id)
-                .map(|c| c.node)
-        };
+    /// `nodes` gives those of one capture.
+    fn holds<'t, N>(&mut self, predicate: &TextPredicate, nodes: impl Fn(u32) -> N) -> bool
+    where
+        N: Iterator<Item = Node<'t>> + Clone,
+    {
         let mut own = nodes(predicate.capture);
         match (&predicate.against, predicate.is_any) {
             (Against::Test(_), false) => own.all(|node| self.passes(predicate, node)),
@@ -120,9 +121,28 @@ impl<T: TextProvider<I>, I: AsRef<[u8]>> Judge for Texts<'_, T, I> {
     }
 
     fn accepts(&mut self, predicates: &[TextPredicate], captures: &[QueryCapture<'_>]) -> bool {
+        if predicates.len() <= FEW_PREDICATES {
+            let nodes = |id| {
+                captures
+                    .iter()
+                    .filter(move |it| it.index == id)
+                    .map(|it| it.node)
+            };
+            return predicates
+                .iter()
+                .all(|predicate| self.holds(predicate, nodes));
+        }
+        let mut sorted = captures.to_vec();
+        sorted.sort_by_key(|it| it.index);
+        let nodes = |id| {
+            let rest = &sorted[sorted.partition_point(|it| it.index < id)..];
+            rest.iter()
+                .take_while(move |it| it.index == id)
+                .map(|it| it.node)
+        };
         predicates
             .iter()
-            .all(|predicate| self.holds(predicate, captures))
+            .all(|predicate| self.holds(predicate, nodes))
     }
 }
 

@@ -1,11 +1,12 @@
 //! Sorts a pattern's predicates into those that the cursor evaluates and those left to the caller.
 
 mod evaluate;
+mod row;
 mod text_test;
 
 pub use self::evaluate::TextProvider;
 pub(super) use self::evaluate::{Judge, Texts, Unjudged};
-pub(super) use self::text_test::TextTest;
+pub(super) use self::text_test::{RegexBudget, TextTest};
 
 /// A key and value from `#set!`, `#is?` or `#is-not?`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -94,9 +95,13 @@ enum Argument<'a> {
 
 impl Predicates {
     /// The error is a sentence about the first predicate with wrong arguments.
-    pub fn new(steps: &[QueryPredicateStep], strings: &[Box<str>]) -> Result<Self, String> {
+    pub fn new(
+        steps: &[QueryPredicateStep],
+        strings: &[Box<str>],
+        budget: &mut RegexBudget,
+    ) -> Result<Self, String> {
         let mut predicates = Self::default();
-        let mut words = Vec::new();
+        let mut words = Vec::with_capacity(steps.len());
         for step in steps {
             match *step {
                 QueryPredicateStep::Capture(id) => words.push(Argument::Capture(id)),
@@ -105,7 +110,7 @@ impl Predicates {
                 }
                 QueryPredicateStep::Done => {
                     if let [Argument::String(name), arguments @ ..] = words.as_slice() {
-                        predicates.add(name, arguments)?;
+                        predicates.add(name, arguments, budget)?;
                     }
                     words.clear();
                 }
@@ -114,7 +119,12 @@ impl Predicates {
         Ok(predicates)
     }
 
-    fn add(&mut self, name: &str, arguments: &[Argument<'_>]) -> Result<(), String> {
+    fn add(
+        &mut self,
+        name: &str,
+        arguments: &[Argument<'_>],
+        budget: &mut RegexBudget,
+    ) -> Result<(), String> {
         match name {
             "set!" => self.settings.push(property(name, arguments)?),
             "is?" | "is-not?" => self
@@ -122,7 +132,7 @@ impl Predicates {
                 .push((property(name, arguments)?, name == "is?")),
             "eq?" | "not-eq?" | "any-eq?" | "any-not-eq?" | "match?" | "not-match?"
             | "any-match?" | "any-not-match?" | "any-of?" | "not-any-of?" => {
-                self.text.push(text_predicate(name, arguments)?);
+                self.text.push(text_predicate(name, arguments, budget)?);
             }
             _ => self.general.push(QueryPredicate {
                 operator: name.into(),
@@ -146,7 +156,11 @@ fn strings<'a>(arguments: &[Argument<'a>]) -> Vec<&'a str> {
     arguments.iter().filter_map(string).collect()
 }
 
-fn text_predicate(name: &str, arguments: &[Argument<'_>]) -> Result<TextPredicate, String> {
+fn text_predicate(
+    name: &str,
+    arguments: &[Argument<'_>],
+    budget: &mut RegexBudget,
+) -> Result<TextPredicate, String> {
     let (is_list, is_equality) = (name.ends_with("of?"), name.ends_with("eq?"));
     let misuse = || {
         let rest = match (is_list, is_equality) {
@@ -164,9 +178,7 @@ fn text_predicate(name: &str, arguments: &[Argument<'_>]) -> Result<TextPredicat
         _ if is_list && words.len() == rest.len() => Against::Test(TextTest::one_of(&words)),
         [Argument::String(_)] if is_equality => Against::Test(TextTest::one_of(&words)),
         [Argument::Capture(other)] if is_equality => Against::Capture(other),
-        [Argument::String(regex)] => {
-            Against::Test(TextTest::regex(regex).ok_or_else(|| format!("Invalid regex '{regex}'"))?)
-        }
+        [Argument::String(regex)] => Against::Test(TextTest::regex(regex, budget)?),
         _ => return Err(misuse()),
     };
     Ok(TextPredicate {

@@ -2,14 +2,28 @@
 //!
 //! Compiling a regex takes longer than compiling all the rest of a typical query, and nearly all
 //! regexes in queries have one of two shapes: a list of whole words (`^(self|this)$`) or a row of
-//! character classes (`^[A-Z][A-Z\d_]*$`). These are only parsed, and then matched directly.
+//! character classes (`^[A-Z][A-Z\d_]*$`). These are matched directly.
 
-use std::sync::{Arc, OnceLock};
+use std::ops::Range;
+use std::sync::Arc;
 
-use regex::bytes::Regex;
-use regex_syntax::ParserBuilder;
+use regex_automata::meta::{BuildError, Regex};
+use regex_automata::util::syntax;
 use regex_syntax::hir::literal::Extractor;
-use regex_syntax::hir::{Class, Hir, HirKind, Look};
+use regex_syntax::hir::{Hir, HirKind, Look};
+
+use super::row::Row;
+
+const MIB: usize = 1 << 20;
+/// The memory for one compiled regex, which is what the `regex` crate allows.
+const MAX_REGEX: usize = 10 * MIB;
+const MAX_ALL_REGEXES: usize = 256 * MIB;
+
+/// The memory that a query's regexes take so far.
+#[derive(Default)]
+pub(crate) struct RegexBudget {
+    used: usize,
+}
 
 #[derive(Clone, Debug)]
 pub(crate) enum TextTest {
@@ -25,32 +39,41 @@ impl TextTest {
         )))
     }
 
-    /// `None` if it is not a valid regex.
-    pub fn regex(source: &str) -> Option<Self> {
+    /// The error is a sentence.
+    pub fn regex(source: &str, budget: &mut RegexBudget) -> Result<Self, String> {
         let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'|');
         if let Some(list) = source
             .strip_prefix("^(")
             .and_then(|rest| rest.strip_suffix(")$"))
             && list.bytes().all(is_plain)
         {
-            return Some(Self::one_of(&Vec::from_iter(list.split('|'))));
+            return Ok(Self::one_of(&Vec::from_iter(list.split('|'))));
         }
-        let hir = ParserBuilder::new()
-            .utf8(false)
-            .build()
-            .parse(source)
-            .ok()?;
-        let parts = match hir.kind() {
-            HirKind::Concat(parts) => parts.as_slice(),
-            _ => std::slice::from_ref(&hir),
-        };
-        if let Some(row) = Row::new(source, parts) {
-            return Some(Self::Row(Arc::new(row)));
+        if let Some(row) = Row::new(source) {
+            return Ok(Self::Row(Arc::new(row)));
         }
-        if let Some(words) = Words::of_regex(parts) {
-            return Some(Self::Words(Arc::new(words)));
+        let invalid = || format!("Invalid regex '{source}'");
+        let hir = syntax::parse_with(source, &syntax_of_bytes()).map_err(|_| invalid())?;
+        if let HirKind::Concat(parts) = hir.kind()
+            && let Some(words) = Words::of_regex(parts)
+        {
+            return Ok(Self::Words(Arc::new(words)));
         }
-        Regex::new(source).ok().map(Arc::new).map(Self::Regex)
+        let regex = compile(source).map_err(|error| match error.size_limit() {
+            Some(_) => format!(
+                "a regex may compile to at most {} MiB; use smaller counts of repetition",
+                MAX_REGEX / MIB
+            ),
+            None => invalid(),
+        })?;
+        budget.used += regex.memory_usage();
+        if budget.used > MAX_ALL_REGEXES {
+            return Err(format!(
+                "a query's regexes may compile to at most {} MiB in all; use fewer or simpler ones",
+                MAX_ALL_REGEXES / MIB
+            ));
+        }
+        Ok(Self::Regex(Arc::new(regex)))
     }
 
     #[inline]
@@ -63,26 +86,57 @@ impl TextTest {
     }
 }
 
+fn syntax_of_bytes() -> syntax::Config {
+    syntax::Config::new().utf8(false)
+}
+
+/// Like `regex::bytes::Regex::new`, whose result does not tell its size.
+pub(super) fn compile(source: &str) -> Result<Regex, Box<BuildError>> {
+    let config = Regex::config()
+        .utf8_empty(false)
+        .nfa_size_limit(Some(MAX_REGEX));
+    let regex = Regex::builder()
+        .configure(config)
+        .syntax(syntax_of_bytes())
+        .build(source);
+    regex.map_err(Box::new)
+}
+
 fn is_look(hir: &Hir, look: Look) -> bool {
     matches!(hir.kind(), HirKind::Look(own) if *own == look)
 }
 
 #[derive(Debug)]
 pub(crate) struct Words {
-    sorted: Vec<Box<[u8]>>,
+    /// All of them, end to end.
+    text: Vec<u8>,
+    /// Ranges of `text`, in the order of [`Words::key`].
+    sorted: Vec<Range<usize>>,
     /// For each length, a bit for each first byte, both folded. It turns most texts away.
     sieve: [u64; 32],
 }
 
 impl Words {
     fn new<'a>(words: impl Iterator<Item = &'a [u8]>) -> Self {
-        let mut sorted: Vec<Box<[u8]>> = words.map(Box::from).collect();
-        sorted.sort_unstable();
-        let mut sieve = [0; 32];
-        for word in &sorted {
+        let (mut text, mut sieve) = (Vec::with_capacity(64), [0; 32]);
+        let add = |word: &[u8]| {
             sieve[word.len() % 32] |= Self::bit(word);
+            text.extend_from_slice(word);
+            text.len() - word.len()..text.len()
+        };
+        let mut sorted: Vec<_> = words.map(add).collect();
+        sorted.sort_unstable_by_key(|word| Self::key(&text[word.clone()]));
+        Self {
+            text,
+            sorted,
+            sieve,
         }
-        Self { sorted, sieve }
+    }
+
+    /// Most words differ before their bytes need comparing.
+    #[inline]
+    fn key(word: &[u8]) -> (usize, Option<&u8>, &[u8]) {
+        (word.len(), word.first(), word)
     }
 
     fn of_regex(parts: &[Hir]) -> Option<Self> {
@@ -111,120 +165,8 @@ impl Words {
         self.sieve[text.len() % 32] & Self::bit(text) != 0
             && self
                 .sorted
-                .binary_search_by(|word| (**word).cmp(text))
+                .binary_search_by(|word| Self::key(&self.text[word.clone()]).cmp(&Self::key(text)))
                 .is_ok()
-    }
-}
-
-/// A row of classes, each perhaps optional or repeated, as an automaton with a bit for each.
-#[derive(Debug)]
-pub(crate) struct Row {
-    /// The classes that each ASCII character is in.
-    classes: [u32; 128],
-    optional: u32,
-    repeated: u32,
-    /// The bit after the last class.
-    end: u32,
-    is_anchored: [bool; 2],
-    /// Texts that are not ASCII are left to the regex, which is compiled for the first of them.
-    source: Box<str>,
-    regex: OnceLock<Option<Regex>>,
-}
-
-impl Row {
-    fn new(source: &str, mut parts: &[Hir]) -> Option<Self> {
-        let is_anchored = [
-            is_look(parts.first()?, Look::Start),
-            is_look(parts.last()?, Look::End),
-        ];
-        parts = &parts[usize::from(is_anchored[0])..parts.len() - usize::from(is_anchored[1])];
-        let mut row = Self {
-            classes: [0; 128],
-            optional: 0,
-            repeated: 0,
-            end: 1,
-            is_anchored,
-            source: source.into(),
-            regex: OnceLock::new(),
-        };
-        for (index, part) in parts.iter().enumerate() {
-            let needs_text = |next: &Hir| next.properties().minimum_len() > Some(0);
-            match part.kind() {
-                HirKind::Literal(literal) => {
-                    for &byte in &literal.0 {
-                        row.push(std::iter::once((byte.into(), byte.into())))?;
-                    }
-                }
-                HirKind::Repetition(repeat)
-                    if repeat.min <= 1 && repeat.max.is_none_or(|n| n == 1) =>
-                {
-                    row.optional |= if repeat.min == 0 { row.end } else { 0 };
-                    row.repeated |= if repeat.max.is_none() { row.end } else { 0 };
-                    row.push_class(&repeat.sub)?;
-                }
-                // Nothing follows the end of the text.
-                HirKind::Look(Look::End) if parts.get(index + 1).is_some_and(needs_text) => {
-                    row.push(std::iter::empty())?;
-                }
-                _ => row.push_class(part)?,
-            }
-        }
-        Some(row)
-    }
-
-    fn push_class(&mut self, hir: &Hir) -> Option<()> {
-        match hir.kind() {
-            HirKind::Class(Class::Unicode(class)) => self.push(
-                class
-                    .iter()
-                    .map(|range| (range.start().into(), range.end().into())),
-            ),
-            HirKind::Literal(literal) if literal.0.len() == 1 => {
-                self.push(std::iter::once((literal.0[0].into(), literal.0[0].into())))
-            }
-            _ => None,
-        }
-    }
-
-    /// Adds a class, given as rising ranges. `None` if the row is full.
-    fn push(&mut self, ranges: impl Iterator<Item = (u32, u32)>) -> Option<()> {
-        for (first, last) in ranges.take_while(|range| range.0 < 128) {
-            for classes in &mut self.classes[first as usize..=last.min(127) as usize] {
-                *classes |= self.end;
-            }
-        }
-        self.end = self.end.checked_mul(2)?;
-        Some(())
-    }
-
-    /// Adds what can be reached by skipping optional classes: a carry runs through each run of them.
-    #[inline]
-    fn with_skips(&self, next: u32) -> u32 {
-        next | (((next & self.optional) + self.optional) ^ self.optional)
-    }
-
-    #[inline]
-    fn matches(&self, text: &[u8]) -> bool {
-        let restart = u32::from(!self.is_anchored[0]);
-        let early_end = if self.is_anchored[1] { 0 } else { self.end };
-        let mut next = self.with_skips(1);
-        for &byte in text {
-            if next == 0 || next & early_end != 0 {
-                break;
-            }
-            let Some(classes) = self.classes.get(usize::from(byte)) else {
-                return self.matches_unicode(text);
-            };
-            let taken = next & classes;
-            next = self.with_skips(taken << 1 | taken & self.repeated | restart);
-        }
-        next & self.end != 0
-    }
-
-    #[cold]
-    fn matches_unicode(&self, text: &[u8]) -> bool {
-        let regex = self.regex.get_or_init(|| Regex::new(&self.source).ok());
-        regex.as_ref().is_some_and(|regex| regex.is_match(text))
     }
 }
 
@@ -233,7 +175,46 @@ mod tests {
     use super::*;
 
     #[test]
-    fn shortcuts_agree_with_the_regex_crate() {
+    fn regexes_share_a_budget() {
+        let mut budget = RegexBudget {
+            used: MAX_ALL_REGEXES - MIB,
+        };
+        let mut compile = || TextTest::regex("(a|bc){2000}", &mut budget);
+        assert!(compile().is_ok());
+        let refusal = (0..100).find_map(|_| compile().err()).unwrap();
+        assert!(refusal.contains("256 MiB in all"), "{refusal}");
+    }
+
+    #[test]
+    fn rows_are_read_as_the_regex_engine_reads_them() {
+        let signs = br"[[[]]]^$-\\\.?*+&~adwWsSZ9_<{ #";
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut rows = 0;
+        for _ in 0..6000 {
+            let mut word = |most| {
+                String::from_iter(
+                    (0..rng.usize(..most)).map(|_| char::from(signs[rng.usize(..signs.len())])),
+                )
+            };
+            let source = format!("{}[{}]{}", word(3), word(5), word(3));
+            let Some(row) = Row::new(&source) else {
+                continue;
+            };
+            let regex = compile(&source).expect(&source);
+            rows += 1;
+            for text in (0..40).map(|_| word(4)) {
+                assert_eq!(
+                    row.matches(text.as_bytes()),
+                    regex.is_match(&text),
+                    "{source} on {text}"
+                );
+            }
+        }
+        assert!(rows > 1000, "{rows}");
+    }
+
+    #[test]
+    fn shortcuts_agree_with_the_regex_engine() {
         let parts = [
             "",
             "a",
@@ -256,8 +237,8 @@ mod tests {
                 (parts[n / 4 % 11], parts[n / 44 % 11], ["", "a*"][n / 484]);
             let source = [["", "^"][n % 2], first, second, last, ["", "$"][n / 2 % 2]].concat();
             let (test, regex) = (
-                TextTest::regex(&source).unwrap(),
-                Regex::new(&source).unwrap(),
+                TextTest::regex(&source, &mut RegexBudget::default()).unwrap(),
+                compile(&source).unwrap(),
             );
             for text in texts.iter().map(String::as_bytes) {
                 assert_eq!(

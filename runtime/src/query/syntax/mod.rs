@@ -7,12 +7,13 @@ mod reader;
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
 use treewright_tables::{FieldId, SymbolId};
 
 pub(super) use self::names::{KindIndex, Names};
 pub(super) use self::parser::parse;
 pub use self::quantifier::CaptureQuantifier;
-pub(super) use self::quantifier::count_captures;
+pub(super) use self::quantifier::Quantifiers;
 pub(super) use self::reader::name_length;
 use super::predicates::QueryPredicateStep;
 use crate::language::{ERROR, Kind};
@@ -20,8 +21,14 @@ use crate::language::{ERROR, Kind};
 /// How deep brackets, parentheses and fields may nest. It bounds all recursion over items.
 pub(super) const MAX_NESTING: usize = 128;
 
+/// How many captures a query may put on elements. One on an alternation counts for each branch.
+const MAX_CAPTURES: usize = 1 << 21;
+
 /// An index into [`Syntax::elements`].
 pub(super) type ElementId = u32;
+
+/// The ids of the captures on one item, of which there are seldom several.
+pub(super) type Captures = SmallVec<[u32; 2]>;
 
 pub(super) struct Syntax {
     pub patterns: Vec<Pattern>,
@@ -112,7 +119,7 @@ impl Test {
 #[derive(Clone, Debug)]
 pub(super) struct Element {
     pub test: Test,
-    pub captures: Vec<u32>,
+    pub captures: Captures,
     pub parent: Option<ElementId>,
     /// How many elements it stands inside.
     pub depth: u8,
@@ -126,7 +133,7 @@ pub(super) struct Item {
     pub shape: Shape,
     /// The children of a node, the members of a group, or the branches of an alternation.
     pub parts: Vec<Item>,
-    pub captures: Vec<u32>,
+    pub captures: Captures,
     /// Whether it can match no node at all, by its quantifier or by its parts.
     pub can_be_empty: bool,
     pub is_optional: bool,
@@ -155,7 +162,7 @@ impl Item {
         Self {
             shape,
             parts,
-            captures: Vec::new(),
+            captures: Captures::new(),
             can_be_empty,
             is_optional: false,
             repeats: false,

@@ -4,7 +4,8 @@ use treewright_tables::{FieldId, SymbolId};
 
 use super::reader::Reader;
 use super::{
-    Element, ElementId, Item, KindIndex, Kinds, MAX_NESTING, Pattern, Shape, Syntax, Test,
+    Captures, Element, ElementId, Item, KindIndex, Kinds, MAX_CAPTURES, MAX_NESTING, Pattern,
+    Shape, Syntax, Test,
 };
 use crate::language::Language;
 use crate::query::{QueryError, QueryErrorKind, QueryPredicateStep};
@@ -24,6 +25,7 @@ pub(in crate::query) fn parse(
         steps: Vec::new(),
         parent: None,
         nesting: 0,
+        captures_placed: 0,
         reads_predicates,
     };
     while parser.reader.peek().is_some() {
@@ -48,6 +50,7 @@ struct Parser<'a> {
     steps: Vec<QueryPredicateStep>,
     parent: Option<ElementId>,
     nesting: usize,
+    captures_placed: usize,
     /// If not, a predicate's name needs no `?` or `!`. Emacs 30 writes `#match` and `#equal`.
     reads_predicates: bool,
 }
@@ -65,12 +68,7 @@ impl Parser<'_> {
         let start = self.reader.offset;
         if self.nesting == MAX_NESTING {
             let message = format!("patterns may nest at most {MAX_NESTING} deep; flatten this one");
-            return Err(QueryError::new(
-                QueryErrorKind::Syntax,
-                self.reader.source,
-                start,
-                message,
-            ));
+            return Err(self.reader.refusal(message));
         }
         self.nesting += 1;
         let mut item = if self.reader.take(b'[') {
@@ -99,7 +97,16 @@ impl Parser<'_> {
             if self.reader.take_bare(b'@') {
                 let capture = self.syntax.captures.add(self.reader.name()?);
                 item.captures.push(capture);
-                item.each_first(&mut |id| self.element(id).captures.push(capture));
+                item.each_first(&mut |id| {
+                    self.element(id).captures.push(capture);
+                    self.captures_placed += 1;
+                });
+                if self.captures_placed > MAX_CAPTURES {
+                    return Err(self.reader.refusal(format!(
+                        "a query may have at most {MAX_CAPTURES} captures, counting each branch of an \
+                         alternation; split this one"
+                    )));
+                }
             } else if let Some(quantifier @ (b'?' | b'*' | b'+')) = self.reader.peek() {
                 self.reader.take(quantifier);
                 item.repeats |= quantifier != b'?';
@@ -177,7 +184,7 @@ impl Parser<'_> {
             .map_or(0, |parent| self.element(parent).depth + 1);
         self.syntax.elements.push(Element {
             test,
-            captures: Vec::new(),
+            captures: Captures::new(),
             parent: self.parent,
             depth,
             end: id + 1,
@@ -204,7 +211,8 @@ impl Parser<'_> {
             if self.reader.take(b'!') {
                 let (offset, name) = (self.reader.offset, self.reader.name()?);
                 let field = self.field_id(name, offset)?;
-                self.element(element).test.absent_fields.push(field);
+                let absent = &mut self.element(element).test.absent_fields;
+                absent.extend((!absent.contains(&field)).then_some(field));
                 continue;
             }
             is_anchored |= self.reader.take(b'.');

@@ -1,5 +1,8 @@
 //! How many nodes a capture can have in one match.
 
+use std::ops::Range;
+use std::sync::OnceLock;
+
 use super::{Item, Shape};
 
 /// How many nodes a capture can have in one match of a pattern.
@@ -24,17 +27,59 @@ struct Count {
     can_be_several: bool,
 }
 
-/// Writes the quantifier of each capture in `root` to `table`, which is indexed by capture.
-pub(in crate::query) fn count_captures(root: &Item, table: &mut [CaptureQuantifier]) {
-    let mut counts = Vec::new();
-    push_counts(root, &mut counts);
-    for count in counts {
-        table[count.capture as usize] = match (count.is_required, count.can_be_several) {
+impl Count {
+    fn quantifier(self) -> CaptureQuantifier {
+        match (self.is_required, self.can_be_several) {
             (false, false) => CaptureQuantifier::ZeroOrOne,
             (false, true) => CaptureQuantifier::ZeroOrMore,
             (true, false) => CaptureQuantifier::One,
             (true, true) => CaptureQuantifier::OneOrMore,
+        }
+    }
+}
+
+/// The quantifiers of the captures that each pattern has.
+#[derive(Clone)]
+pub(in crate::query) struct Quantifiers {
+    counts: Vec<Count>,
+    /// By pattern.
+    rows: Vec<Row>,
+}
+
+#[derive(Clone)]
+struct Row {
+    /// A range of [`Quantifiers::counts`].
+    own: Range<usize>,
+    /// The same, over all of the query's captures. It is made on demand, as all of these together grow with
+    /// the square of the query.
+    spread: OnceLock<Box<[CaptureQuantifier]>>,
+}
+
+impl Quantifiers {
+    pub fn new(roots: &[Item]) -> Self {
+        let mut counts = Vec::with_capacity(roots.len() * 2);
+        let row = |root| {
+            let first = counts.len();
+            push_counts(root, &mut counts);
+            Row {
+                own: first..counts.len(),
+                spread: OnceLock::new(),
+            }
         };
+        let rows = roots.iter().map(row).collect();
+        Self { counts, rows }
+    }
+
+    /// Indexed by capture, of which the query has `width`.
+    pub fn row(&self, pattern: usize, width: usize) -> &[CaptureQuantifier] {
+        let Row { own, spread } = &self.rows[pattern];
+        spread.get_or_init(|| {
+            let mut row = vec![CaptureQuantifier::Zero; width];
+            for count in &self.counts[own.clone()] {
+                row[count.capture as usize] = count.quantifier();
+            }
+            row.into()
+        })
     }
 }
 
@@ -42,7 +87,9 @@ pub(in crate::query) fn count_captures(root: &Item, table: &mut [CaptureQuantifi
 fn push_counts(item: &Item, counts: &mut Vec<Count>) {
     let first = counts.len();
     for part in &item.parts {
-        push_counts(part, counts);
+        if !(part.parts.is_empty() && part.captures.is_empty()) {
+            push_counts(part, counts);
+        }
     }
     if matches!(item.shape, Shape::Alternation) {
         combine(counts, first, |branches| Count {
@@ -66,6 +113,14 @@ fn push_counts(item: &Item, counts: &mut Vec<Count>) {
 
 /// Merges the counts from `first` on that are of the same capture.
 fn combine(counts: &mut Vec<Count>, first: usize, merge: impl Fn(&[Count]) -> Count) {
+    match &mut counts[first..] {
+        [] => return,
+        [only] => {
+            *only = merge(&[*only]);
+            return;
+        }
+        _ => {}
+    }
     counts[first..].sort_unstable_by_key(|count| count.capture);
     let (mut kept, mut next) = (first, first);
     while let Some(same) = counts[next..]

@@ -15,9 +15,25 @@ pub(crate) fn name_length(text: &str) -> usize {
     if text.starts_with('.') {
         return 0;
     }
-    text.find(|c: char| !(c.is_alphanumeric() || matches!(c, '_' | '-' | '.')))
-        .unwrap_or(text.len())
+    let is_in_name = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-' | '.');
+    let ascii = (text.bytes())
+        .take_while(|&byte| IS_IN_NAME[usize::from(byte)])
+        .count();
+    match text.as_bytes().get(ascii) {
+        Some(0x80..) => text.find(|c| !is_in_name(c)).unwrap_or(text.len()),
+        _ => ascii,
+    }
 }
+
+/// The ASCII characters of names.
+static IS_IN_NAME: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0u8);
+    while byte < 128 {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
+        byte += 1;
+    }
+    table
+};
 
 impl<'a> Reader<'a> {
     pub fn new(source: &'a str) -> Self {
@@ -35,11 +51,21 @@ impl<'a> Reader<'a> {
         self.source.as_bytes().get(self.offset).copied()
     }
 
+    #[inline]
     pub fn skip_space(&mut self) {
+        while let Some(b' ' | b'\n') = self.peek() {
+            self.offset += 1;
+        }
+        if let Some(..b' ' | b';' | 0x80..) = self.peek() {
+            self.skip_any_space();
+        }
+    }
+
+    fn skip_any_space(&mut self) {
         while let Some(byte) = self.peek() {
             self.offset += match byte {
                 b' ' | b'\t'..=b'\r' => 1,
-                b';' => self.rest().find('\n').unwrap_or(self.rest().len()),
+                b';' => memchr::memchr(b'\n', self.rest().as_bytes()).unwrap_or(self.rest().len()),
                 0x80.. => match self.rest().chars().next() {
                     Some(space) if space.is_whitespace() => space.len_utf8(),
                     _ => return,
@@ -84,18 +110,25 @@ impl<'a> Reader<'a> {
     /// Takes the string whose quote comes next. Returns it as written, and its value.
     pub fn string(&mut self) -> Result<(&'a str, Cow<'a, str>), QueryError> {
         let rest = &self.rest()[1..];
-        let mut length = 0;
+        let (mut length, mut has_escape) = (0, false);
         loop {
             length += match rest.as_bytes().get(length) {
                 None | Some(b'\n') => return Err(self.unexpected()),
                 Some(b'"') => break,
-                Some(b'\\') => 2,
+                Some(b'\\') => {
+                    has_escape = true;
+                    2
+                }
                 Some(_) => 1,
             };
         }
         self.offset += length + 2;
         self.skip_space();
-        Ok((&rest[..length], unescape(&rest[..length])))
+        let written = &rest[..length];
+        Ok(match has_escape {
+            true => (written, unescape(written).into()),
+            false => (written, written.into()),
+        })
     }
 
     pub fn unexpected(&self) -> QueryError {
@@ -106,15 +139,17 @@ impl<'a> Reader<'a> {
         QueryError::with_caret(kind, self.source, offset)
     }
 
+    /// The error for a limit that has been passed here.
+    pub fn refusal(&self, message: String) -> QueryError {
+        QueryError::new(QueryErrorKind::Syntax, self.source, self.offset, message)
+    }
+
     pub fn unknown(&self, kind: QueryErrorKind, offset: usize, name: &str) -> QueryError {
         QueryError::new(kind, self.source, offset, format!("\"{name}\""))
     }
 }
 
-fn unescape(written: &str) -> Cow<'_, str> {
-    if !written.contains('\\') {
-        return written.into();
-    }
+fn unescape(written: &str) -> String {
     let mut chars = written.chars();
     let next = || {
         Some(match chars.next()? {

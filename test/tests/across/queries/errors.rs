@@ -2,6 +2,8 @@
 
 use treewright::{Language, Query, QueryErrorKind};
 
+use crate::languages::ALL;
+
 #[test]
 fn faults_are_found_where_stock_finds_them() {
     let language = tree_sitter_python::LANGUAGE;
@@ -64,6 +66,42 @@ fn faults_are_found_where_stock_finds_them() {
             assert_eq!(mine.to_string(), theirs.to_string());
         }
     }
+}
+
+/// The two kinds of table are read in different ways.
+#[test]
+fn tables_and_compiled_parsers_give_the_same_analysis() {
+    let (mut rng, mut counts) = (fastrand::Rng::with_seed(1), [0; 3]);
+    for published in ALL {
+        let languages = published.both_ways();
+        let language = &languages[0];
+        let name = |id| language.node_kind_for_id(id).unwrap();
+        let named =
+            (1..language.node_kind_count() as u16).filter(|&id| language.node_kind_is_named(id));
+        let kinds = Vec::from_iter(named.map(name));
+        for parent in &kinds {
+            for count in [1, 1, 1, 2, 2, 3] {
+                let mut child = |_| match rng.u8(..3) {
+                    0 => format!("({})", kinds[rng.usize(..kinds.len())]),
+                    1 => "(_)".into(),
+                    _ => "_ ".into(),
+                };
+                let source = format!(
+                    "({parent} {})",
+                    String::from_iter((0..count).map(&mut child))
+                );
+                let [first, second] = languages.each_ref().map(|language| {
+                    let query = Query::new(language, &source)?;
+                    Ok::<_, treewright::QueryError>(
+                        query.is_pattern_guaranteed_at_step(parent.len() + 2),
+                    )
+                });
+                assert_eq!(first, second, "{}: {source}", published.name);
+                counts[first.map_or(2, usize::from)] += 1;
+            }
+        }
+    }
+    assert!(counts.iter().all(|&count| count > 200), "{counts:?}");
 }
 
 #[test]
