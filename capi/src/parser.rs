@@ -97,7 +97,9 @@ impl TSParser {
 
     /// Starts afresh, with the same settings but no language.
     fn renew(&mut self) {
+        let repairs = self.parser.repair();
         self.parser = Parser::new();
+        self.parser.set_repair(repairs);
         // They were accepted before.
         let _ = self.set_ranges(&self.ranges.clone());
         ts_parser_set_logger(self, self.logger);
@@ -268,7 +270,7 @@ extern "C" fn ts_parser_reset(parser: &mut TSParser) {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn tw_parser_set_repair(parser: &mut TSParser, repair: bool) {
+pub extern "C" fn tw_parser_set_repair(parser: &mut TSParser, repair: bool) {
     parser.parser.set_repair(repair);
 }
 

@@ -8,6 +8,9 @@ use treewright::{CaptureQuantifier, Query, QueryErrorKind, QueryPredicateStep};
 use crate::language::LanguagePointer;
 use crate::{Out, borrow, delete, give, guard, lend};
 
+/// A match has 16 bits for the index of its pattern.
+const MAX_PATTERNS: usize = 1 << 16;
+
 #[derive(Clone)]
 pub struct TSQuery {
     /// Shared with the cursors that run it, so that disabling something cannot disturb them.
@@ -70,6 +73,12 @@ impl TSQuery {
             && query.strings().iter().any(|it| it.contains(SUBSTITUTE))
         {
             return Err((TSQueryError::Syntax, error.valid_up_to()));
+        }
+        if query.pattern_count() > MAX_PATTERNS {
+            return Err((
+                TSQueryError::Syntax,
+                query.start_byte_for_pattern(MAX_PATTERNS),
+            ));
         }
         let steps = |pattern| {
             query
@@ -256,4 +265,12 @@ unsafe extern "C" fn ts_query_disable_capture(query: &mut TSQuery, name: *const 
 #[unsafe(no_mangle)]
 extern "C" fn ts_query_disable_pattern(query: &mut TSQuery, pattern: u32) {
     guard(|| Arc::make_mut(&mut query.query).disable_pattern(pattern as usize));
+}
+
+#[cfg(test)]
+impl TSQuery {
+    /// The error is an offset.
+    pub fn for_json(source: &str) -> Result<Self, usize> {
+        Self::compile(LanguagePointer::json(), source.as_bytes()).map_err(|(_, offset)| offset)
+    }
 }

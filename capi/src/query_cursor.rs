@@ -15,7 +15,7 @@ use crate::query::TSQuery;
 use crate::{Out, delete, give, guard};
 
 #[derive(Default)]
-struct TSQueryCursor {
+pub struct TSQueryCursor {
     settings: QueryCursor,
     search: Option<Search>,
     lent: LentCaptures,
@@ -27,6 +27,8 @@ struct Search {
     _query: Arc<Query>,
     source: Source,
     options: TSQueryCursorOptions,
+    /// Whether a match has had more captures than C's form can count.
+    has_cut_short: bool,
 }
 
 #[repr(C)]
@@ -49,7 +51,7 @@ struct TSQueryCapture {
 }
 
 #[repr(C)]
-struct TSQueryMatch {
+pub struct TSQueryMatch {
     id: u32,
     pattern_index: u16,
     capture_count: u16,
@@ -137,6 +139,8 @@ impl TSQueryCursor {
                 true => search.run.next_capture(options),
                 false => search.run.next_match(options).map(|found| (found, 0)),
             };
+            search.has_cut_short |=
+                next.is_some_and(|(found, _)| found.captures().len() > u16::MAX.into());
             Some(next.map(|(found, index)| (self.lent.lend(found, index, &search.source), index)))
         });
         if result.is_none() {
@@ -162,7 +166,7 @@ fn is_range<T: Ord + Default>(start: T, end: T) -> bool {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn ts_query_cursor_new() -> Box<TSQueryCursor> {
+pub extern "C" fn ts_query_cursor_new() -> Box<TSQueryCursor> {
     Box::default()
 }
 
@@ -172,7 +176,7 @@ extern "C" fn ts_query_cursor_delete(cursor: Option<Box<TSQueryCursor>>) {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn ts_query_cursor_exec(
+pub extern "C" fn ts_query_cursor_exec(
     cursor: &mut TSQueryCursor,
     query: Option<&TSQuery>,
     node: TSNode,
@@ -200,13 +204,14 @@ extern "C" fn ts_query_cursor_exec_with_options(
             _query: query,
             source,
             options: options.copied().unwrap_or_default(),
+            has_cut_short: false,
         });
         Some(())
     });
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn ts_query_cursor_next_match(
+pub extern "C" fn ts_query_cursor_next_match(
     cursor: &mut TSQueryCursor,
     out: Out<'_, TSQueryMatch>,
 ) -> bool {
@@ -238,8 +243,9 @@ extern "C" fn ts_query_cursor_remove_match(cursor: &mut TSQueryCursor, id: u32) 
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn ts_query_cursor_did_exceed_match_limit(cursor: &TSQueryCursor) -> bool {
-    (cursor.search.as_ref()).is_some_and(|search| search.run.did_exceed_match_limit())
+pub extern "C" fn ts_query_cursor_did_exceed_match_limit(cursor: &TSQueryCursor) -> bool {
+    (cursor.search.as_ref())
+        .is_some_and(|search| search.has_cut_short || search.run.did_exceed_match_limit())
 }
 
 #[unsafe(no_mangle)]

@@ -10,17 +10,22 @@ use crate::language::LanguagePointer;
 use crate::node::*;
 use crate::parser::*;
 use crate::position::{TSInputEdit, TSPoint};
+use crate::query::TSQuery;
+use crate::query_cursor::*;
 use crate::tree::*;
 
 const LINE: &str = "  [1, 22, {\"a\": null}],\n";
 const LINES: u32 = 2000;
 
+fn parse(parser: &mut TSParser, text: &str) -> Box<TSTree> {
+    assert!(ts_parser_set_language(parser, LanguagePointer::json()));
+    // SAFETY: a string with its length.
+    unsafe { ts_parser_parse_string(parser, None, text.as_ptr(), text.len() as u32) }.unwrap()
+}
+
 fn long_tree() -> Box<TSTree> {
     let text = format!("[\n{}0]", LINE.repeat(LINES as usize));
-    let mut parser = ts_parser_new().unwrap();
-    assert!(ts_parser_set_language(&mut parser, LanguagePointer::json()));
-    // SAFETY: a string with its length.
-    unsafe { ts_parser_parse_string(&mut parser, None, text.as_ptr(), text.len() as u32) }.unwrap()
+    parse(&mut ts_parser_new().unwrap(), &text)
 }
 
 /// Inserts a byte into the `22` on a row, as long as those before it are untouched.
@@ -119,6 +124,37 @@ fn editing_a_copy_leaves_the_tree_alone() {
 fn a_language_is_read_once() {
     let load = || LanguagePointer::json().load().unwrap();
     assert!(is_same_language(&load(), &load()));
+}
+
+#[test]
+fn repair_stays_on_when_the_language_is_taken_away() {
+    let mut parser = ts_parser_new().unwrap();
+    tw_parser_set_repair(&mut parser, true);
+    assert!(ts_parser_set_language(
+        &mut parser,
+        LanguagePointer::default()
+    ));
+    let tree = parse(&mut parser, r#"{"a": [1, 2"#);
+    assert_eq!(
+        tree.held.get().root_node().child(0).unwrap().kind(),
+        "object"
+    );
+}
+
+#[test]
+fn what_16_bits_cannot_count_is_not_lost_in_silence() {
+    assert!(TSQuery::for_json(&"_ ".repeat(1 << 16)).is_ok());
+    assert_eq!(TSQuery::for_json(&"_ ".repeat(70_000)).err(), Some(2 << 16));
+
+    let query = TSQuery::for_json("(document (null)+ @all)").unwrap();
+    let is_flagged = |count| {
+        let tree = parse(&mut ts_parser_new().unwrap(), &"null ".repeat(count));
+        let mut cursor = ts_query_cursor_new();
+        ts_query_cursor_exec(&mut cursor, Some(&query), ts_tree_root_node(&*tree));
+        assert!(ts_query_cursor_next_match(&mut cursor, None));
+        ts_query_cursor_did_exceed_match_limit(&cursor)
+    };
+    assert_eq!([65_535, 65_536].map(is_flagged), [false, true]);
 }
 
 #[test]

@@ -433,7 +433,8 @@ bool ts_query_cursor_set_containing_byte_range(TSQueryCursor *cursor, uint32_t s
 bool ts_query_cursor_set_containing_point_range(TSQueryCursor *cursor, TSPoint start, TSPoint end);
 /* How far below the searched node a match may start: 0 is only at it, UINT32_MAX anywhere. */
 void ts_query_cursor_set_max_start_depth(TSQueryCursor *cursor, uint32_t depth);
-/* How many matches may be under way at once; at first, any number. Past it the oldest is lost. */
+/* How many matches may be under way at once. Past it the oldest is lost. At first only the library's
+   own limits apply, and `did_exceed` tells of those too. */
 void ts_query_cursor_set_match_limit(TSQueryCursor *cursor, uint32_t limit);
 uint32_t ts_query_cursor_match_limit(const TSQueryCursor *cursor);
 bool ts_query_cursor_did_exceed_match_limit(const TSQueryCursor *cursor);
