@@ -165,7 +165,8 @@ impl QueryCursor {
         QueryRun::new(self, query, node)
     }
 
-    /// The limit from [`Self::set_match_limit`]. At first it is `u32::MAX`.
+    /// The limit from [`Self::set_match_limit`]. At first it is `u32::MAX`, which leaves only the
+    /// runtime's own bounds on time and memory.
     #[must_use]
     pub fn match_limit(&self) -> u32 {
         self.bounds.match_limit

@@ -134,7 +134,6 @@ pub(super) fn outlook(grammar: &Grammar, state: StateId) -> &Outlook {
                 } = action
                 {
                     most_children = most_children.max(child_count);
-
                     joins_lists |= child_count == 2 && grammar.is_list(symbol);
                 }
             }

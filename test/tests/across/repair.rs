@@ -241,16 +241,28 @@ fn a_keystroke_beside_a_repair_reuses_the_rest() {
 
 #[test]
 fn the_work_is_bounded() {
-    let many = format!("[{}0]", "[1, 2, 3 4, 5, 6], ".repeat(4000));
-    let texts = [many, "[".repeat(50_000), "]:,{\"".repeat(4000)];
-    on_a_small_stack(|| {
-        let mut parser = repairer(JSON.tables());
-        for text in &texts {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let noise = String::from_iter((0..20_000).map(|_| rng.char(' '..='~')));
+    let texts = [
+        (&JSON, format!("[{}0]", "[1, 2, 3 4, 5, 6], ".repeat(4000))),
+        (&JSON, "[".repeat(50_000)),
+        (&JSON, "{\"a\":[".repeat(8000)),
+        (&JSON, "]:,{\"".repeat(4000)),
+        (&JAVASCRIPT, noise),
+        (&C, "/* a\n".repeat(4000)),
+        (
+            &C,
+            "def f(x):\n    return [y for y in x if y]\n".repeat(500),
+        ),
+    ];
+    for (published, text) in texts {
+        let mut parser = repairer(published.tables());
+        on_a_small_stack(|| {
             let (tree, tokens) =
                 crate::editing::parse_counting_tokens(&mut parser, text.as_bytes(), None);
-            assert!(tokens < 20 * text.len(), "{tokens}");
-            let count = parser.diagnose(text, &tree).len();
+            assert!(tokens < 20 * text.len(), "{tokens} in {text:.20}");
+            let count = parser.diagnose(&text, &tree).len();
             assert!((1..=Parser::MOST_DIAGNOSTICS).contains(&count));
-        }
-    });
+        });
+    }
 }

@@ -4,10 +4,8 @@
 //! Other patterns become `attempts`, which it consults only at the depths where one is waiting.
 //! Captures go through the `queue` only while a partial match holds an earlier one.
 
-mod attempt;
 mod attempts;
 mod bounds;
-mod captures;
 mod queue;
 mod scan;
 mod trail;
@@ -162,8 +160,8 @@ impl<'q, 't> Matcher<'q, 't> {
         if id == self.current.0.id() {
             self.captures_left = 0;
         }
-        if self.queue.close(id) {
-            self.attempts.remove(id);
+        if let Some(key) = self.queue.close(id) {
+            self.attempts.remove(key, id);
         }
     }
 
@@ -210,13 +208,13 @@ impl<'q, 't> Matcher<'q, 't> {
                 return false;
             };
             let id = if partial.id == NO_ID {
-                self.queue.open()
+                self.queue.open(Some(partial.key))
             } else {
                 partial.id
             };
-            let captures = self.current.0.reset(partial.pattern, id);
+            let captures = self.current.0.reset(partial.key.pattern, id);
             self.current.1 = self.attempts.deliver(&partial, id, captures);
-            let predicates = &self.query.predicates[partial.pattern as usize].text;
+            let predicates = &self.query.predicates[partial.key.pattern as usize].text;
             if !judge.accepts(predicates, captures) {
                 self.remove_match(id);
             } else if self.bounds.shows(captures[self.current.1].node.place) {

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use super::attempts::AttemptKey;
 use super::bounds::Bounds;
 use crate::query::{QueryCapture, QueryMatch};
 
@@ -15,6 +16,8 @@ struct Stored<'t> {
     id: u32,
     /// The index of the next capture to deliver.
     next: usize,
+    /// How many captures it had when it joined the line, or else 0.
+    size: usize,
     captures: Vec<QueryCapture<'t>>,
 }
 
@@ -27,6 +30,14 @@ struct Ticket {
     slot: u32,
 }
 
+/// A match that was shown with captures still to come.
+struct Open {
+    id: u32,
+    is_removed: bool,
+    /// The attempt that it is part of, if it was not complete.
+    attempt: Option<AttemptKey>,
+}
+
 #[derive(Default)]
 pub(super) struct Queue<'t> {
     /// Slots are used again, with the memory of their captures.
@@ -34,13 +45,14 @@ pub(super) struct Queue<'t> {
     free: Vec<u32>,
     line: BinaryHeap<Reverse<Ticket>>,
     completions: u32,
+    /// How many captures the matches in line have.
+    size: usize,
     /// The slot whose captures the current match has borrowed, which saves copying them.
     lent: Option<u32>,
     next_id: u32,
-    /// In rising order, the matches that were shown with captures still to come, and whether each
-    /// has been removed since.
-    open: Vec<(u32, bool)>,
-    /// Whether any of them has, without which `open` need not be searched.
+    /// In order of id.
+    open: Vec<Open>,
+    /// Whether any of them has been removed, without which they need not be searched.
     has_closed: bool,
 }
 
@@ -51,6 +63,11 @@ impl<'t> Queue<'t> {
     }
 
     #[inline]
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    #[inline]
     pub fn new_id(&mut self) -> u32 {
         let id = self.next_id;
         self.next_id = id.wrapping_add(1);
@@ -58,22 +75,34 @@ impl<'t> Queue<'t> {
     }
 
     /// A new id for a match that has more captures to come.
-    pub fn open(&mut self) -> u32 {
+    pub fn open(&mut self, attempt: Option<AttemptKey>) -> u32 {
         let id = self.new_id();
-        self.open.push((id, false));
+        self.open.push(Open {
+            id,
+            is_removed: false,
+            attempt,
+        });
         id
     }
 
-    /// Marks a match as removed. False if it had no captures to come.
+    /// Marks a match as removed. Returns the attempt that may still have it.
     #[inline]
-    pub fn close(&mut self, id: u32) -> bool {
-        let index = self.open.binary_search_by_key(&id, |entry| entry.0);
-        self.has_closed |= index.is_ok();
-        index.is_ok_and(|index| !std::mem::replace(&mut self.open[index].1, true))
+    pub fn close(&mut self, id: u32) -> Option<AttemptKey> {
+        let index = self.find_open(id)?;
+        self.has_closed = true;
+        self.open[index].is_removed = true;
+        self.open[index].attempt.take()
     }
 
     fn is_closed(&self, id: u32) -> bool {
-        self.has_closed && id != NO_ID && self.open.binary_search(&(id, true)).is_ok()
+        self.has_closed
+            && self
+                .find_open(id)
+                .is_some_and(|index| self.open[index].is_removed)
+    }
+
+    fn find_open(&self, id: u32) -> Option<usize> {
+        self.open.binary_search_by_key(&id, |open| open.id).ok()
     }
 
     /// Forgets the removed matches once none is in line.
@@ -101,11 +130,15 @@ impl<'t> Queue<'t> {
     }
 
     pub fn release(&mut self, slot: u32) {
+        self.size -= std::mem::take(&mut self.slots[slot as usize].size);
         self.free.push(slot);
     }
 
     pub fn enqueue(&mut self, slot: u32) {
         self.completions = self.completions.wrapping_add(1);
+        let stored = &mut self.slots[slot as usize];
+        stored.size = stored.captures.len();
+        self.size += stored.size;
         self.line_up(slot, self.completions);
     }
 
@@ -163,7 +196,11 @@ impl<'t> Queue<'t> {
                 continue;
             }
             if id == NO_ID {
-                id = if has_more { self.open() } else { self.new_id() };
+                id = if has_more {
+                    self.open(None)
+                } else {
+                    self.new_id()
+                };
             }
             self.slots[slot].id = id;
             std::mem::swap(

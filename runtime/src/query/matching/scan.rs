@@ -11,6 +11,10 @@ use crate::tree::place::Place;
 
 /// How many nodes are scanned between two calls of the progress callback.
 const REPORT_INTERVAL: u32 = 128;
+/// How many partial matches and undelivered captures may be live: so many, and so many more for each node
+/// scanned, since one incomplete match can hold up all the captures of a file.
+const MOST_LIVE: usize = 1 << 21;
+const LIVE_PER_NODE: usize = 4;
 
 impl<'t> Matcher<'_, 't> {
     /// Scans until there are results that cannot wait, or until a report is due, and says which.
@@ -237,6 +241,23 @@ impl<'t> Matcher<'_, 't> {
         if !self.by_capture {
             self.order_matches(mark);
         }
+        self.keep_to_limits();
+    }
+
+    fn keep_to_limits(&mut self) {
+        let most_live =
+            MOST_LIVE.saturating_add(LIVE_PER_NODE.saturating_mul(self.trail.order as usize));
+        let (partial, waiting) = (self.attempts.size(), self.queue.size());
+        if partial + waiting > most_live {
+            let culprit = match partial > waiting {
+                true => self.attempts.busiest_pattern(self.query.pattern_count()),
+                false => self.attempts.earliest_capture().map(|(_, pattern)| pattern),
+            };
+            if let Some(pattern) = culprit {
+                self.attempts.give_up_pattern(pattern);
+                (self.exceeded_limit, self.has_news) = (true, true);
+            }
+        }
         if self.bounds.match_limit != u32::MAX {
             while self.attempts.holding() + self.queue.len() > self.bounds.match_limit as usize
                 && self.attempts.abandon_earliest()
@@ -256,7 +277,7 @@ impl<'t> Matcher<'_, 't> {
     /// Passes on the matches that the attempts have released, if they meet their predicates.
     fn collect_completed(&mut self, depth: usize, judge: &mut dyn Judge) {
         for completed in &self.attempts.completed {
-            let (pattern, partial) = (completed.pattern, completed.partial);
+            let (pattern, partial) = (completed.key.pattern, completed.partial);
             let slot = self.queue.store(pattern, partial.id, partial.delivered);
             let captures = self.queue.captures(slot);
             self.attempts.lists.read(partial.list, captures);
@@ -270,7 +291,7 @@ impl<'t> Matcher<'_, 't> {
                     node: self.trail.node(self.trail.blocks[0].origin),
                     source: Source::Stored(slot),
                     pattern,
-                    height: (depth as isize - completed.depth as isize) as i16,
+                    height: (depth as isize - completed.key.depth as isize) as i16,
                 });
             }
         }

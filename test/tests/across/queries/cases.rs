@@ -1,6 +1,7 @@
 //! Queries to which stock gives a wrong answer, or none.
 
 use treewright::{Language, Query};
+use treewright_test::ours;
 
 use super::{describe, find, json};
 use crate::languages::language_of;
@@ -50,7 +51,7 @@ fn nested_stars_come_to_an_end() {
             .count()
     };
     assert_eq!(outer(6), 1 << 6);
-    assert!(outer(12) <= 1 << 12);
+    assert_eq!(outer(12), 1 << 12);
 }
 
 #[test]
@@ -72,6 +73,9 @@ fn a_field_is_found_under_deep_hidden_nodes() {
     );
     let text = ">".repeat(100_000) + &"J".repeat(100_001);
     assert!(find(&chain, "(chain !last) @c", &text).is_empty());
+    let tree = ours::parse(&chain, &text);
+    let first = tree.root_node().child_by_field_name("last").unwrap();
+    assert_eq!(first.start_byte(), 100_000);
     assert_eq!(
         find(&chain, "(chain last: (hook) @h)", &text).len(),
         100_001

@@ -5,8 +5,9 @@
 //! whose captures include the other's displaces it. A complete match is held back while a partial one
 //! includes its captures.
 
-use super::captures::{EMPTY, ListId, Lists};
-use super::queue::NO_ID;
+use super::super::queue::NO_ID;
+use super::allowance::{Allowance, Exhausted, STEPS_PER_CAPTURE, STEPS_PER_PARTIAL};
+use super::lists::{EMPTY, ListId, Lists};
 use crate::query::automaton::{COMPLETE, Gap};
 use crate::query::syntax::ElementId;
 
@@ -14,9 +15,11 @@ use crate::query::syntax::ElementId;
 pub(super) const NOWHERE: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
-pub(super) struct Partial {
+pub(in super::super) struct Partial {
     pub list: ListId,
     pub length: u32,
+    /// A bit for each capture, by a hash. It tells most partial matches apart without a look at the lists.
+    pub signature: u64,
     /// How many of its captures have been delivered or passed over.
     pub delivered: u32,
     /// Where its first capture starts, and the first that is still to be delivered.
@@ -29,6 +32,7 @@ impl Partial {
     pub const NEW: Self = Self {
         list: EMPTY,
         length: 0,
+        signature: 0,
         delivered: 0,
         first_start: 0,
         next_start: NOWHERE,
@@ -86,37 +90,8 @@ pub(super) struct Arrivals<'a> {
     pub has_captured: bool,
 }
 
-/// Combinatorial patterns are stopped by counting steps: one for each partial match made, and one
-/// for each capture compared or handed out.
-pub(super) struct Allowance {
-    pub steps: usize,
-}
-
-/// An attempt has used up the allowance.
-pub(super) struct Exhausted;
-
-impl Allowance {
-    const FULL: usize = 1 << 22;
-    const PER_NODE: usize = 256;
-    /// What one operation may take even if nothing is left, so that other patterns go on.
-    const FREE: usize = 32;
-
-    pub fn earn(&mut self) {
-        self.steps = Self::FULL.min(self.steps + Self::PER_NODE);
-    }
-
-    pub fn spend(&mut self, steps: usize) -> Result<(), Exhausted> {
-        let is_affordable = steps <= self.steps.max(Self::FREE);
-        self.steps = self.steps.saturating_sub(steps);
-        if is_affordable {
-            Ok(())
-        } else {
-            Err(Exhausted)
-        }
-    }
-}
-
 /// What all attempts share.
+#[derive(Default)]
 pub(super) struct Workshop {
     pub allowance: Allowance,
     /// Emptied vectors, kept for their memory.
@@ -124,22 +99,17 @@ pub(super) struct Workshop {
     survivors: Vec<Partial>,
 }
 
-impl Default for Workshop {
-    fn default() -> Self {
-        Self {
-            allowance: Allowance {
-                steps: Allowance::FULL,
-            },
-            spare: Vec::new(),
-            survivors: Vec::new(),
-        }
-    }
+/// The depth in the tree at which an attempt started, and its pattern.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(in super::super) struct AttemptKey {
+    pub depth: usize,
+    pub pattern: u32,
 }
 
 #[derive(Default)]
 pub(super) struct Attempt {
-    pub depth: usize,
-    pub pattern: u32,
+    pub key: AttemptKey,
+    /// In order of element, so that the complete ones come last.
     pub waiting: Vec<Waiting>,
     /// Whether a complete match may have become free.
     pub is_unsettled: bool,
@@ -149,17 +119,22 @@ impl Attempt {
     /// Drops those that wait for the elements which `keep` refuses, and empty groups.
     #[inline]
     pub fn retain(&mut self, workshop: &mut Workshop, mut keep: impl FnMut(&Waiting) -> bool) {
-        let mut index = 0;
-        while let Some(waiting) = self.waiting.get(index) {
-            if !waiting.partials.is_empty() && keep(waiting) {
-                index += 1;
-            } else {
-                let mut partials = self.waiting.remove(index).partials;
-                partials.clear();
-                workshop.spare.push(partials);
+        self.waiting.retain_mut(|waiting| {
+            let is_kept = !waiting.partials.is_empty() && keep(waiting);
+            if !is_kept {
+                waiting.partials.clear();
+                workshop.spare.push(std::mem::take(&mut waiting.partials));
                 self.is_unsettled = true;
             }
-        }
+            is_kept
+        });
+    }
+
+    /// Whether it holds back any complete matches.
+    pub fn has_complete(&self) -> bool {
+        self.waiting
+            .last()
+            .is_some_and(|last| last.element == COMPLETE)
     }
 
     /// Lets `arrivals` wait for an element at `depth`, as far as the longest match allows.
@@ -176,14 +151,13 @@ impl Attempt {
             survivors,
             spare,
         } = workshop;
-        allowance.spend(arrivals.partials.len())?;
+        allowance.spend(arrivals.partials.len() * STEPS_PER_PARTIAL)?;
         survivors.clear();
         survivors.extend_from_slice(arrivals.partials);
-        for rivals in self
-            .waiting
-            .iter_mut()
-            .filter(|waiting| waiting.element == element)
-        {
+        let first = (self.waiting).partition_point(|waiting| waiting.element < element);
+        let is_rival = |waiting: &&Waiting| waiting.element == element;
+        let end = first + self.waiting[first..].iter().take_while(is_rival).count();
+        for rivals in &mut self.waiting[first..end] {
             // No earlier arrival can have captured this node.
             let is_novel = arrivals.has_captured && rivals.last_arrival != arrivals.order;
             if can_displace(rivals.gap, gap) && !is_novel {
@@ -200,21 +174,21 @@ impl Attempt {
         if survivors.is_empty() {
             return Ok(());
         }
-        let home = self
-            .waiting
-            .iter()
-            .position(|w| (w.element, w.gap) == (element, gap));
+        let home = (first..end).find(|&index| self.waiting[index].gap == gap);
         let home = home.unwrap_or_else(|| {
-            self.waiting.push(Waiting {
-                element,
-                gap,
-                depth,
-                partials: spare.pop().unwrap_or_default(),
-                earliest: NOWHERE,
-                lengths: (u32::MAX, 0),
-                last_arrival: 0,
-            });
-            self.waiting.len() - 1
+            self.waiting.insert(
+                end,
+                Waiting {
+                    element,
+                    gap,
+                    depth,
+                    partials: spare.pop().unwrap_or_default(),
+                    earliest: NOWHERE,
+                    lengths: (u32::MAX, 0),
+                    last_arrival: 0,
+                },
+            );
+            end
         });
         let home = &mut self.waiting[home];
         home.last_arrival = arrivals.order;
@@ -232,11 +206,8 @@ impl Attempt {
         workshop: &mut Workshop,
         mut release: impl FnMut(Partial),
     ) -> Result<(), Exhausted> {
-        if let Some(index) = self
-            .waiting
-            .iter()
-            .position(|waiting| waiting.element == COMPLETE)
-        {
+        if self.has_complete() {
+            let index = self.waiting.len() - 1;
             let mut complete = std::mem::take(&mut self.waiting[index].partials);
             let start = |partial: &Partial| (partial.length > 0, partial.first_start);
             complete.sort_by(|a, b| {
@@ -251,7 +222,9 @@ impl Attempt {
                     .filter(|waiting| waiting.lengths.1 >= partial.length)
                     .any(|waiting| is_included(partial, &waiting.partials, lists, &mut work));
                 let handed_out = if is_held { 0 } else { partial.length as usize };
-                workshop.allowance.spend(work + handed_out)?;
+                workshop
+                    .allowance
+                    .spend(work + handed_out * STEPS_PER_CAPTURE)?;
                 if is_held {
                     complete[held] = partial;
                     held += 1;
@@ -274,11 +247,16 @@ fn can_displace(winner: Gap, loser: Gap) -> bool {
     winner != Gap::None || loser == Gap::None
 }
 
+/// Whether one of `among` has all the captures of `partial`. Adds the steps that it takes to `work`.
 fn is_included(partial: Partial, among: &[Partial], lists: &Lists<'_>, work: &mut usize) -> bool {
-    among.iter().any(|other| {
-        *work += 1;
-        other.length >= partial.length && lists.includes(other.list, partial.list, work)
-    })
+    let mut compared = 0;
+    let found = among.iter().position(|other| {
+        partial.signature & !other.signature == 0
+            && other.length >= partial.length
+            && lists.includes(other.list, partial.list, &mut compared)
+    });
+    *work += found.map_or(among.len(), |at| at + 1) + compared * STEPS_PER_CAPTURE;
+    found.is_some()
 }
 
 /// Drops each of `partials` whose captures one of `others` includes.
@@ -288,7 +266,7 @@ fn drop_included(
     lists: &Lists<'_>,
     allowance: &mut Allowance,
 ) -> Result<(), Exhausted> {
-    let (mut work, limit) = (0, allowance.steps + Allowance::FREE);
+    let (mut work, limit) = (0, allowance.available());
     partials.retain(|&partial| work > limit || !is_included(partial, others, lists, &mut work));
     allowance.spend(work)
 }

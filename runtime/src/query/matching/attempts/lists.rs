@@ -30,7 +30,7 @@ struct Cell {
 }
 
 #[derive(Default)]
-pub(super) struct Lists<'t> {
+pub(in super::super) struct Lists<'t> {
     cells: Vec<Cell>,
     nodes: Vec<Node<'t>>,
 }
@@ -39,6 +39,43 @@ impl<'t> Lists<'t> {
     pub fn clear(&mut self) {
         self.cells.clear();
         self.nodes.clear();
+    }
+
+    /// How many captures are stored, those of dead lists included.
+    pub fn len(&self) -> usize {
+        self.cells.len()
+    }
+
+    /// Drops all but these lists, and gives them their new ids.
+    pub fn keep_only(&mut self, mut lists: Vec<&mut ListId>) {
+        // By old id: first whether the cell is live, and then its new id. Cells only refer to earlier ones.
+        let mut ids = vec![EMPTY; self.cells.len() + 1];
+        lists.iter().for_each(|list| ids[**list as usize] = 1);
+        for (index, cell) in self.cells.iter().enumerate().rev() {
+            ids[cell.previous as usize] |= ids[index + 1];
+        }
+        ids[EMPTY as usize] = EMPTY;
+        let old = std::mem::take(self);
+        for (index, mut cell) in old.cells.into_iter().enumerate() {
+            if ids[index + 1] != EMPTY {
+                cell.node = self.number(old.nodes[cell.node as usize]);
+                (cell.previous, cell.jump) = (ids[cell.previous as usize], ids[cell.jump as usize]);
+                self.cells.push(cell);
+                ids[index + 1] = self.cells.len() as ListId;
+            }
+        }
+        lists
+            .iter_mut()
+            .for_each(|list| **list = ids[**list as usize]);
+    }
+
+    /// An index into `nodes`.
+    #[inline]
+    fn number(&mut self, node: Node<'t>) -> u32 {
+        if self.nodes.last() != Some(&node) {
+            self.nodes.push(node);
+        }
+        self.nodes.len() as u32 - 1
     }
 
     #[inline]
@@ -57,15 +94,13 @@ impl<'t> Lists<'t> {
         element: ElementId,
         capture: u32,
     ) -> ListId {
-        if self.nodes.last() != Some(&node) {
-            self.nodes.push(node);
-        }
+        let node = self.number(node);
         let last = self.cell(list);
         let near = self.cell(last.jump);
         let is_balanced = last.length - near.length == near.length - self.cell(near.jump).length;
         self.cells.push(Cell {
             order,
-            node: self.nodes.len() as u32 - 1,
+            node,
             element,
             capture,
             rank: if list != EMPTY && last.order == order {
@@ -103,10 +138,14 @@ impl<'t> Lists<'t> {
             if whole == part {
                 break;
             }
-            if self.cell(whole).length < wanted.length || !self.ends_with(whole, wanted) {
+            let found = self.at_rank(whole, wanted);
+            if found.length < wanted.length
+                || (found.order, found.rank, found.capture)
+                    != (wanted.order, wanted.rank, wanted.capture)
+            {
                 return false;
             }
-            part = wanted.previous;
+            (whole, part) = (found.previous, wanted.previous);
         }
         true
     }
@@ -148,14 +187,12 @@ impl<'t> Lists<'t> {
         list
     }
 
-    /// Whether `wanted` is among the captures of a list's last node, and in the same place.
-    fn ends_with(&self, mut list: ListId, wanted: Cell) -> bool {
-        while list != EMPTY && self.cell(list).order == wanted.order {
-            if (self.cell(list).capture, self.cell(list).rank) == (wanted.capture, wanted.rank) {
-                return true;
-            }
-            list = self.cell(list).previous;
+    /// The last cell of a list that does not come after `wanted` among the captures of its node.
+    fn at_rank(&self, list: ListId, wanted: Cell) -> Cell {
+        let mut cell = self.cell(list);
+        while cell.order == wanted.order && cell.rank > wanted.rank {
+            cell = self.cell(cell.previous);
         }
-        false
+        cell
     }
 }

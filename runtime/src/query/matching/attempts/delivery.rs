@@ -1,0 +1,101 @@
+//! The partial match with the earliest capture, which a stream of captures waits for.
+
+use super::Attempts;
+use super::attempt::{AttemptKey, NOWHERE, Waiting};
+use crate::query::automaton::Gap;
+use crate::query::{Query, QueryCapture};
+
+/// A partial match with more captures, or in a larger group, is not shown before it is complete, as
+/// each showing takes time in proportion to both.
+const MOST_SHOWN: usize = 64;
+
+/// A partial match that is sure to complete, and holds the earliest capture.
+pub(in super::super) struct Assured {
+    pub key: AttemptKey,
+    pub id: u32,
+    /// Its attempt, its group in that, and its index in that.
+    address: [usize; 3],
+}
+
+impl<'t> Attempts<'t> {
+    /// The attempt and group that hold the earliest capture. Of several, the group furthest on.
+    fn earliest_group(&self) -> Option<(usize, usize, &Waiting)> {
+        let (start, _) = self.earliest_capture()?;
+        let attempt = self.summaries.last()?.earliest.2;
+        (self.stack[attempt].waiting.iter().enumerate())
+            .filter(|(_, waiting)| waiting.earliest == start)
+            .max_by_key(|(_, waiting)| waiting.element)
+            .map(|(group, waiting)| (attempt, group, waiting))
+    }
+
+    pub fn assured(&self, query: &Query) -> Option<Assured> {
+        let (attempt, group, waiting) = self.earliest_group()?;
+        if waiting.gap != Gap::Any
+            || waiting.partials.len() > MOST_SHOWN
+            || !query.outlooks.get(waiting.element as usize)?.will_complete
+        {
+            return None;
+        }
+        let index = waiting
+            .partials
+            .iter()
+            .position(|partial| partial.next_start == waiting.earliest)?;
+        let partial = waiting.partials[index];
+        (partial.length as usize <= MOST_SHOWN).then_some(Assured {
+            key: self.stack[attempt].key,
+            id: partial.id,
+            address: [attempt, group, index],
+        })
+    }
+
+    /// Writes out the captures so far of an assured match. Returns the index of the one now delivered.
+    pub fn deliver(
+        &mut self,
+        assured: &Assured,
+        id: u32,
+        captures: &mut Vec<QueryCapture<'t>>,
+    ) -> usize {
+        let [attempt, group, index] = assured.address;
+        let waiting = &mut self.stack[attempt].waiting[group];
+        let partial = &mut waiting.partials[index];
+        self.lists.read(partial.list, captures);
+        let shown = partial.delivered as usize;
+        (partial.id, partial.delivered) = (id, partial.delivered + 1);
+        partial.next_start = captures
+            .get(shown + 1)
+            .map_or(NOWHERE, |next| next.node.place.start_byte());
+        waiting.recount();
+        self.tidy(attempt);
+        shown
+    }
+
+    /// Drops the partial match with the earliest capture. False if there is none.
+    pub fn abandon_earliest(&mut self) -> bool {
+        let Some((attempt, group, _)) = self.earliest_group() else {
+            return false;
+        };
+        let waiting = &mut self.stack[attempt].waiting[group];
+        let index = waiting
+            .partials
+            .iter()
+            .position(|partial| partial.next_start == waiting.earliest);
+        waiting.partials.remove(index.unwrap_or(0));
+        waiting.recount();
+        self.stack[attempt].retain(&mut self.workshop, |_| true);
+        self.tidy(attempt);
+        true
+    }
+
+    /// Drops the partial matches of one attempt that have this id.
+    pub fn remove(&mut self, key: AttemptKey, id: u32) {
+        let Ok(index) = self.find(key) else {
+            return;
+        };
+        for waiting in &mut self.stack[index].waiting {
+            waiting.partials.retain(|partial| partial.id != id);
+            waiting.recount();
+        }
+        self.stack[index].retain(&mut self.workshop, |_| true);
+        self.tidy(index);
+    }
+}
