@@ -106,8 +106,18 @@ impl CText {
             Some(c @ ' '..='~') if !c.is_ascii_hexdigit() && !"\"\\?".contains(c) => {
                 self.text.push(c)
             }
-            _ if word < 0o1000 => self.put(format_args!("\\{word:o}")),
-            _ => self.put(format_args!("\\x{word:x}")),
+            _ if word < 0o1000 => self.escape("\\", word, 3),
+            _ => self.escape("\\x", word, 4),
+        }
+    }
+
+    /// Writes the digits of a word that is not 0, each for so many `bits`. A table has millions,
+    /// for which `format!` is slow.
+    fn escape(&mut self, prefix: &str, word: u16, bits: u32) {
+        self.text.push_str(prefix);
+        for place in (0..=word.ilog2() / bits).rev() {
+            let digit = usize::from(word >> (place * bits)) % (1 << bits);
+            self.text.push(b"0123456789abcdef"[digit].into());
         }
     }
 

@@ -18,8 +18,10 @@ use crate::threads::on_deep_stack;
 
 /// How many states and written nodes all trials together may build.
 const WORK: usize = 1_200_000;
-/// The trials that a large grammar gets even so, which are enough for one conflict.
+/// The trials that a grammar with many states gets even so, which are enough for one conflict.
 const FEWEST_TRIALS: usize = 3;
+/// However small the grammar, since each trial has costs that nothing counts.
+const MOST_TRIALS: usize = 300;
 /// How many steps they may take in any case, as [`PARSER_WORK`](crate::limits::PARSER_WORK) counts.
 const STEPS: usize = 600_000_000;
 /// What it costs to trace one item of a conflict to its place.
@@ -74,7 +76,9 @@ pub(super) fn run(
         .map(|case| case.contenders.len());
     let steps = automaton.steps + contenders.sum::<usize>() * STEPS_PER_CONTENDER;
     let size = automaton.state_count() + model.outline().len();
-    let mut allowance = (WORK / size).max(FEWEST_TRIALS).min(STEPS / steps);
+    let mut allowance = (WORK / size)
+        .clamp(FEWEST_TRIALS, MOST_TRIALS)
+        .min(STEPS / steps);
     let aims: Vec<(usize, Aim)> = (0..)
         .zip(aims)
         .flat_map(|(group, aims)| aims.into_iter().map(move |aim| (group, aim)))

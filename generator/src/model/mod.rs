@@ -41,6 +41,7 @@ impl Model {
         let mut resolver = Resolver {
             tokens: tokens.zip(syntax.internal_tokens().map(Sym::new)).collect(),
             written,
+            resolved: HashMap::default(),
         };
         for (name, &body) in &outline.rules {
             let rule = resolver.written.by_name.get(name);
@@ -173,6 +174,8 @@ impl Model {
 struct Resolver {
     written: Written,
     tokens: HashMap<ExprId, Sym>,
+    /// Or else each of many nested repetitions would resolve all those inside it.
+    resolved: HashMap<ExprId, ExprId>,
 }
 
 impl Resolver {
@@ -188,6 +191,15 @@ impl Resolver {
     }
 
     fn resolve(&mut self, expr: ExprId) -> ExprId {
+        if let Some(&known) = self.resolved.get(&expr) {
+            return known;
+        }
+        let resolved = self.resolve_anew(expr);
+        self.resolved.insert(expr, resolved);
+        resolved
+    }
+
+    fn resolve_anew(&mut self, expr: ExprId) -> ExprId {
         let symbol = self.token(expr).or_else(|| match self.written.exprs[expr] {
             Expr::Reference(name) => self.written.by_name.get(&name).copied(),
             Expr::Repeat(element) => self.helper(element),
