@@ -102,9 +102,6 @@ fn run_passes(
     let merged = Merged::new(&mut automaton, &dfas, &relations, options)?;
     drop(automaton);
     let tables = merged.tables(&syntax, &contents, &dfas, &relations, options)?;
-    if syntax.has_rule_that_is_itself() {
-        assemble::endless::check(&tables)?;
-    }
     Ok(Compiled {
         tables,
         node_types,
@@ -217,14 +214,18 @@ impl Merged {
                 state.lex_state = start;
             }
         }
-        Ok(Tables {
+        let mut tables = Tables {
             name: syntax.name.clone(),
             version: options.version,
             vocabulary,
             parser,
             lexer: lexers.main,
             keyword_lexer: lexers.keywords,
-        })
+        };
+        if syntax.has_rule_that_is_itself() {
+            assemble::drop_self_reductions(&mut tables)?;
+        }
+        Ok(tables)
     }
 }
 

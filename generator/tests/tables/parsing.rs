@@ -227,3 +227,15 @@ fn tables_with_rules_as_extras_pass_verification() {
         assert_eq!(compiled.tables.verify(), Ok(()), "{extra}");
     }
 }
+
+#[test]
+fn a_fork_leaves_out_the_reduction_of_a_rule_to_itself() {
+    for (start, tree) in [
+        ("seq('x', $.a)", "(s 'x' (a 'x'))"),
+        ("seq($.a, 'x')", "(s (a 'x') 'x')"),
+    ] {
+        let grammar = format!("s: {start}, a: choice('x', $.a) | conflicts: [[$.s, $.a]]");
+        assert_eq!(compiled(&grammar).tables.verify(), Ok(()));
+        check_trees(&[(&grammar, b"x x", tree)]);
+    }
+}
