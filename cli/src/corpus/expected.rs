@@ -109,6 +109,11 @@ pub fn replace(old: &str, tree: &str, newline: &str) -> String {
         return [newline, &tree, newline, old].concat();
     };
     let mut new = lines[..first].concat();
+    // A blank line may be all that keeps an input's `===` from pairing with the next header's.
+    let has_blank = |lines: &[&str]| lines.iter().any(|line| line.trim().is_empty());
+    if has_blank(&lines[first..last]) && !has_blank(&lines[..first]) && !has_blank(&lines[last..]) {
+        new.push_str(newline);
+    }
     new.extend(
         lines[first..last]
             .iter()
@@ -152,5 +157,11 @@ mod tests {
         assert_eq!(replace(old, "(a\n  (c))", "\r\n"), new);
         assert_eq!(replace("\n", "(a)", "\n"), "\n(a)\n\n");
         assert_eq!(replace("(a)", "(b)", "\n"), "(b)");
+    }
+
+    #[test]
+    fn the_only_blank_line_is_kept() {
+        assert_eq!(replace("(a\n\n (b))\n", "(c)", "\n"), "\n(c)\n");
+        assert_eq!(replace("(a\n\n (b))\n\n", "(c)", "\n"), "(c)\n\n");
     }
 }
