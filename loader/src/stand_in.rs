@@ -12,13 +12,15 @@ use treewright_generator::files::read_text;
 
 use crate::LoadError;
 
+pub(crate) const GRAMMAR_JSON: &str = "src/grammar.json";
+
 /// Unpacking or copying a package writes its files in any order.
 const UNPACKING_TIME: Duration = Duration::from_secs(5);
 
 /// The `src/grammar.json` to use because the `grammar.js` in `dir` lacks `module`, if there is one.
 /// It is an error if that script, or a file that it names, has been changed since.
 pub fn stand_in(dir: &Path, module: &str) -> Result<Option<PathBuf>, LoadError> {
-    let json = dir.join("src/grammar.json");
+    let json = dir.join(GRAMMAR_JSON);
     let Some(written) = modified(&json) else {
         return Ok(None);
     };

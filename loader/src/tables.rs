@@ -15,9 +15,8 @@ use treewright_generator::source::{GrammarSource, SourceOptions};
 use treewright_tables::Tables;
 
 use crate::cache::Key;
+use crate::stand_in::{GRAMMAR_JSON, stand_in};
 use crate::{LoadError, Loader, Notice, fragment, mapped};
-
-const GRAMMAR_JSON: &str = "src/grammar.json";
 
 #[derive(Serialize, Deserialize)]
 struct Trace {
@@ -34,13 +33,14 @@ pub(crate) fn load(dir: &Path, loader: &Loader) -> Result<Tables, LoadError> {
     let version = grammar_version(dir).unwrap_or_default();
     let tables_key = |json: Digest, start: Option<&str>| Key::new("tables", (json, version, start));
     let cached = |json, start| mapped::tables(cache.map(&tables_key(json, start))?);
-    let report_stand_in = |trace: &Trace| {
-        if let Some(module) = trace.missing_module.clone() {
-            loader.notify(Notice::UsedGrammarJson {
-                path: dir.join(GRAMMAR_JSON),
-                module,
-            });
+    // On every load, since files that the script never got to are not among a trace's inputs.
+    let check_stand_in = |trace: &Trace| {
+        if let Some(module) = trace.missing_module.clone()
+            && let Some(path) = stand_in(dir, &module)?
+        {
+            loader.notify(Notice::UsedGrammarJson { path, module });
         }
+        Ok::<_, LoadError>(())
     };
 
     let trace_key = Key::new("trace", (&path, &loader.options.js_runtime));
@@ -49,12 +49,12 @@ pub(crate) fn load(dir: &Path, loader: &Loader) -> Result<Tables, LoadError> {
         && let Some(tables) = cached(trace.json, start)
     {
         loader.note_files(&trace.inputs);
-        report_stand_in(&trace);
+        check_stand_in(&trace)?;
         return Ok(tables);
     }
 
     let (source, trace) = evaluate(dir, &path, loader)?;
-    report_stand_in(&trace);
+    check_stand_in(&trace)?;
     cache.put_json(&trace_key, &trace);
     if let Some(tables) = cached(trace.json, start) {
         return Ok(tables);
@@ -93,11 +93,11 @@ fn evaluate(dir: &Path, path: &Path, loader: &Loader) -> Result<(GrammarSource, 
         loader.note_files(&inputs);
         source
     };
-    let stand_in = dir.join(GRAMMAR_JSON);
+    let json_path = dir.join(GRAMMAR_JSON);
     let (source, missing_module) = match load(path) {
         Ok(source) => (source, None),
         Err(error) => match error.missing_module() {
-            Some(module) if stand_in.is_file() => (load(&stand_in)?, Some(module.to_owned())),
+            Some(module) if json_path.is_file() => (load(&json_path)?, Some(module.to_owned())),
             _ => return Err(error.into()),
         },
     };

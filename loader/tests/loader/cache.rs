@@ -1,5 +1,6 @@
 //! A load is never stale, and a warm one runs no JavaScript.
 
+use std::time::{Duration, SystemTime};
 use std::{fs, thread};
 
 use treewright_loader::Options;
@@ -89,6 +90,37 @@ fn grammar_json_stands_in_only_while_grammar_js_is_absent_or_lacks_a_module() {
     fs::remove_dir_all(folder.path("node_modules")).unwrap();
     fs::remove_dir_all(folder.path("src")).unwrap();
     assert!(folder.error().ends_with("cannot find the module `name`"));
+}
+
+#[test]
+fn grammar_json_does_not_stand_in_for_a_grammar_that_has_been_edited_since() {
+    let files = [
+        (
+            "grammar.js",
+            &*grammar_js("require('absent') + require('./rules')"),
+        ),
+        ("rules/index.js", "require('../words.json')"),
+        ("words.json", "[]"),
+        ("src/grammar.json", STAND_IN),
+        ("example.js", ""),
+    ];
+    let folder = Folder::with(&files);
+    let unpacked = SystemTime::now() - Duration::from_secs(1000);
+    let write_after = |name: &str, seconds| {
+        let file = fs::File::options().write(true).open(folder.path(name));
+        let time = unpacked + Duration::from_secs(seconds);
+        file.unwrap().set_modified(time).unwrap();
+    };
+    files.iter().for_each(|file| write_after(file.0, 1));
+    write_after("src/grammar.json", 0);
+    write_after("example.js", 60);
+    for (name, _) in &files[..3] {
+        assert_eq!(folder.parse("x"), "(from_json)");
+        write_after(name, 60);
+        let cause = format!("src/grammar.json cannot stand in, because {name} is newer");
+        assert!(folder.error().contains(&cause), "{}", folder.error());
+        write_after(name, 1);
+    }
 }
 
 #[test]
