@@ -1,15 +1,18 @@
 //! Which texts a command works on: files, directories, globs, a corpus test or standard input.
 
-use std::fs;
+use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use treewright::Language;
 use treewright_generator::files::read_text;
 
 use crate::languages::Languages;
 use crate::{console, corpus};
+
+/// The shortest text that the runtime refuses. Its offsets have 32 bits, and it keeps a margin.
+const TOO_MANY_BYTES: u64 = u32::MAX as u64 - (1 << 20);
 
 #[derive(clap::Args)]
 pub struct InputFlags {
@@ -96,20 +99,19 @@ impl Input {
 
     pub fn read(&self) -> Result<Vec<u8>> {
         let bytes = match &self.origin {
-            Origin::File(path) => fs::read(path),
-            Origin::Test { text, .. } => Ok(text.clone().into()),
-            Origin::Stdin => {
-                let mut bytes = Vec::new();
-                io::stdin().read_to_end(&mut bytes).map(|_| bytes)
-            }
+            Origin::File(path) => read_file(path),
+            Origin::Test { text, .. } => Ok(Some(text.clone().into())),
+            Origin::Stdin => read_stream(io::stdin()).map(Some),
         };
         let bytes = bytes.with_context(|| format!("cannot read {}", self.name))?;
-        ensure!(
-            u32::try_from(bytes.len()).is_ok(),
-            "cannot parse {}: the limit is 4 GiB",
-            self.name
-        );
-        Ok(bytes)
+        bytes
+            .filter(|bytes| (bytes.len() as u64) < TOO_MANY_BYTES)
+            .with_context(|| {
+                format!(
+                    "cannot parse {}: the limit is 4 GiB, so split it",
+                    self.name
+                )
+            })
     }
 
     /// The size in bytes, where that is known without reading.
@@ -128,6 +130,26 @@ impl Input {
             Origin::Test { language, .. } => languages.for_test(language.as_deref()),
         }
     }
+}
+
+/// Gives nothing for a file that is known to be too long.
+fn read_file(path: &Path) -> io::Result<Option<Vec<u8>>> {
+    let mut file = File::open(path)?;
+    match file.metadata()? {
+        metadata if !metadata.is_file() => read_stream(file).map(Some),
+        metadata if metadata.len() >= TOO_MANY_BYTES => Ok(None),
+        _ => {
+            let mut bytes = Vec::new();
+            file.read_to_end(&mut bytes).map(|_| Some(bytes))
+        }
+    }
+}
+
+/// A pipe or a device may never end.
+fn read_stream(stream: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    stream.take(TOO_MANY_BYTES).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 fn expand(paths: &[PathBuf], languages: &Languages) -> Result<Vec<PathBuf>> {

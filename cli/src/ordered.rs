@@ -16,7 +16,7 @@ use anyhow::{Result, anyhow};
 /// How many bytes all jobs together can write ahead of their turn.
 const BYTES_AHEAD: usize = 16 << 20;
 /// As much as a main thread usually has, since external scanners may recurse.
-const STACK_BYTES: usize = 8 << 20;
+pub const STACK_BYTES: usize = 8 << 20;
 
 #[derive(clap::Args)]
 pub struct Threads {

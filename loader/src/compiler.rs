@@ -8,9 +8,10 @@ use std::process::Command;
 
 use treewright_generator::backend::HEADERS;
 use treewright_generator::files::replace_files;
+use treewright_generator::leash::Leash;
 use treewright_generator::scanner::{LIST_HEADERS, is_cpp, prerequisites};
 
-use crate::{Leash, LoadError};
+use crate::LoadError;
 
 const TARGET: &str = env!("BUILD_TARGET");
 

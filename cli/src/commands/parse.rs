@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use treewright::{Parser, Tree};
 
 use super::Verdict;
-use crate::console::{self, ParseLog};
+use crate::console::{self, GraphLogFlags, ParseLog};
 use crate::diagnostics::Quota;
 use crate::edit_flag::EditFlag;
 use crate::inputs::{Input, InputFlags, Origin};
@@ -75,6 +75,8 @@ pub struct Parse {
     #[arg(short, long, value_name = "STYLE", num_args = 0..=1, default_missing_value = "normal", default_value = "quiet")]
     debug: ParseLog,
     #[command(flatten)]
+    graph_log: GraphLogFlags,
+    #[command(flatten)]
     threads: Threads,
     #[command(flatten)]
     language: LanguageFlags,
@@ -82,6 +84,7 @@ pub struct Parse {
 
 impl Parse {
     pub fn run(&self) -> Result<Verdict> {
+        self.graph_log.refuse()?;
         let languages = Languages::starting_at(&self.language, self.start.as_deref())?;
         let inputs = self.inputs.resolve(&languages, languages.directory())?;
         let run = Run {

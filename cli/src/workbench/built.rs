@@ -10,11 +10,10 @@ use anyhow::{Result, bail, ensure};
 use treewright::Language;
 use treewright_highlight::{HighlightConfiguration, Theme};
 
+use crate::ordered::STACK_BYTES;
 use crate::render::Palette;
 
 const TIME_LIMIT: Duration = Duration::from_secs(10);
-/// As much as a main thread usually has, since external scanners may recurse.
-const STACK_BYTES: usize = 8 << 20;
 
 pub struct Built {
     pub name: String,

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use std::{env, thread};
 
 use anyhow::{Context, Result};
-use treewright_loader::Leash;
+use treewright_generator::leash::Leash;
 
 use super::{Sources, Watcher};
 use crate::console;

@@ -13,6 +13,8 @@ mod import;
 mod init;
 mod inputs;
 mod inspect;
+mod interruption;
+mod limits;
 mod ordinary;
 mod parse;
 mod playground;
