@@ -31,6 +31,17 @@ fn a_repeated_empty_token_does_not_hang() {
 }
 
 #[test]
+fn an_empty_extra_does_not_hang() {
+    let language = language_of(
+        r"extras: $ => [/\s/, $.note], rules: { marks: _ => repeat('x'), note: _ => /#*/ }",
+    );
+    let tree = parse(&language, "x x ? y x");
+    let root = tree.root_node();
+    assert!(root.has_error() && root.descendant_count() < 30, "{root}");
+    assert_eq!(root.end_byte(), 9);
+}
+
+#[test]
 fn a_long_run_of_optionals_generates() {
     let language = language_of(
         "rules: {
