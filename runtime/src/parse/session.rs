@@ -45,7 +45,7 @@ enum Phase {
 /// Stretches of text that only the general engine may parse.
 ///
 /// The flat stack forgets hidden nodes. Very rarely, two ambiguous readings tie on everything but
-/// the shape of such a node. The parse then starts again, with a zone around that node.
+/// the shape of such a node, or a reading has a zero-width one twice. The parse then starts again, with a zone around that node.
 #[derive(Default)]
 pub(super) struct Zones(Vec<Range<u32>>);
 

@@ -56,10 +56,9 @@ fn a_parse_ends_when_tokens_can_be_empty() {
         }
         true
     };
-    let count = (0..GRAMMARS)
-        .into_par_iter()
-        .filter(parses_to_the_end)
-        .count();
+    // With this seed, a reading has one empty token twice.
+    let seeds = (0..GRAMMARS).into_par_iter().chain([448]);
+    let count = seeds.filter(parses_to_the_end).count();
     assert!(count as u64 > GRAMMARS / 3, "only {count} generated");
 }
 

@@ -7,8 +7,8 @@ use treewright_tables::{Action, ProductionId, StateId, SymbolId};
 use super::super::log::LogType;
 use super::Engine;
 use super::graph::{Course, Graph, NONE, Path, Vertex};
-use super::raw::{RawId, Shape};
-use super::ties::NeedsShape;
+use super::raw::{NeedsShape, RawId, Shape};
+
 use super::versions::{Status, Version};
 use crate::language::{END_OF_INPUT, ERROR, ERROR_STATE};
 use crate::lex::{Stalls, Token};

@@ -1,16 +1,14 @@
 //! Returning to the flat stack, in the middle of the text or at its end.
 
-use std::sync::Arc;
-
 use super::graph::{NONE, Vertex};
+use super::raw::NeedsShape;
 use super::versions::{Status, Version};
-use super::{Engine, Glr};
+use super::{Engine, Glr, Outcome};
 use crate::language::{ERROR, ERROR_STATE};
 use crate::lex::Token;
 use crate::parse::log::LogType;
 use crate::parse::session::Resume;
 use crate::parse::stack::{Floor, Frame};
-use crate::tree::block::Block;
 
 impl Engine<'_, '_, '_> {
     /// Whether one version is left, and all that the engine knows beyond its stack has lapsed.
@@ -34,7 +32,7 @@ impl Engine<'_, '_, '_> {
             && self.run.mender.script.next_zone(head.position) > head.position
     }
 
-    pub(super) fn hand_back(&mut self) -> Option<Resume> {
+    pub(super) fn hand_back(&mut self) -> Option<Outcome> {
         let token = self.next_token(0);
         let Version {
             head,
@@ -65,9 +63,10 @@ impl Engine<'_, '_, '_> {
         );
         let stack = &mut *self.run.stack;
         if let Some(slot) = base {
-            self.glr
-                .replay
-                .run(&self.glr.graph.raws, slot, stack, self.run.lexer);
+            let Glr { graph, replay, .. } = &mut *self.glr;
+            if let Err(need) = replay.run(&graph.raws, slot, stack, self.run.lexer) {
+                return Some(self.start_again(need));
+            }
         } else {
             self.run.log.say(LogType::Parse, || {
                 format!("postpone a choice at byte {position}")
@@ -82,7 +81,8 @@ impl Engine<'_, '_, '_> {
             (vertex.slot, vertex.is_flat) = (slot as u32, true);
         }
         *self.run.guard = guard;
-        Some(token.map_or(Resume::Lex(position, scanner), Resume::Token))
+        let resume = token.map_or(Resume::Lex(position, scanner), Resume::Token);
+        Some(Outcome::Resolved(resume))
     }
 
     /// If the one version has one reading above the flat stack, queues that for replay and returns
@@ -108,19 +108,29 @@ impl Engine<'_, '_, '_> {
         Some(graph[at].slot as usize)
     }
 
-    pub(super) fn finish(&mut self) -> Option<Arc<Block>> {
+    pub(super) fn finish(&mut self) -> Outcome {
         let Glr {
             graph,
             best,
             replay,
             ..
         } = &mut *self.glr;
-        let best = best.take()?;
+        let Some(best) = best.take() else {
+            return Outcome::Finished(None);
+        };
         replay.clear();
         for at in best.nodes.rev() {
             replay.queue(graph.raws.children[at as usize], ERROR_STATE);
         }
-        replay.run(&graph.raws, 0, self.run.stack, self.run.lexer);
-        Some(self.run.stack.finish(self.run.lexer, &best.end))
+        match replay.run(&graph.raws, 0, self.run.stack, self.run.lexer) {
+            Ok(()) => Outcome::Finished(Some(self.run.stack.finish(self.run.lexer, &best.end))),
+            Err(need) => self.start_again(need),
+        }
+    }
+
+    pub(super) fn start_again(&self, NeedsShape(start): NeedsShape) -> Outcome {
+        // What is ambiguous here is likely to go on being so.
+        let end = self.glr.furthest;
+        Outcome::NeedsShape(start..end.saturating_add(end.saturating_sub(start)))
     }
 }

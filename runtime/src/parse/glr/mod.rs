@@ -23,6 +23,7 @@ use std::sync::Arc;
 use self::actions::Reading;
 use self::graph::{Graph, Path};
 use self::limits::Retry;
+use self::raw::NeedsShape;
 use self::recovery::Foothold;
 pub(crate) use self::recovery::{RecoveryOptions, SUMMARY_DEPTH};
 use self::replay::Replay;
@@ -185,19 +186,15 @@ impl Engine<'_, '_, '_> {
         };
 
         if let Some(start) = self.glr.shape_needed {
-            // What is ambiguous here is likely to go on being so.
-            let end = self.glr.furthest;
-            return Some(Outcome::NeedsShape(
-                start..end.saturating_add(end.saturating_sub(start)),
-            ));
+            return Some(self.start_again(NeedsShape(start)));
         }
         if self.glr.versions.is_empty() || self.best_cost().is_some_and(|cost| cost < lowest_cost) {
-            return Some(Outcome::Finished(self.finish()));
+            return Some(self.finish());
         }
         if self.is_settled()
-            && let Some(resume) = self.hand_back()
+            && let Some(outcome) = self.hand_back()
         {
-            return Some(Outcome::Resolved(resume));
+            return Some(outcome);
         }
         self.glr.rounds = self.glr.rounds.wrapping_add(1);
         let is_due = self

@@ -90,6 +90,9 @@ impl Raw {
     }
 }
 
+/// A node of the flat stack, at about this offset, is needed as the general engine would have made it.
+pub(super) struct NeedsShape(pub u32);
+
 #[derive(Default)]
 pub(super) struct Raws {
     nodes: Vec<Raw>,

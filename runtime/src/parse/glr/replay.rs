@@ -3,7 +3,7 @@
 use treewright_tables::StateId;
 
 use super::super::stack::{Frame, Stack, link_weight};
-use super::raw::{Raw, RawId, Raws, Shape};
+use super::raw::{NeedsShape, Raw, RawId, Raws, Shape};
 use crate::language::{ERROR, HIDDEN_ERROR};
 use crate::lex::{Lexer, Token, TokenSource};
 use crate::tree::record::{Draft, Facts};
@@ -54,14 +54,23 @@ impl Replay {
     }
 
     /// Replaces all that is above the frame in `slot` by the queued nodes.
-    pub fn run(&mut self, raws: &Raws, slot: usize, stack: &mut Stack, lexer: &mut Lexer<'_>) {
+    ///
+    /// Merging can make a reading that has one zero-width node twice. If that is a frame which has
+    /// already been used up where it lay, the stack is spoilt, and the parse must start again.
+    pub fn run(
+        &mut self,
+        raws: &Raws,
+        slot: usize,
+        stack: &mut Stack,
+        lexer: &mut Lexer<'_>,
+    ) -> Result<(), NeedsShape> {
         stack
             .floors
             .truncate(stack.floors.partition_point(|floor| floor.slot <= slot));
         self.in_place = Some((slot + 1, stack.frames[slot].last as usize));
         while let Some(task) = self.tasks.pop() {
             match task {
-                Task::Build { raw, in_error } => self.build(raws, raw, in_error, stack, lexer),
+                Task::Build { raw, in_error } => self.build(raws, raw, in_error, stack, lexer)?,
                 Task::Enter(state) => {
                     let height = self.height(stack);
                     stack.frames[height - 1].state = state;
@@ -83,6 +92,7 @@ impl Replay {
             }
         }
         self.move_aside(stack);
+        Ok(())
     }
 
     fn height(&self, stack: &Stack) -> usize {
@@ -112,7 +122,7 @@ impl Replay {
         in_error: bool,
         stack: &mut Stack,
         lexer: &mut Lexer<'_>,
-    ) {
+    ) -> Result<(), NeedsShape> {
         let raw = &raws[id];
         let is_in_gap = raw.is_extra && !in_error;
         match (raw.shape, &mut self.in_place) {
@@ -128,24 +138,30 @@ impl Replay {
                         .extend((in_error && index > 0).then_some(Task::Join));
                     self.tasks.push(Task::Build { raw, in_error });
                 }
-                return;
+                return Ok(());
             }
             (Shape::Frame(slot), Some((frames, records)))
                 if slot as usize == *frames && stack.frames[*frames].first as usize == *records =>
             {
                 (*frames, *records) = (*frames + 1, stack.frames[*frames].last as usize);
-                return;
+                return Ok(());
             }
             (Shape::Records { first, last }, Some((_, records)))
                 if is_in_gap && first as usize == *records =>
             {
                 *records = last as usize;
-                return;
+                return Ok(());
             }
             _ => self.move_aside(stack),
         }
 
         match raw.shape {
+            Shape::Frame(slot) if (slot as usize) < self.origin.0 => {
+                return Err(NeedsShape(raw.lead));
+            }
+            Shape::Records { first, .. } if (first as usize) < self.origin.1 => {
+                return Err(NeedsShape(raw.lead));
+            }
             Shape::Token(token) | Shape::Missing(token) => {
                 let token = &raws.tokens[token as usize];
                 let facts = leaf_facts(raw, token, lexer.grammar.kind(raw.symbol).visible);
@@ -187,6 +203,7 @@ impl Replay {
         if is_in_gap {
             stack.pack_gap(lexer);
         }
+        Ok(())
     }
 
     fn restore_records(&self, first: u32, last: u32, stack: &mut Stack) {

@@ -6,16 +6,13 @@
 use std::cmp::Ordering;
 use std::collections::HashMap;
 
-use super::raw::{RawId, Raws, Shape};
+use super::raw::{NeedsShape, RawId, Raws, Shape};
 use crate::language::{ERROR, Grammar};
 
 /// Only pairs whose first node has more visible nodes than this are remembered.
 const SMALL_NODE: i32 = if cfg!(feature = "tiny-blocks") { 1 } else { 24 };
 /// With this many, all are forgotten.
 const MOST_REMEMBERED: usize = 1 << 18;
-
-/// A comparison reached a node of the flat stack that starts here, and needs its shape.
-pub(super) struct NeedsShape(pub u32);
 
 #[derive(Default)]
 pub(super) struct Ties {

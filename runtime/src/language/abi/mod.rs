@@ -4,13 +4,10 @@
 //! leads to a well-formed `TSLanguage` which stays loaded. Members that an older version lacks are
 //! never read, so the struct is only ever reached through a raw pointer.
 
-use std::ffi::{CStr, c_char, c_uint, c_void};
+use std::ffi::{c_char, c_uint, c_void};
 use std::slice;
 
-use treewright_tables::{
-    Action, Dfa, FieldEntry, LexEdge, LexState, Production, StateId, Symbol, SymbolId, Vocabulary,
-    handshake,
-};
+use treewright_tables::{Action, StateId, SymbolId};
 
 use super::automaton::Mode;
 
@@ -150,8 +147,11 @@ macro_rules! member {
     };
 }
 
+// These come after the macro, which they use.
+mod handshake;
 #[doc(hidden)]
 pub(crate) mod view;
+mod vocabulary;
 
 /// `length` items from `offset` of a table, which may be null if the grammar has no use for it.
 fn items<'a, T>(table: *const T, offset: usize, length: usize) -> &'a [T] {
@@ -160,16 +160,6 @@ fn items<'a, T>(table: *const T, offset: usize, length: usize) -> &'a [T] {
     }
     // SAFETY: the module's promise; callers take the bounds from the language's own counts.
     unsafe { slice::from_raw_parts(table.add(offset), length) }
-}
-
-fn text(string: *const c_char) -> String {
-    if string.is_null() {
-        return String::new();
-    }
-    // SAFETY: the module's promise; names are C strings.
-    unsafe { CStr::from_ptr(string) }
-        .to_string_lossy()
-        .into_owned()
 }
 
 impl Compiled {
@@ -185,102 +175,6 @@ impl Compiled {
 
     pub fn abi_version(self) -> u32 {
         member!(self, abi_version)
-    }
-
-    /// The name and version, which only ABI 15 has.
-    pub fn identity(self) -> Option<(String, [u8; 3])> {
-        (self.abi_version() >= 15).then(|| (text(member!(self, name)), member!(self, version)))
-    }
-
-    pub fn vocabulary(self) -> Vocabulary {
-        let count = (member!(self, symbol_count) + member!(self, alias_count)) as usize;
-        let symbols = items(member!(self, symbol_names), 0, count)
-            .iter()
-            .zip(items(member!(self, symbol_flags), 0, count))
-            .zip(items(member!(self, public_symbols), 0, count))
-            .map(|((&name, flags), &public)| Symbol {
-                name: text(name),
-                visible: flags[0] != 0,
-                named: flags[1] != 0,
-                supertype: flags[2] != 0,
-                public,
-            });
-        let fields = items(
-            member!(self, field_names),
-            1,
-            member!(self, field_count) as usize,
-        );
-        let externals = member!(self, external_token_count) as usize;
-        Vocabulary {
-            symbols: symbols.collect(),
-            token_count: member!(self, token_count) as u16,
-            grammar_symbol_count: member!(self, symbol_count) as u16,
-            word_token: Some(member!(self, word_token)).filter(|&word| word != 0),
-            external_tokens: items(member!(self, external_symbols), 0, externals).to_vec(),
-            fields: fields.iter().map(|&name| text(name)).collect(),
-            productions: (0..member!(self, production_count).max(1) as usize)
-                .map(|production| self.production(production))
-                .collect(),
-            supertypes: self.supertypes(),
-            non_terminal_aliases: self.non_terminal_aliases(),
-        }
-    }
-
-    fn production(self, production: usize) -> Production {
-        if production == 0 {
-            return Production::default();
-        }
-        let width = usize::from(member!(self, alias_row_length));
-        let aliases = items(member!(self, alias_rows), production * width, width);
-        let used = aliases
-            .iter()
-            .rposition(|&alias| alias != 0)
-            .map_or(0, |last| last + 1);
-        let fields = items(member!(self, field_slices), production, 1)
-            .iter()
-            .flat_map(|&[start, length]| {
-                items(member!(self, field_entries), start.into(), length.into())
-            })
-            .map(|entry| FieldEntry {
-                field: entry.field,
-                position: entry.position,
-                inherited: entry.inherited != 0,
-            });
-        Production {
-            aliases: aliases[..used].to_vec(),
-            fields: fields.collect(),
-        }
-    }
-
-    fn supertypes(self) -> Vec<(SymbolId, Vec<SymbolId>)> {
-        if self.abi_version() < 15 {
-            return Vec::new();
-        }
-        let subtypes = |supertype: SymbolId| {
-            let slice = items(member!(self, subtype_slices), supertype.into(), 1).first();
-            let [start, length] = slice.copied().unwrap_or_default();
-            items(member!(self, subtypes), start.into(), length.into()).to_vec()
-        };
-        let supertypes = items(
-            member!(self, supertypes),
-            0,
-            member!(self, supertype_count) as usize,
-        );
-        supertypes
-            .iter()
-            .map(|&supertype| (supertype, subtypes(supertype)))
-            .collect()
-    }
-
-    fn non_terminal_aliases(self) -> Vec<(SymbolId, Vec<SymbolId>)> {
-        let table = member!(self, non_terminal_aliases);
-        let (mut found, mut at) = (Vec::new(), 0);
-        while let &[symbol @ 1..=u16::MAX] = items(table, at, 1) {
-            let count = usize::from(items(table, at + 1, 1)[0]);
-            found.push((symbol, items(table, at + 2, count).to_vec()));
-            at += 2 + count;
-        }
-        found
     }
 
     pub fn modes(self) -> Vec<Mode> {
@@ -400,81 +294,4 @@ impl Compiled {
     pub fn lex_functions(self) -> (Option<LexFn>, Option<LexFn>) {
         (member!(self, lex), member!(self, lex_keyword))
     }
-
-    /// The two lexers' tables, if Treewright emitted this parser. See [`handshake`].
-    pub fn lexer_tables(self) -> Option<[Dfa; 2]> {
-        let mut request = Request {
-            lexer: EMPTY_TEXT,
-            magic: 0,
-            version: 0,
-            dfas: std::ptr::null(),
-        };
-        let lex = member!(self, lex)?;
-        // SAFETY: the request starts with a working lexer, which is all that another generator's
-        // function looks at.
-        unsafe { lex((&raw mut request).cast(), handshake::LEX_STATE) };
-        if (request.magic, request.version) != (handshake::MAGIC, handshake::VERSION) {
-            return None;
-        }
-        let [main, keywords] = items(request.dfas, 0, 2) else {
-            return None;
-        };
-        Some([main.to_dfa(), keywords.to_dfa()])
-    }
 }
-
-#[repr(C)]
-struct Request {
-    lexer: RawLexer,
-    magic: u32,
-    version: u32,
-    dfas: *const RawDfa,
-}
-
-#[repr(C)]
-struct RawDfa {
-    class_count: u32,
-    range_count: u32,
-    state_count: u32,
-    edge_count: u32,
-    ascii_classes: *const u16,
-    range_starts: *const u32,
-    range_classes: *const u16,
-    states: *const LexState,
-    edges: *const LexEdge,
-}
-
-impl RawDfa {
-    fn to_dfa(&self) -> Dfa {
-        Dfa {
-            class_count: self.class_count as u16,
-            ascii_classes: items(self.ascii_classes, 0, 128).to_vec(),
-            range_starts: items(self.range_starts, 0, self.range_count as usize).to_vec(),
-            range_classes: items(self.range_classes, 0, self.range_count as usize).to_vec(),
-            states: items(self.states, 0, self.state_count as usize).to_vec(),
-            edges: items(self.edges, 0, self.edge_count as usize).to_vec(),
-        }
-    }
-}
-
-const EMPTY_TEXT: RawLexer = {
-    extern "C-unwind" fn advance(_: *mut RawLexer, _: bool) {}
-    extern "C-unwind" fn mark_end(_: *mut RawLexer) {}
-    extern "C-unwind" fn get_column(_: *mut RawLexer) -> u32 {
-        0
-    }
-    extern "C-unwind" fn yes(_: *const RawLexer) -> bool {
-        true
-    }
-    extern "C-unwind" fn log(_: *const RawLexer, _: *const c_char) {}
-    RawLexer {
-        lookahead: 0,
-        result_symbol: 0,
-        advance,
-        mark_end,
-        get_column,
-        is_at_included_range_start: yes,
-        eof: yes,
-        log,
-    }
-};
