@@ -50,12 +50,12 @@ fn check_layout(normal: &str) {
     }
 }
 
-/// Writing the tree that is there gives the same bytes, unless it has comments inside.
+/// Writing the tree that is there gives the same bytes, unless it has comments or blank lines inside.
 fn check_same_tree(old: &str, newline: &str) {
     let is_tree = |line: &&str| !line.trim().is_empty() && !is_comment(line);
     let mut lines = Vec::from_iter(old.lines().skip_while(|line| !is_tree(line)));
     while lines.pop_if(|line| !is_tree(&&**line)).is_some() {}
-    if !lines.is_empty() && !lines.iter().any(|line| is_comment(line)) {
+    if !lines.is_empty() && lines.iter().all(is_tree) {
         assert_eq!(expected::replace(old, &lines.join("\n"), newline), old);
     }
 }

@@ -1,7 +1,10 @@
 //! The table loader: what loads is written back as it was, and can be run without harm.
 //!
-//! An input has three parts: patches, a text, and tables in either form. Each patch sets a byte of
-//! the binary form, and is kept if the tables still pass, so that they get far from any grammar's.
+//! An input has three parts: patches, a text, and tables in either form or the number of an example.
+//! Each patch sets a byte of the binary form, and is kept if the tables still pass, so that they get
+//! far from any grammar's.
+
+use std::sync::LazyLock;
 
 use fastrand::Rng;
 use treewright::{Language, Parser, Query, QueryCursor, StreamingIterator, Tables};
@@ -10,8 +13,21 @@ use treewright_generator::{CompileOptions, compile};
 use crate::input::{self, Input, join, project_files};
 use crate::{edits, languages, shorthand};
 
-const MOST_PATCHES: usize = 8;
+const MOST_PATCHES: usize = 24;
 const PATTERNS: &str = "(_ (_) @a . _? @b) (ERROR) @a";
+
+static EXAMPLES: LazyLock<Vec<Tables>> = LazyLock::new(|| {
+    let options = CompileOptions {
+        allow_conflicts: true,
+        ..CompileOptions::default()
+    };
+    let tables = |(grammar, _)| {
+        compile(&shorthand::to_json(grammar), &options)
+            .unwrap()
+            .tables
+    };
+    shorthand::EXAMPLES.map(tables).to_vec()
+});
 
 /// Loads the tables, and parses, edits and queries with them.
 pub fn check(input: &[u8]) {
@@ -37,6 +53,9 @@ pub fn check(input: &[u8]) {
 }
 
 fn load(bytes: &[u8]) -> Option<Tables> {
+    if let &[number] = bytes {
+        return Some(EXAMPLES[usize::from(number) % EXAMPLES.len()].clone());
+    }
     if let Ok(tables) = Tables::from_bytes(bytes) {
         assert_eq!(Tables::from_bytes(&tables.to_bytes()).as_ref(), Ok(&tables));
         return Some(tables);
@@ -101,20 +120,18 @@ pub(crate) fn seeds() -> Vec<Vec<u8>> {
         .iter()
         .map(|json| join(&[], &[b"", text.as_bytes(), json.as_bytes()]));
     let mut seeds = Vec::from_iter(stored);
-    for (grammar, text) in shorthand::EXAMPLES {
-        let options = CompileOptions {
-            allow_conflicts: true,
-            ..CompileOptions::default()
+    let random = &mut Rng::with_seed(1);
+    for (number, (tables, (_, text))) in EXAMPLES.iter().zip(shorthand::EXAMPLES).enumerate() {
+        let mut add = |patches: &[u8], form: &[u8]| {
+            seeds.push(join(&[], &[patches, text.as_bytes(), form]));
         };
-        let tables = compile(&shorthand::to_json(grammar), &options)
-            .unwrap()
-            .tables;
-        let forms = [
-            (&[][..], tables.to_bytes()),
-            (&[90, 0, 1, 200, 2, 3, 40, 3, 1, 0], tables.to_bytes()),
-            (&[], tables.to_json().into()),
-        ];
-        seeds.extend(forms.map(|(patches, form)| join(&[], &[patches, text.as_bytes(), &form])));
+        add(b"", &tables.to_bytes());
+        add(b"", tables.to_json().as_bytes());
+        for _ in 0..8 {
+            let patches =
+                (0..MOST_PATCHES).flat_map(|_| [random.u8(16..), random.u8(16..), random.u8(..12)]);
+            add(&Vec::from_iter(patches), &[number as u8]);
+        }
     }
     seeds
 }
