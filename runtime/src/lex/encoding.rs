@@ -42,6 +42,20 @@ impl Encoding<'_> {
             },
         }
     }
+
+    /// How many bytes at the start of `bytes` belong to a character that began before them. For a
+    /// custom encoding there is no telling.
+    pub(crate) fn rest_of_character(self, bytes: &[u8]) -> usize {
+        let is_low_surrogate = |high_byte| bytes.get(high_byte).is_some_and(|it| it & 0xFC == 0xDC);
+        match self {
+            Self::Utf8 => (bytes.iter().take(3))
+                .take_while(|&byte| byte & 0xC0 == 0x80)
+                .count(),
+            Self::Utf16Le => 2 * usize::from(is_low_surrogate(1)),
+            Self::Utf16Be => 2 * usize::from(is_low_surrogate(0)),
+            Self::Custom(_) => 0,
+        }
+    }
 }
 
 #[inline]

@@ -9,7 +9,7 @@ use super::encoding::{Encoding, UNDECODABLE};
 use crate::lines::LineTable;
 use crate::position::{Extent, Point, Position, Span};
 
-/// The longest text that can be parsed. It leaves room above every offset for lookahead.
+/// Every text that can be parsed is shorter. It leaves room above every offset for lookahead.
 pub(crate) const MAX_LENGTH: u32 = u32::MAX - (1 << 20);
 
 /// After a jump, the next is likely to come at once.
@@ -153,9 +153,7 @@ impl<'a> Source<'a> {
             return false;
         }
         // Growing with the buffer keeps a callback that copies all the rest each time near linear.
-        let most = (*step as usize)
-            .max(buffer.len())
-            .min((self.end - from) as usize);
+        let most = (*step as usize).max(buffer.len());
         let before = buffer.len();
         let point = match self.revisited {
             (line, end) if (line.byte..end).contains(&from) => Extent {
@@ -165,7 +163,12 @@ impl<'a> Source<'a> {
             _ => table.lines().point(from),
         };
         read(from as usize, point.into(), &mut |piece| {
-            buffer.extend_from_slice(&piece[..piece.len().min(most)]);
+            // The next piece is asked for at the cut, and a callback that slices a `str` could not
+            // start inside a character.
+            let rest = piece.get(most..).unwrap_or_default();
+            let cut =
+                (most + self.encoding.rest_of_character(rest)).min((self.end - from) as usize);
+            buffer.extend_from_slice(&piece[..piece.len().min(cut)]);
         });
         if buffer.len() == before {
             self.end = from;

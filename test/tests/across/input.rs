@@ -46,6 +46,33 @@ fn pieces() {
 }
 
 #[test]
+fn no_piece_is_asked_for_inside_a_character() {
+    for (padding, letter) in [("", "é"), (" ", "é"), ("", "€"), ("", "𝄞"), (" ", "𝄞")] {
+        let text = format!("{padding}[\"{}\"]", letter.repeat(40_000));
+        let mut parser = ours::parser(JSON.tables());
+        let mut read = |offset: usize, _| &text[offset.min(text.len())..];
+        // An old tree makes the first pieces short.
+        let old = parser.parse(&text, None);
+        for old in [None, old.as_ref()] {
+            let tree = parser.parse_with_options(&mut read, old, None);
+            assert_eq!(tree.unwrap().root_node().end_byte(), text.len());
+        }
+
+        let units: Vec<_> = text.encode_utf16().map(u16::to_le).collect();
+        let mut read = |offset: usize, _| {
+            let rest = &units[offset.min(units.len())..];
+            assert!(
+                rest.first()
+                    .is_none_or(|&it| u16::from_le(it) >> 10 != 0x37)
+            );
+            rest
+        };
+        let tree = parser.parse_utf16_le_with_options(&mut read, None, None);
+        assert_eq!(tree.unwrap().root_node().end_byte(), 2 * units.len());
+    }
+}
+
+#[test]
 fn lines_found_by_their_points() {
     for_each_text(|mine, theirs, text| {
         let lines: Vec<_> = text
