@@ -42,7 +42,7 @@ fn modified(path: &Path) -> Option<SystemTime> {
     path.metadata().ok()?.modified().ok()
 }
 
-/// A script and the files that it names by a relative path, and so on. They are found in the text,
+/// A script and the files that it names, and so on. They are found in the text,
 /// because running it stops at the module that is missing.
 fn own_files(script: PathBuf) -> BTreeSet<PathBuf> {
     let (mut found, mut pending) = (BTreeSet::new(), vec![script]);
@@ -54,13 +54,64 @@ fn own_files(script: PathBuf) -> BTreeSet<PathBuf> {
             continue;
         }
         let text = read_text(&path).unwrap_or_default();
-        let is_relative = |name: &&str| {
-            (name.starts_with("./") || name.starts_with("../")) && !name.contains("node_modules")
-        };
-        for name in text.split(['"', '\'', '`']).filter(is_relative) {
-            let endings = ["", ".js", ".json", "/index.js"];
-            pending.extend(endings.map(|ending| path.with_file_name(format!("{name}{ending}"))));
-        }
+        let names = file_names(&text).filter(|name| !name.contains("node_modules"));
+        pending.extend(names.map(|name| path.with_file_name(name)));
     }
     found
+}
+
+/// What the strings of a script may stand for, from its folder. Strings with only commas between them
+/// are also taken together, as `path.join` would.
+fn file_names(text: &str) -> impl Iterator<Item = String> {
+    /// Of a path that is given in pieces.
+    const MOST_PIECES: usize = 4;
+    let mut names = Vec::new();
+    let (mut pieces, mut is_joined) = (Vec::new(), false);
+    for string in text.split(['"', '\'', '`']) {
+        if !std::mem::replace(&mut is_joined, string.trim() == ",") && !is_joined {
+            pieces.clear();
+        }
+        if is_joined {
+            continue;
+        }
+        pieces.push(
+            string
+                .trim_start_matches("${__dirname}")
+                .trim_start_matches('/'),
+        );
+        for first in pieces.len().saturating_sub(MOST_PIECES)..pieces.len() {
+            names.push(pieces[first..].join("/"));
+        }
+    }
+    names.into_iter().flat_map(|name| {
+        // A bare word is far more likely to be a keyword, such as `package`, than a file.
+        let endings: &[&str] = if name.starts_with("./") || name.starts_with("../") {
+            &["", ".js", ".json", "/index.js"]
+        } else if Path::new(&name).extension().is_some() {
+            &[""]
+        } else {
+            &[]
+        };
+        endings.iter().map(move |ending| format!("{name}{ending}"))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_can_be_named_in_several_ways() {
+        for script in [
+            "require('./lib/words')",
+            "require(path.join(__dirname, 'lib/words.js'))",
+            "require(path.join(__dirname, 'lib', \"words.js\"))",
+            "fs.readFileSync(__dirname + '/lib/words.js', 'utf8')",
+            "require(`${__dirname}/lib/words.js`)",
+        ] {
+            let is_it = |name: String| name.trim_start_matches("./") == "lib/words.js";
+            assert!(file_names(script).any(is_it), "{script}");
+        }
+        assert!(!file_names("seq('package', 'src')").any(|name| name.contains("package")));
+    }
 }

@@ -31,7 +31,11 @@ pub(crate) fn load(dir: &Path, loader: &Loader) -> Result<Tables, LoadError> {
     let path = find_grammar(dir).ok_or_else(|| LoadError::NoGrammar(dir.to_owned()))?;
     // The version is only a label, and a faulty `tree-sitter.json` has been reported already.
     let version = grammar_version(dir).unwrap_or_default();
-    let tables_key = |json: Digest, start: Option<&str>| Key::new("tables", (json, version, start));
+    let tables_key = |json: Digest, start: Option<&str>| {
+        // A key knows the generator's build, but a fragment is also made by code of ours.
+        let start = start.map(|rule| (rule, include_str!("fragment.rs")));
+        Key::new("tables", (json, version, start))
+    };
     let cached = |json, start| mapped::tables(cache.map(&tables_key(json, start))?);
     // On every load, since files that the script never got to are not among a trace's inputs.
     let check_stand_in = |trace: &Trace| {
