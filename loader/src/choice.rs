@@ -2,6 +2,7 @@
 //! found. A built-in grammar is chosen only when none of the user's own will do.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use regex::Regex;
@@ -24,7 +25,13 @@ impl Loader {
         text: &[u8],
     ) -> Result<Option<&Grammar>, LoadError> {
         if let Some(scope) = scope {
-            let unknown = || LoadError::UnknownScope(scope.to_owned());
+            let unknown = || {
+                let known: BTreeSet<_> = self.grammars().filter_map(Grammar::scope).collect();
+                LoadError::UnknownScope {
+                    scope: scope.to_owned(),
+                    known: known.into_iter().map(str::to_owned).collect(),
+                }
+            };
             return self.by_scope(scope).ok_or_else(unknown).map(Some);
         }
         Ok(self.detect(path, text, self.local_grammars().next()))

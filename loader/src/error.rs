@@ -44,8 +44,13 @@ pub enum LoadError {
         changed: PathBuf,
     },
     /// No known grammar has this scope.
-    #[error("no grammar has the scope `{0}`")]
-    UnknownScope(String),
+    #[error("no grammar has the scope `{scope}`; the known ones are: {}", known.join(", "))]
+    UnknownScope {
+        /// The scope.
+        scope: String,
+        /// Those that the grammars have.
+        known: Vec<String>,
+    },
     /// The grammar has external tokens, but no scanner for them.
     #[error("the grammar has external tokens, but its scanner {} does not exist", .0.display())]
     NoScanner(PathBuf),

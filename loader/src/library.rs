@@ -22,8 +22,18 @@ pub fn load_library(path: &Path, name: Option<&str>) -> Result<Language, LoadErr
     // A bare file name would be searched for among the system's libraries.
     let absolute = path.canonicalize().map_err(FileError::reading(path))?;
     let library = Library::open(&absolute, path)?;
+    let explain = |error| match error {
+        LoadError::Library { path, cause } if name.is_none() => LoadError::Library {
+            path,
+            cause: cause + "; give the grammar's name, as with `--lang-name`",
+        },
+        error => error,
+    };
     // SAFETY: in a parser, the function of this name takes nothing and returns its language.
-    let raw = unsafe { library.function::<unsafe extern "C" fn() -> *const c_void>(&symbol)?() };
+    let raw = unsafe {
+        let function = library.function::<unsafe extern "C" fn() -> *const c_void>(&symbol);
+        function.map_err(explain)?()
+    };
     // SAFETY: in every ABI, a language starts with its version.
     let abi = unsafe { raw.cast::<u32>().as_ref() }
         .copied()

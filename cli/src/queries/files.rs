@@ -109,10 +109,8 @@ impl QueryFiles {
             _ if error.message.ends_with('^') => ("Invalid syntax".into(), 1),
             _ => (format!("Invalid syntax: {}", error.message), 1),
         };
-        let nearest = error.nearest_name(language, &self.text);
-        let hint = nearest.map_or(String::new(), |name| {
-            format!(" did you mean `{}`?", printable(&name))
-        });
+        let hint = hint(&error, language, &self.text)
+            .map_or(String::new(), |hint| format!(" {}", printable(&hint)));
         let place = excerpt(name, text, offset..offset + width);
         anyhow!(
             "Query error at {line}:{column}. {}\n{place}{hint}",
@@ -137,5 +135,31 @@ impl QueryFiles {
         if !text.is_empty() && !text.ends_with('\n') {
             self.text.push('\n');
         }
+    }
+}
+
+/// What was probably meant, where a query has this error.
+fn hint(error: &QueryError, language: &Language, source: &str) -> Option<String> {
+    let before = source.get(..error.offset)?;
+    let name = (error.message.strip_prefix('"')).and_then(|rest| rest.strip_suffix('"'));
+    let is_named = !before.ends_with('"');
+    match (&error.kind, name) {
+        (QueryErrorKind::NodeType, Some(name))
+            if language.id_for_node_kind(name, !is_named) != 0 =>
+        {
+            Some(match is_named {
+                true => format!("did you mean `\"{name}\"`? It is an anonymous node"),
+                false => format!("did you mean `({name})`? It is a named node"),
+            })
+        }
+        (QueryErrorKind::NodeType, Some(name)) if is_named && name.starts_with('_') => {
+            Some("a hidden rule makes no node, unless it is listed in `supertypes`".into())
+        }
+        (QueryErrorKind::Syntax, _) => {
+            let stem = before.trim_end_matches(|it: char| it.is_alphanumeric() || it == '-');
+            (stem.ends_with("(#") && stem != before)
+                .then(|| "a predicate's name ends in `?` or `!`".into())
+        }
+        _ => (error.nearest_name(language, source)).map(|name| format!("did you mean `{name}`?")),
     }
 }

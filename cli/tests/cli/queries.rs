@@ -90,6 +90,9 @@ fn a_faulty_query_is_shown_with_a_caret_and_the_nearest_name() {
 "
     );
     assert_contains(&error("(nubmer)"), " ^^^^^^ did you mean `number`?");
+    assert_contains(&error("\"number\""), "did you mean `(number)`?");
+    assert_contains(&error("(_absent)"), "a hidden rule makes no node");
+    assert_contains(&error("((null) @n (#eq @n))"), "ends in `?` or `!`");
     assert_contains(
         &error("(pair\n"),
         "ends too early\n --> q.scm:1:6\n1 | (pair\n",

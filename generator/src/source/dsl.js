@@ -23,6 +23,7 @@
   // For each error that a callback caused, the rule and perhaps its place.
   const blamed = new Map();
   const warnings = [];
+  const warnHere = (message, misspelt) => warnings.push({ message, misspelt, place: thrownAt(new Error()) });
 
   // What outcome.rs needs to suggest a name for one of the `unknownNames`.
   const misspelling = error =>
@@ -101,8 +102,11 @@
     sym,
     choice: (...members) => ({ type: 'CHOICE', members: members.map(toRule) }),
     eof: () => ({ type: 'EOF' }),
-    field: (name, ...rules) =>
-      ({ type: 'FIELD', name: identifier('a field name', name), content: onlyRule('field', rules.slice(0, 1)) }),
+    field: (name, ...rules) => {
+      // Tree-sitter drops the rest too, so this cannot be an error.
+      if (rules.length > 1) warnHere('`field` takes one rule and ignores the rest; did you mean to use `seq`?');
+      return { type: 'FIELD', name: identifier('a field name', name), content: onlyRule('field', rules.slice(0, 1)) };
+    },
     optional: (...rules) => ({ type: 'CHOICE', members: [onlyRule('optional', rules), blank()] }),
     prec: Object.assign(ranker('PREC', 'prec'), {
       left: associator('PREC_LEFT', 'prec.left'),
@@ -151,6 +155,10 @@
     return candidates.find(candidate => typeof candidate?.rules === 'object');
   }
 
+  const OPTIONS = [
+    'name', 'rules', 'extras', 'word', 'conflicts', 'precedences', 'externals', 'inline', 'supertypes', 'reserved',
+  ];
+
   function grammar(...args) {
     const options = args[1] ?? args[0];
     const parent = args[1] && unwrap(args[0]);
@@ -162,6 +170,9 @@
     const name = identifier('a grammar name', options?.name);
     const ownRules = expect(typeof (options.rules ?? {}) === 'object', 'an object as `rules`', options.rules) ?? {};
     const callbacks = new Map(definitions.get(parent));
+    for (const key of Object.keys(options).filter(key => !OPTIONS.includes(key))) {
+      warnHere(`\`${key}\` is not an option of a grammar, and is ignored`, [key, OPTIONS]);
+    }
 
     function evaluate(key, callback, $, previous, convert) {
       if (!Object.hasOwn(ownRules, key) || ownRules[key] === callback) callbacks.set(key, callback);

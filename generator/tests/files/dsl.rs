@@ -148,6 +148,25 @@ fn unknown_and_repeated_inline_names_are_dropped_with_a_warning() {
 }
 
 #[test]
+fn what_is_ignored_gets_a_warning() {
+    let folder = script(
+        "module.exports = grammar({name: 'g', extra: _ => [], rules: {\na: _ => field('f', 'x', 'y')}})",
+    );
+    let notices = folder.load_with(&SourceOptions::default()).1;
+    let messages: Vec<_> = notices.iter().map(|it| folder.message(it)).collect();
+    let [option, field] = &messages[..] else {
+        panic!("{messages:?}");
+    };
+    assert!(option.starts_with("grammar.js:1:"), "{option}");
+    assert!(
+        option.ends_with("is ignored; did you mean `extras`?"),
+        "{option}"
+    );
+    assert!(field.starts_with("grammar.js:2:"), "{field}");
+    assert!(field.contains("`field` takes one rule"), "{field}");
+}
+
+#[test]
 fn console_output_reaches_the_caller_even_before_a_failure() {
     let folder = script("console.log('%s=%d', 'n', 2, {a: [1]}); console.warn(/x/); throw 'stop'");
     let (source, notices) = folder.load_with(&SourceOptions::default());

@@ -205,7 +205,7 @@ fn scripts_that_never_finish_are_stopped() {
         "for (;;) await null",
         "/(a*)*b/.test('a'.repeat(99))",
         // The engine cannot be interrupted in this.
-        "'a'.repeat(1e5).indexOf('a'.repeat(2e4) + 'b')",
+        "'a'.repeat(4e6).indexOf('a'.repeat(2e6) + 'b')",
     ] {
         assert_message(&script(text), &hurried, "grammar.js: ", "limit of 100ms");
     }

@@ -25,8 +25,9 @@ pub enum ThemeError {
     NotAnObject,
     /// One of its styles is faulty.
     #[error(
-        "the style of `{name}` cannot be {value}: give null, a colour (0 to 255, a name or \"#rrggbb\"), \
-         or an object with `color`, `bold`, `italic` and `underline`"
+        "the style of `{name}` cannot be {value}: give null, a colour (0 to 255, \"#rrggbb\", {}), \
+         or an object with `color`, `bold`, `italic` and `underline`",
+        COLOR_NAMES.join(", ")
     )]
     Style {
         /// The highlight's name.

@@ -132,7 +132,7 @@ fn a_compiled_parser_agrees_with_its_tables_on_both_runtimes() {
         }
         let error = load_library(&library, None).unwrap_err().to_string();
         assert!(
-            error.ends_with(&format!("does not define `tree_sitter_abi{}`", abi as u32)),
+            error.contains(&format!("define `tree_sitter_abi{}`; give", abi as u32)),
             "{error}"
         );
     }
