@@ -4,6 +4,8 @@
 //! printf -- '- fruit\n  - apple\n  - pear\n- bread\n' | cargo run -p example-outline
 //! ```
 
+#![deny(unsafe_code)]
+
 use std::error::Error;
 use std::io;
 

@@ -4,6 +4,8 @@
 //! echo 'name = "demo" ports = [80 443]' | cargo run -p example-settings
 //! ```
 
+#![deny(unsafe_code)]
+
 use std::error::Error;
 use std::io;
 

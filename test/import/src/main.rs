@@ -6,6 +6,8 @@
 //! Sentences are derived from the rules as the original tool reports them, with no regard for
 //! precedence, and half are then damaged. Nothing in them comes from the importer.
 
+#![forbid(unsafe_code)]
+
 mod bison;
 mod grmtools;
 mod lalrpop;

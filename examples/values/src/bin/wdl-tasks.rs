@@ -4,6 +4,8 @@
 //! cargo run -p example-values --bin wdl-tasks examples/count_matches.wdl
 //! ```
 
+#![deny(unsafe_code)]
+
 use std::error::Error;
 use std::io::{self, Write};
 use std::process::ExitCode;

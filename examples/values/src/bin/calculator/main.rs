@@ -5,6 +5,8 @@
 //! cargo run -p example-values -- '2+2*2+(2+2)'
 //! ```
 
+#![deny(unsafe_code)]
+
 mod arithmetic;
 
 use std::env;
