@@ -5,14 +5,13 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use treewright::Language;
+use treewright::{Language, Parser};
 use treewright_generator::files::read_text;
 
 use crate::languages::Languages;
 use crate::{console, corpus};
 
-/// The shortest text that the runtime refuses. Its offsets have 32 bits, and it keeps a margin.
-const TOO_MANY_BYTES: u64 = u32::MAX as u64 - (1 << 20);
+const TOO_MANY_BYTES: u64 = Parser::TOO_MANY_BYTES as u64;
 
 #[derive(clap::Args)]
 pub struct InputFlags {

@@ -12,7 +12,7 @@ use std::sync::{Arc, OnceLock};
 pub use crate::language::abi::view::LanguageView;
 use crate::position::{Extent, Position};
 use crate::tree::block::Block;
-use crate::tree::place::Place;
+use crate::tree::place::{Place, address};
 use crate::{InputEdit, Language, Node, Tree};
 
 /// A node without its tree: the `context` and `id` of a `TSNode`. The default is no node.
@@ -184,10 +184,6 @@ fn moved_into<'t>(block: &'t Block, place: Place<'_>) -> Place<'t> {
         index: place.index,
         pivot: place.index,
     }
-}
-
-fn address(block: &Block) -> usize {
-    std::ptr::from_ref(block).addr()
 }
 
 /// Whether one is a clone of the other. Languages that are merely equal were read from one address,

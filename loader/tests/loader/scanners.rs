@@ -154,10 +154,11 @@ fn a_scanner_with_global_state_is_never_run_on_two_threads_at_once() {
         .replace("(void *s) { (void)s; }", "(void *s) { (void)s; parses--; }")
         .replace("= TOKEN", "= parses != 1");
     folder.write("src/scanner.c", counting);
-    let language = folder.load_with(folder.options(), "").unwrap();
+    // Two languages, with one library and so one set of globals.
+    let languages = [(); 2].map(|()| folder.load_with(folder.options(), "").unwrap());
     std::thread::scope(|scope| {
-        for _ in 0..4 {
-            scope.spawn(|| (0..200).for_each(|_| assert_eq!(parse(&language, "%"), "(a (one))")));
+        for language in languages.iter().cycle().take(4) {
+            scope.spawn(|| (0..200).for_each(|_| assert_eq!(parse(language, "%"), "(a (one))")));
         }
     });
 }

@@ -1,17 +1,17 @@
 //! A language's tables, with what the runtime derives from them.
 
 use std::any::Any;
-use std::sync::atomic::AtomicBool;
-use std::sync::{Mutex, OnceLock};
+use std::sync::OnceLock;
 
-use treewright_tables::{Dfa, FieldId, Production, ProductionId, SymbolId, Vocabulary};
+use treewright_tables::{Action, Dfa, FieldId, Production, ProductionId, SymbolId, Vocabulary};
 
 use super::abi::ExternalScanner;
 use super::automaton::{Automaton, Table};
 use super::landings::Landings;
 use super::memo::Memo;
 use super::origins::Origins;
-use super::{ERROR, HIDDEN_ERROR};
+use super::turns::Turns;
+use super::{ERROR, HIDDEN_ERROR, START_STATE};
 use crate::lex::Recognisers;
 use crate::parse::RecoveryOptions;
 use crate::query::ChildRelations;
@@ -48,9 +48,7 @@ pub(crate) struct Grammar {
     pub lexicon: Lexicon,
     pub child_relations: ChildRelations,
     pub scanner: Option<ExternalScanner>,
-    /// Whether parsers must take turns, and the lock by which they do.
-    pub takes_turns: AtomicBool,
-    pub turn: Mutex<()>,
+    pub turns: Turns,
     /// Indexed by symbol + 2, which wraps the two error symbols round to the front.
     kinds: Vec<Kind>,
     /// By production.
@@ -97,8 +95,7 @@ impl Grammar {
             lexicon: Lexicon::default(),
             child_relations: ChildRelations::default(),
             scanner: None,
-            takes_turns: AtomicBool::new(false),
-            turn: Mutex::new(()),
+            turns: Turns::default(),
             kinds: errors.into_iter().chain(kinds).collect(),
             labels: vocabulary.productions.iter().map(labels_of).collect(),
             recognisers: OnceLock::new(),
@@ -139,6 +136,11 @@ impl Grammar {
         let kind = self.kind(symbol);
         let non_terminals = self.vocabulary.token_count..self.vocabulary.grammar_symbol_count;
         !(kind.visible || kind.named || kind.supertype) && non_terminals.contains(&symbol)
+    }
+
+    /// Whether a token that is skipped in an error counts as an extra.
+    pub fn is_extra_token(&self, token: SymbolId) -> bool {
+        self.automaton.actions(START_STATE, token).last() == Some(Action::ShiftExtra)
     }
 
     #[inline]

@@ -71,8 +71,7 @@ impl Landing {
     }
 }
 
-#[repr(align(16))]
-struct Entry(AtomicU64, AtomicU64);
+type Entry = (AtomicU64, AtomicU64);
 
 pub(crate) struct Landings {
     /// A key has one place in each. Whoever comes first keeps it.
@@ -81,8 +80,8 @@ pub(crate) struct Landings {
 
 impl Default for Landings {
     fn default() -> Self {
-        // SAFETY: zero is a valid `AtomicU64`. Left to the allocator, untouched pages cost nothing.
-        let tables = unsafe { Box::new_zeroed().assume_init() };
+        // Zeroed by the allocator, untouched pages cost nothing.
+        let tables = bytemuck::zeroed_box();
         Self { tables }
     }
 }

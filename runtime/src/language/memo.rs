@@ -8,6 +8,8 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
+use bytemuck::{zeroed_box, zeroed_slice_box};
+
 /// The low bits of a cell, which hold its row.
 pub(crate) const KEY_BITS: u32 = 16;
 /// An empty cell is 0, or this where that would pass for a value of row 0.
@@ -38,15 +40,10 @@ impl<const CELLS: usize> Memo<CELLS> {
         } else {
             CELLS / 2
         };
-        let (first, second) = (
-            Box::new_zeroed(),
-            Box::new_zeroed_slice(spare.next_power_of_two()),
-        );
-        // SAFETY: zero is a valid `AtomicU64`. Left to the allocator, untouched pages cost nothing.
-        let (first, second) = unsafe { (first.assume_init(), second.assume_init()) };
         let memo = Self {
-            first,
-            second,
+            // Zeroed by the allocator, untouched pages cost nothing.
+            first: zeroed_box(),
+            second: zeroed_slice_box(spare.next_power_of_two()),
             stride: columns | 1,
         };
         for column in 0..=columns {

@@ -8,6 +8,7 @@ mod lookahead;
 mod memo;
 pub(crate) mod origins;
 pub(crate) mod steps;
+mod turns;
 
 use std::any::Any;
 use std::ffi::c_void;
@@ -16,7 +17,7 @@ use std::hash::{Hash, Hasher};
 use std::num::NonZeroU16;
 use std::ops::Deref;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, MutexGuard, PoisonError};
+use std::sync::{Arc, MutexGuard};
 
 use tree_sitter_language::LanguageFn;
 use treewright_tables::{ParseTable, StateId, SymbolId, Tables, TablesError, Vocabulary};
@@ -130,10 +131,10 @@ impl Language {
     }
 
     /// The language that runs tables from the generator. Without a scanner, external tokens are
-    /// never found.
+    /// never found. Tables from any other source must have passed [`Tables::verify`], or a parse may never end.
     ///
     /// # Errors
-    /// If the tables are inconsistent.
+    /// If the tables are not [valid](Tables::validate).
     pub fn from_tables(tables: Tables) -> Result<Self, TablesError> {
         Ok(Self(Arc::new(Self::adopt(tables)?)))
     }
@@ -142,7 +143,7 @@ impl Language {
     /// this language and all made with it are.
     ///
     /// # Errors
-    /// If the tables are inconsistent.
+    /// If the tables are not [valid](Tables::validate).
     ///
     /// # Safety
     /// `scanner` must be this grammar's, and callable for as long as `owner` lives.
@@ -166,20 +167,15 @@ impl Language {
         Ok(grammar)
     }
 
-    /// Makes parsers on different threads take turns with this language and its clones. That is for an
-    /// external scanner which keeps state in global variables.
+    /// Makes parsers on different threads take turns with this language, its clones, and any other that has
+    /// this setting and the same external scanner. That is for a scanner which keeps state in global variables.
     pub fn set_parses_one_at_a_time(&self, takes_turns: bool) {
-        self.0
-            .takes_turns
-            .store(takes_turns && self.0.scanner.is_some(), Relaxed);
+        self.0.turns.are_taken.store(takes_turns, Relaxed);
     }
 
     /// Waits until this thread may run the scanner.
     pub(crate) fn take_turn(&self) -> Option<MutexGuard<'_, ()>> {
-        self.0
-            .takes_turns
-            .load(Relaxed)
-            .then(|| self.0.turn.lock().unwrap_or_else(PoisonError::into_inner))
+        self.0.turns.take(self.0.scanner)
     }
 
     pub(crate) fn check(&self) -> Result<(), LanguageError> {

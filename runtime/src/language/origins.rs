@@ -108,7 +108,16 @@ impl Origins {
             return known;
         }
         let index = ids.len() as u16;
-        if index >= HIDDEN_ERROR.saturating_sub(self.symbol_count) {
+        let room = HIDDEN_ERROR.saturating_sub(self.symbol_count);
+        // A text decides how fields nest, so those must not use up the ids that supertypes need.
+        let is_field = |tag: &Tag| matches!(tag, Tag::OuterField(_));
+        if index >= room / 2 && origin.tags.iter().any(is_field) {
+            origin.tags.retain(|tag| !is_field(tag));
+            drop(ids);
+            let tags = origin.tags.iter();
+            return tags.fold(origin.symbol, |id, &tag| self.intern(id, tag));
+        }
+        if index >= room {
             return id;
         }
         let [page, slot] = index.to_be_bytes();
@@ -117,5 +126,24 @@ impl Origins {
         page[usize::from(slot)].get_or_init(|| origin.clone());
         ids.insert(origin, self.symbol_count + index);
         self.symbol_count + index
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nested_fields_leave_room_for_supertypes() {
+        let origins = Origins::new(10, 17);
+        for fields in 0..1_u32 << 17 {
+            let fields = (1..=17).filter(|field| fields >> (field - 1) & 1 == 1);
+            fields.fold(1, |id, field| origins.with(id, Tag::OuterField(field)));
+        }
+        for id in [2, origins.with(1, Tag::OuterField(1))] {
+            let tagged = origins.with(id, Tag::Supertype(3));
+            assert_eq!(origins.symbol(tagged), origins.symbol(id));
+            assert!(origins.tags(tagged).contains(&Tag::Supertype(3)));
+        }
     }
 }

@@ -1,7 +1,8 @@
 //! Skips a run of bytes from a set, sixteen at a time.
 //!
 //! Identifiers, blanks, strings and comments are all runs in one DFA state. Byte by byte, the end of
-//! each costs a mispredicted branch. Here it is one count of trailing zeros.
+//! each costs a mispredicted branch. Here it is one count of trailing zeros. Over nine languages, a
+//! parse with the safe version at the end of this file took 5% more instructions and 4% more time.
 
 /// A set of ASCII bytes. Entry `n` has bit `m` set if the set holds `16 * m + n`.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -21,9 +22,7 @@ impl ByteSet {
     /// the end of the text.
     #[inline(always)]
     pub fn skip(&self, text: &[u8], mut at: usize, vectors: Vectors) -> usize {
-        while at + 16 <= text.len() {
-            // SAFETY: just checked.
-            let bytes = unsafe { &*text.as_ptr().add(at).cast() };
+        while let Some(bytes) = text.get(at..).and_then(<[u8]>::first_chunk) {
             let members = vectors.leading_members(self, bytes);
             at += members;
             if members < 16 {

@@ -25,6 +25,10 @@ pub(crate) struct DeadEnds {
 }
 
 impl DeadEnds {
+    pub fn bytes(&self) -> usize {
+        self.stops.capacity() * size_of::<((u32, LexStateId), u32)>()
+    }
+
     /// Forgets all, for another text.
     pub fn clear(&mut self) {
         if self.horizon > 0 {

@@ -76,6 +76,13 @@ pub(crate) struct LexMemory {
     pub keywords: KeywordCache,
 }
 
+impl LexMemory {
+    /// Roughly how much memory it holds.
+    pub fn bytes(&self) -> usize {
+        self.states.capacity() + self.notes.bytes() + self.dead_ends.bytes()
+    }
+}
+
 pub(crate) struct Lexer<'a> {
     pub reader: Reader<'a>,
     pub grammar: &'a Grammar,

@@ -3,6 +3,9 @@
 //! Nearly every character is ASCII in a UTF-8 text, in the middle of a stretch that is at hand,
 //! surveyed and included. The reader keeps the bounds of that stretch, its *window*, and inside it a
 //! step is one comparison and one load. Everything else goes through [`Reader::locate`].
+//!
+//! The window is a raw pointer, since it points into a buffer that the reader owns. Asking the source
+//! for a slice each time took 4% more instructions for a parse, over nine languages, and 1% to 2% more time.
 
 use std::ffi::c_char;
 

@@ -46,6 +46,10 @@ impl ScanStates {
         a == b || self.get(a) == self.get(b)
     }
 
+    pub fn capacity(&self) -> usize {
+        self.bytes.capacity()
+    }
+
     pub fn size(&self) -> usize {
         self.bytes.len()
     }

@@ -11,6 +11,7 @@
 use std::hint::select_unpredictable;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
+use bytemuck::zeroed_slice_box;
 use treewright_tables::{ClassId, Dfa, LexState, LexStateId, SymbolId};
 
 use super::USUAL_LOOKAHEAD;
@@ -46,11 +47,6 @@ pub(super) fn ascii_members(dfa: &Dfa) -> Vec<u128> {
         members[usize::from(class)] |= 1 << byte;
     }
     members
-}
-
-fn zeroed(length: usize) -> Box<[AtomicU32]> {
-    // SAFETY: zero is a valid `AtomicU32`. Left to the allocator, untouched pages cost nothing.
-    unsafe { Box::new_zeroed_slice(length).assume_init() }
 }
 
 #[repr(align(32))]
@@ -129,8 +125,8 @@ impl TableLexer {
         let states = (0..).zip(&dfa.states).map(describe).collect();
         Self {
             states,
-            cells: zeroed(dfa.states.len() * ROW as usize),
-            openings: zeroed(dfa.states.len() * OPENINGS),
+            cells: zeroed_slice_box(dfa.states.len() * ROW as usize),
+            openings: zeroed_slice_box(dfa.states.len() * OPENINGS),
             dfa,
             vectors: Vectors::detect(),
         }

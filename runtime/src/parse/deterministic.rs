@@ -13,7 +13,7 @@ use crate::lex::{Lexer, Stalls, Token, TokenSource};
 /// The progress callback is called about once in this many bytes.
 const PROGRESS_INTERVAL: u32 = 256;
 /// Saved scanner states are weeded out when they take this much more room than after the last time.
-const SCAN_STATE_ALLOWANCE: usize = 1 << 16;
+pub(super) const SCAN_STATE_ALLOWANCE: usize = 1 << 16;
 
 pub(super) enum Exit {
     /// The general engine must go on from here.

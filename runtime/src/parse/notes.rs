@@ -48,6 +48,10 @@ impl Notes {
         self.0.push((position, needs));
     }
 
+    pub fn bytes(&self) -> usize {
+        self.0.capacity() * size_of::<(u32, Needs)>()
+    }
+
     pub fn count(&self) -> usize {
         self.0.len()
     }

@@ -4,7 +4,7 @@
 use std::ops::{ControlFlow, Range};
 use std::sync::{Arc, Weak};
 
-use super::deterministic::Exit;
+use super::deterministic::{Exit, SCAN_STATE_ALLOWANCE};
 use super::glr::{Glr, Outcome};
 use super::log::{Log, LogType};
 use super::options::{ParseState, ProgressCallback};
@@ -29,6 +29,16 @@ pub(super) enum Resume {
     /// By lexing at this offset, from this state of the scanner.
     Lex(u32, ScanState),
     Token(Token),
+}
+
+impl Resume {
+    /// The offset and the scanner's state before the next token, and that token if it has been lexed.
+    pub fn parts(self) -> (u32, ScanState, Option<Token>) {
+        match self {
+            Self::Lex(position, scanner) => (position, scanner, None),
+            Self::Token(token) => (token.lead, token.before, Some(token)),
+        }
+    }
 }
 
 impl Default for Resume {
@@ -137,8 +147,16 @@ impl Session {
     /// Abandons any parse, and lets go of the trees that it refers to.
     pub fn abandon(&mut self) {
         self.job = None;
-        if self.stack.bytes() + self.glr.bytes() + self.survey.bytes() > KEPT_BYTES {
+        let bytes = [
+            self.stack.bytes(),
+            self.glr.bytes(),
+            self.survey.bytes(),
+            self.lexing.bytes(),
+            self.mender.workspace.bytes(),
+        ];
+        if bytes.iter().sum::<usize>() > KEPT_BYTES {
             (self.stack, self.glr, self.survey, self.lexing) = Default::default();
+            self.mender.workspace = Default::default();
         }
         self.stack.clear();
         self.old_blocks.reset(None, &[], &[]);
@@ -266,7 +284,7 @@ impl Session {
             log,
             progress: progress.map(|callback| callback as ProgressCallback<'_>),
             next_progress: 0,
-            scan_state_limit: 1 << 16,
+            scan_state_limit: SCAN_STATE_ALLOWANCE,
         };
         if let Phase::Deterministic(Resume::Token(token)) = job.phase {
             // The callback has just had its say about this token.

@@ -1,11 +1,16 @@
 //! The parser's methods for each form that a text can come in.
 
+use bytemuck::cast_slice;
+
 use super::{ParseOptions, Parser};
 use crate::lex::{Decode, Encoding, MAX_LENGTH, Text};
 use crate::position::Point;
 use crate::tree::Tree;
 
 impl Parser {
+    /// The length in bytes of the shortest text that is refused, which is 4 GiB less 1 MiB.
+    pub const TOO_MANY_BYTES: usize = MAX_LENGTH as usize;
+
     /// Parses UTF-8 text. `old_tree` is the tree of an earlier version, on which [`Tree::edit`] has
     /// been called for each change since. It makes the parse faster, and never changes the result.
     pub fn parse(&mut self, text: impl AsRef<[u8]>, old_tree: Option<&Tree>) -> Option<Tree> {
@@ -20,7 +25,7 @@ impl Parser {
         old_tree: Option<&Tree>,
         options: Option<ParseOptions<'_>>,
     ) -> Option<Tree> {
-        if text.len() >= MAX_LENGTH as usize {
+        if text.len() >= Self::TOO_MANY_BYTES {
             return None;
         }
         self.run(Text::Whole(text), encoding, old_tree, options)
@@ -69,7 +74,12 @@ impl Parser {
         input: impl AsRef<[u16]>,
         old_tree: Option<&Tree>,
     ) -> Option<Tree> {
-        self.parse_slice(as_bytes(input.as_ref()), Encoding::Utf16Le, old_tree, None)
+        self.parse_slice(
+            cast_slice(input.as_ref()),
+            Encoding::Utf16Le,
+            old_tree,
+            None,
+        )
     }
 
     /// Like [`Self::parse_utf16_le`], with the high byte first.
@@ -78,7 +88,12 @@ impl Parser {
         input: impl AsRef<[u16]>,
         old_tree: Option<&Tree>,
     ) -> Option<Tree> {
-        self.parse_slice(as_bytes(input.as_ref()), Encoding::Utf16Be, old_tree, None)
+        self.parse_slice(
+            cast_slice(input.as_ref()),
+            Encoding::Utf16Be,
+            old_tree,
+            None,
+        )
     }
 
     /// Like [`Self::parse_utf16_le`], for text in pieces. The offset and the column that `callback`
@@ -127,16 +142,11 @@ impl Parser {
         let read = &mut |offset: usize, point: Point, take: &mut dyn FnMut(&[u8])| {
             let units = callback(offset / 2, Point::new(point.row, point.column / 2));
             take(
-                as_bytes(units.as_ref())
+                cast_slice(units.as_ref())
                     .get(offset % 2..)
                     .unwrap_or_default(),
             );
         };
         self.run(Text::Pieces(read), encoding, old_tree, options)
     }
-}
-
-fn as_bytes(units: &[u16]) -> &[u8] {
-    // SAFETY: the same memory, as a type that any bits are valid for and that needs no alignment.
-    unsafe { std::slice::from_raw_parts(units.as_ptr().cast(), size_of_val(units)) }
 }

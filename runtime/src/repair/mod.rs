@@ -118,7 +118,7 @@ pub(crate) struct Mender {
     retraced: u32,
     is_old_tree_repaired: bool,
     steps: u64,
-    workspace: Workspace,
+    pub workspace: Workspace,
 }
 
 impl Mender {

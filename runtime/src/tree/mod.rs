@@ -93,7 +93,8 @@ impl Tree {
         self.root_node_with_offset(0, Point::default())
     }
 
-    /// The root node, as if the text began at the given offset and point.
+    /// The root node, as if the text began at the given offset and point. Its descendants, and a cursor
+    /// from it, are moved alike. A node's own `parent` and siblings are the right nodes, but may not be moved.
     #[must_use]
     pub fn root_node_with_offset(&self, offset_bytes: usize, offset_extent: Point) -> Node<'_> {
         let place = Place::new(&self.0.root, Position::new(offset_bytes, offset_extent));

@@ -252,8 +252,7 @@ impl<'tree> Node<'tree> {
     }
 
     fn following(&self, among: Among) -> Option<Self> {
-        let end = self.place.end_byte();
-        self.search_siblings(|run, place| {
+        self.search_siblings(|run, place, end| {
             let rest = Run {
                 first: place.at(place.block.after(place.index())),
                 ..run
@@ -267,7 +266,7 @@ impl<'tree> Node<'tree> {
     }
 
     fn preceding(&self, among: Among) -> Option<Self> {
-        self.search_siblings(|run, place| {
+        self.search_siblings(|run, place, _| {
             Run {
                 end: place.index(),
                 ..run
@@ -277,25 +276,28 @@ impl<'tree> Node<'tree> {
     }
 
     /// Calls `search` with the run that holds this node, then with the run that holds the link to
-    /// that one, and so on up to the parent, each time with the record that the node is under.
+    /// that one, and so on up to the parent, each time with the record that the node is under, and the
+    /// node's end. A node that has been moved gets back to the tree's own positions at the first link.
     fn search_siblings(
         &self,
-        search: impl Fn(Run<'tree>, Place<'tree>) -> Option<Place<'tree>>,
+        search: impl Fn(Run<'tree>, Place<'tree>, u32) -> Option<Place<'tree>>,
     ) -> Option<Self> {
-        let mut place = self.place;
+        let (mut place, mut end) = (self.place, self.place.end_byte());
         loop {
             if let Some(parent) = place.block.parent(place.index()) {
-                return search(place.at(parent).inside(0), place).map(|found| self.at(found));
+                return search(place.at(parent).inside(0), place, end).map(|found| self.at(found));
             }
             let run = Run {
                 first: place.at(0),
                 end: place.block.records.len(),
                 field: 0,
             };
-            if let Some(found) = search(run, place) {
+            if let Some(found) = search(run, place, end) {
                 return Some(self.at(found));
             }
-            place = self.trunk.container(place.at(0))?;
+            let link = self.trunk.container(place.at(0))?;
+            end = end.wrapping_sub(place.byte).wrapping_add(link.start_byte());
+            place = link;
         }
     }
 

@@ -257,8 +257,8 @@ impl Uplinks {
     }
 }
 
-fn address(block: &Block) -> usize {
-    std::ptr::from_ref(block) as usize
+pub(crate) fn address(block: &Block) -> usize {
+    std::ptr::from_ref(block).addr()
 }
 
 /// It recurses no deeper than [`Uplinks::SEARCH_HEIGHT`].

@@ -56,8 +56,8 @@ fn a_parse_ends_when_tokens_can_be_empty() {
         }
         true
     };
-    // With this seed, a reading has one empty token twice.
-    let seeds = (0..GRAMMARS).into_par_iter().chain([448]);
+    // With 448, a reading has one empty token twice. With 3051, versions fork on them without end.
+    let seeds = (0..GRAMMARS).into_par_iter().chain([448, 3051]);
     let count = seeds.filter(parses_to_the_end).count();
     assert!(count as u64 > GRAMMARS / 3, "only {count} generated");
 }

@@ -86,3 +86,15 @@ fn a_root_can_be_moved() {
     });
     assert_eq!(ranges, expected);
 }
+
+#[test]
+fn a_moved_node_has_all_its_siblings() {
+    let tree = ours::parse(
+        JSON.tables(),
+        format!("[{}1]", "1,".repeat(2000)).as_bytes(),
+    );
+    let root = tree.root_node_with_offset(1 << 20, treewright::Point::new(2, 5));
+    let array = root.child(0).unwrap();
+    let siblings = std::iter::successors(array.child(0), treewright::Node::next_sibling);
+    assert_eq!(siblings.count(), array.child_count() as usize);
+}

@@ -11,7 +11,7 @@ use crate::language::{ERROR, HIDDEN_ERROR};
 
 /// A `TSLanguage *` that is not null.
 #[derive(Clone, Copy)]
-pub struct LanguageView(Compiled);
+pub struct LanguageView(pub(super) Compiled);
 
 impl LanguageView {
     /// # Safety

@@ -4,6 +4,7 @@ use std::ffi::{CStr, c_char};
 
 use treewright_tables::{FieldEntry, Production, Symbol, SymbolId, Vocabulary};
 
+use super::view::LanguageView;
 use super::{Compiled, items};
 
 impl Compiled {
@@ -73,23 +74,9 @@ impl Compiled {
     }
 
     fn supertypes(self) -> Vec<(SymbolId, Vec<SymbolId>)> {
-        if self.abi_version() < 15 {
-            return Vec::new();
-        }
-        let subtypes = |supertype: SymbolId| {
-            let slice = items(member!(self, subtype_slices), supertype.into(), 1).first();
-            let [start, length] = slice.copied().unwrap_or_default();
-            items(member!(self, subtypes), start.into(), length.into()).to_vec()
-        };
-        let supertypes = items(
-            member!(self, supertypes),
-            0,
-            member!(self, supertype_count) as usize,
-        );
-        supertypes
-            .iter()
-            .map(|&supertype| (supertype, subtypes(supertype)))
-            .collect()
+        let view = LanguageView(self);
+        let with_subtypes = |&supertype| (supertype, view.subtypes(supertype).to_vec());
+        view.supertypes().iter().map(with_subtypes).collect()
     }
 
     fn non_terminal_aliases(self) -> Vec<(SymbolId, Vec<SymbolId>)> {

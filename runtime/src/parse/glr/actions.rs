@@ -150,9 +150,8 @@ impl Engine<'_, '_, '_> {
             token
         });
         if token.stalls()
-            && self.glr.versions[index]
-                .guard
-                .refuses(&Token { state, ..token }, depth)
+            && ((self.glr.versions[index].guard).refuses(&Token { state, ..token }, depth)
+                || self.is_flooded_at(position))
         {
             token = self
                 .run

@@ -10,10 +10,12 @@ use crate::lex::Token;
 /// A second try may do this much [work](super::graph::Graph::work) on top of so many times the first's.
 const SPARE_WORK: u64 = 1 << 18;
 const TIMES_THE_WORK: u64 = 8;
+/// At one offset in one round, over all versions, once those are many.
+const MOST_EMPTY_TOKENS: u32 = 512;
 
 /// Caps that keep the work for each token bounded, however ambiguous the text.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Limits {
+pub(in crate::parse) struct Limits {
     /// How many versions survive a round, and the highest index that one may have during it.
     pub versions: usize,
     pub versions_in_round: usize,
@@ -99,6 +101,17 @@ impl Engine<'_, '_, '_> {
                 self.narrow();
             }
         }
+    }
+
+    /// Counts an empty token, and says whether there have been too many. Each version guards against
+    /// its own circles, but versions that fork on such tokens could multiply without a round ever ending.
+    pub(super) fn is_flooded_at(&mut self, position: u32) -> bool {
+        if self.glr.versions.len() <= Limits::USUAL.versions_in_round {
+            return false;
+        }
+        let count = self.glr.empty_tokens.entry(position).or_default();
+        *count += 1;
+        *count > MOST_EMPTY_TOKENS
     }
 
     fn narrow(&mut self) {

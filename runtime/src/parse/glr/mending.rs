@@ -2,16 +2,15 @@
 //!
 //! The nodes that the script makes cost nothing, so versions compete just as on valid text.
 
-use treewright_tables::{Action, StateId};
+use treewright_tables::StateId;
 
 use super::super::log::{self, LogType};
-use super::super::session::Resume;
 use super::Engine;
 use super::graph::NONE;
 use super::limits::Retry;
 use super::raw::RawId;
 use super::versions::Status;
-use crate::language::{ERROR, ERROR_STATE, START_STATE};
+use crate::language::{ERROR, ERROR_STATE};
 use crate::lex::Token;
 use crate::repair::{EditKind, Origin, Remedy};
 
@@ -58,10 +57,7 @@ impl Engine<'_, '_, '_> {
     }
 
     fn origin(&mut self) -> Origin {
-        let (position, scanner, token) = match self.glr.origin {
-            Resume::Lex(position, scanner) => (position, scanner, None),
-            Resume::Token(token) => (token.lead, token.before, Some(token)),
-        };
+        let (position, scanner, token) = self.glr.origin.parts();
         let stack = &*self.run.stack;
         let mut frames = stack.frames.iter().skip(1);
         let outermost = frames.find(|frame| !self.grammar.is_list(frame.symbol));
@@ -151,8 +147,7 @@ impl Engine<'_, '_, '_> {
             self.run.log.say(LogType::Parse, || {
                 format!("delete {}", log::name(self.grammar, token.symbol))
             });
-            let actions = self.grammar.automaton.actions(START_STATE, token.symbol);
-            let is_extra = actions.last() == Some(Action::ShiftExtra);
+            let is_extra = self.grammar.is_extra_token(token.symbol);
             let raw = raws.token(self.grammar, token, is_extra);
             raws.children.push(raw);
         }

@@ -8,7 +8,7 @@
 mod actions;
 mod graph;
 mod hand_back;
-mod limits;
+pub(super) mod limits;
 mod mending;
 mod plain;
 mod raw;
@@ -17,6 +17,7 @@ mod replay;
 mod ties;
 mod versions;
 
+use std::collections::BTreeMap;
 use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
@@ -66,6 +67,8 @@ pub(super) struct Glr {
     /// The furthest offset that any version has reached.
     furthest: u32,
     rounds: u32,
+    /// How many have been taken at each offset, if this round is crowded.
+    empty_tokens: BTreeMap<u32, u32>,
     /// The token that the first version goes on with, if that is already known.
     given_token: Option<Token>,
     /// The last one lexed, which other versions may share.
@@ -104,10 +107,7 @@ impl Glr {
     }
 
     fn start(&mut self, run: &Run<'_, '_>, retry: Retry) {
-        let (position, scanner, token) = match self.origin {
-            Resume::Lex(position, scanner) => (position, scanner, None),
-            Resume::Token(token) => (token.lead, token.before, Some(token)),
-        };
+        let (position, scanner, token) = self.origin.parts();
         (self.graph.limits, self.graph.has_dropped, self.graph.work) = (retry.limits(), false, 0);
         self.versions.clear();
         self.versions.push(Version {
@@ -174,6 +174,9 @@ impl Glr {
 
 impl Engine<'_, '_, '_> {
     fn round(&mut self) -> Option<Outcome> {
+        if !self.glr.empty_tokens.is_empty() {
+            self.glr.empty_tokens.clear();
+        }
         let mut index = 0;
         while index < self.glr.versions.len() {
             self.catch_up(index);

@@ -17,7 +17,7 @@ use super::limits::Limits;
 use super::raw::{COST_OF_SKIPPED_NODE, Raw, RawId, Shape, cost_of_text};
 use super::versions::{Contest, Standing, Status};
 use crate::language::automaton::Actions;
-use crate::language::{END_OF_INPUT, ERROR, ERROR_STATE, Grammar, HIDDEN_ERROR, START_STATE};
+use crate::language::{END_OF_INPUT, ERROR, ERROR_STATE, Grammar, HIDDEN_ERROR};
 use crate::lex::Token;
 
 /// How many nodes recovery may give up in order to resume.
@@ -297,20 +297,21 @@ impl Engine<'_, '_, '_> {
     fn resume_at(&mut self, index: usize, depth: u32, state: StateId) -> bool {
         let first_new = self.glr.versions.len();
         let mut paths = std::mem::take(&mut self.glr.paths);
-        self.glr.graph.pop(
+        self.glr.graph.search(
             self.grammar,
             self.run.stack,
             self.glr.versions[index].head,
-            depth,
             &mut paths,
+            |vertex, reached| match reached == depth {
+                true if vertex.state == state => Course::Arrive,
+                true => Course::Stop,
+                false => Course::GoOn,
+            },
         );
         for path in paths
             .chunk_by(|a, b| a.base == b.base)
             .map(|rivals| &rivals[0])
         {
-            if self.glr.graph[path.base].state != state {
-                continue;
-            }
             self.touch(path.base);
             let (base, absorbed) = self.absorb_error(path.base);
             let children = &mut self.glr.graph.raws.children;
@@ -360,8 +361,7 @@ impl Engine<'_, '_, '_> {
         self.run.log.say(LogType::Parse, || {
             format!("skip {}", log::name(self.grammar, token.symbol))
         });
-        let actions = self.grammar.automaton.actions(START_STATE, token.symbol);
-        let is_extra = actions.last() == Some(Action::ShiftExtra);
+        let is_extra = self.grammar.is_extra_token(token.symbol);
         let super::Glr {
             graph,
             versions,

@@ -9,10 +9,11 @@ use super::{Event, NO_EVENT, Scout, Version};
 use crate::language::steps::Step;
 use crate::language::{ERROR, Grammar};
 use crate::lex::{Lexer, Stalls, Token, Way};
+use crate::parse::glr::limits::Limits;
 
 /// With no more versions than this during a round, the general engine drops none. What is left of
 /// them after it is checked by `prune`.
-const MOST_VERSIONS_IN_ROUND: usize = 10;
+const MOST_VERSIONS_IN_ROUND: usize = Limits::USUAL.versions_in_round;
 /// Bounds the work that is lost by giving up.
 const MOST_EVENTS: usize = 2048;
 

@@ -9,9 +9,10 @@ use std::cmp::Ordering;
 
 use super::foray::Foray;
 use super::{Event, Version};
+use crate::parse::glr::limits::Limits;
 
 /// The general engine keeps no more than this many versions after a round.
-const MOST_VERSIONS: usize = 6;
+const MOST_VERSIONS: usize = Limits::USUAL.versions;
 /// Versions that stay in one state for longer are better served by the engine's shared stack.
 const MOST_ROUNDS_IN_STEP: u32 = 10;
 

@@ -10,7 +10,7 @@ use treewright_tables::SymbolId;
 
 use super::super::lexicon;
 use super::layout::Indent;
-use super::stacks::{Landing, Stacks, Top};
+use super::stacks::{Reception, Stacks, Top};
 use crate::language::{END_OF_INPUT, Grammar};
 
 /// How many stacks one leg may look at.
@@ -73,14 +73,14 @@ impl Completion {
     fn expand(&mut self, grammar: &Grammar, stacks: &mut Stacks, index: usize, cost: u32) -> u32 {
         let top = self.visits[index].top;
         stacks.feed(grammar, top, END_OF_INPUT);
-        if (stacks.landings.iter()).any(|landing| matches!(landing, Landing::Accept)) {
+        if (stacks.receptions.iter()).any(|reception| matches!(reception, Reception::Accept)) {
             return 0;
         }
         let mut lowest = u32::MAX;
         for &token in &lexicon::outlook(grammar, stacks[top].state).tokens {
             stacks.feed(grammar, top, token);
-            for landing in 0..stacks.landings.len() {
-                let Landing::Shift(below, state) = stacks.landings[landing] else {
+            for reception in 0..stacks.receptions.len() {
+                let Reception::Shift(below, state) = stacks.receptions[reception] else {
                     continue;
                 };
                 let depth = stacks[below].depth;

@@ -5,7 +5,7 @@ use treewright_tables::{StateId, SymbolId};
 use super::super::lexicon::{self, Role};
 use super::history::Checkpoint;
 use super::runner::Runner;
-use super::stacks::Landing;
+use super::stacks::Reception;
 use crate::language::{END_OF_INPUT, Grammar};
 
 #[derive(Default)]
@@ -25,9 +25,9 @@ impl Expectation {
             let outlook = lexicon::outlook(grammar, runner.state(thread));
             for &token in outlook.tokens.iter().chain([&END_OF_INPUT]) {
                 runner.stacks.feed(grammar, thread.top, token);
-                if let Some(&landing) = runner.stacks.landings.first() {
+                if let Some(&reception) = runner.stacks.receptions.first() {
                     tokens.push(token);
-                    if let Landing::Shift(below, _) = landing {
+                    if let Reception::Shift(below, _) = reception {
                         shifts.push((token, runner.stacks[below].state));
                     }
                 }

@@ -90,11 +90,18 @@ pub(super) struct Finding {
 
 /// Memory that one search hands on to the next.
 #[derive(Default)]
-pub(super) struct Workspace {
+pub(crate) struct Workspace {
     stacks: Stacks,
     history: Vec<Checkpoint>,
     drafts: Drafts,
     race: Race,
+}
+
+impl Workspace {
+    /// Roughly how much memory it holds.
+    pub fn bytes(&self) -> usize {
+        self.stacks.bytes() + self.history.capacity() * size_of::<Checkpoint>()
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -6,7 +6,7 @@ use treewright_tables::StateId;
 use super::super::lexicon;
 use super::super::script::{Edit, EditKind, Script};
 use super::layout::{self, Indent, Offence};
-use super::stacks::{Landing, Stacks, Top};
+use super::stacks::{Reception, Stacks, Top};
 use crate::language::Grammar;
 use crate::lex::{Lexer, ScanState, StallGuard, Stalls, Token, TokenSource};
 
@@ -178,7 +178,7 @@ impl Runner<'_, '_> {
         if token.source == TokenSource::Keyword {
             (self.stacks).feed_to_dead_end(grammar, thread.top, token.symbol);
             let dead_end = self.stacks.dead_end;
-            if self.stacks.landings.is_empty()
+            if self.stacks.receptions.is_empty()
                 && (self.lexer).demote_keyword(&mut token, self.stacks[dead_end].state)
             {
                 self.stacks.feed(grammar, dead_end, token.symbol);
@@ -186,10 +186,10 @@ impl Runner<'_, '_> {
         } else {
             self.stacks.feed(grammar, thread.top, token.symbol);
         }
-        if self.stacks.landings.is_empty() {
+        if self.stacks.receptions.is_empty() {
             return;
         }
-        if is_real && !matches!(self.stacks.landings[0], Landing::Extra(_)) {
+        if is_real && !matches!(self.stacks.receptions[0], Reception::Extra(_)) {
             let cost = self.cost_of_lines(token.start, token.end);
             thread.score += cost;
             thread.bulk += if thread.passed > 1 && !thread.has_requoted {
@@ -220,12 +220,12 @@ impl Runner<'_, '_> {
             false => Last::Token,
         };
         let is_progress = is_real && token.end > self.error && token.end > token.start;
-        for index in 0..self.stacks.landings.len() {
+        for index in 0..self.stacks.receptions.len() {
             let mut next = thread;
-            match self.stacks.landings[index] {
-                Landing::Accept => next.position = u32::MAX,
-                Landing::Extra(top) => (next.top, next.last) = (top, Last::Extra),
-                Landing::Shift(below, state) => {
+            match self.stacks.receptions[index] {
+                Reception::Accept => next.position = u32::MAX,
+                Reception::Extra(top) => (next.top, next.last) = (top, Last::Extra),
+                Reception::Shift(below, state) => {
                     let stacks = &mut *self.stacks;
                     let indent = Indent::of(next.indent, column.is_some(), stacks[below].indent);
                     let pushed = stacks.push(below, state, indent);

@@ -22,7 +22,7 @@ pub(super) struct Entry {
 
 /// One way for a stack to take a token.
 #[derive(Clone, Copy)]
-pub(super) enum Landing {
+pub(super) enum Reception {
     /// It is shifted onto this stack, which is what the reductions left, into this state.
     Shift(Top, StateId),
     Extra(Top),
@@ -34,8 +34,8 @@ pub(super) struct Stacks {
     entries: Vec<Entry>,
     forks: Vec<Top>,
     /// What the last call of `feed` found.
-    pub landings: Vec<Landing>,
-    /// The last stack that had no action for that token, if there are no landings.
+    pub receptions: Vec<Reception>,
+    /// The last stack that had no action for that token, if there are no receptions.
     pub dead_end: Top,
     /// How much work the search has done, and may do.
     pub steps: u64,
@@ -52,6 +52,10 @@ impl std::ops::Index<Top> for Stacks {
 }
 
 impl Stacks {
+    pub fn bytes(&self) -> usize {
+        self.entries.capacity() * size_of::<Entry>()
+    }
+
     pub fn clear(&mut self) {
         self.entries.clear();
         self.entries.push(Entry {
@@ -124,11 +128,11 @@ impl Stacks {
         self.push(below, grammar.goto(self[below].state, symbol), indent)
     }
 
-    /// Finds the landings of a token.
+    /// Finds the receptions of a token.
     pub fn feed(&mut self, grammar: &Grammar, top: Top, token: SymbolId) {
         let before = self.entries.len();
         self.feed_to_dead_end(grammar, top, token);
-        if self.landings.is_empty() {
+        if self.receptions.is_empty() {
             self.entries.truncate(before);
         }
     }
@@ -136,7 +140,7 @@ impl Stacks {
     /// The same, and keeps the dead end.
     #[inline]
     pub fn feed_to_dead_end(&mut self, grammar: &Grammar, top: Top, token: SymbolId) {
-        self.landings.clear();
+        self.receptions.clear();
         self.dead_end = top;
         if token >= grammar.vocabulary.token_count {
             return;
@@ -152,9 +156,9 @@ impl Stacks {
                 self.steps += 1;
             }
             if step.is_shift() {
-                self.landings.push(Landing::Shift(top, step.target()));
+                self.receptions.push(Reception::Shift(top, step.target()));
             } else if step.is_shift_extra() {
-                self.landings.push(Landing::Extra(top));
+                self.receptions.push(Reception::Extra(top));
             } else if step.is_error() {
                 self.dead_end = top;
             } else if !self.is_spent() {
@@ -166,7 +170,7 @@ impl Stacks {
 
     fn fork(&mut self, grammar: &Grammar, top: Top, token: SymbolId) {
         /// Rules that can be empty may pile up for ever.
-        const MOST_LANDINGS: usize = 32;
+        const MOST_RECEPTIONS: usize = 32;
         self.steps += 2;
         for action in grammar.automaton.actions(self[top].state, token) {
             match action {
@@ -174,16 +178,16 @@ impl Stacks {
                     symbol,
                     child_count,
                     ..
-                } if self.forks.len() + self.landings.len() < MOST_LANDINGS => {
+                } if self.forks.len() + self.receptions.len() < MOST_RECEPTIONS => {
                     let top = self.reduce(grammar, top, (symbol, child_count.into()), usize::MAX);
                     self.forks.push(top);
                 }
                 Action::Shift {
                     state,
                     repetition: false,
-                } => self.landings.push(Landing::Shift(top, state)),
-                Action::ShiftExtra => self.landings.push(Landing::Extra(top)),
-                Action::Accept => self.landings.push(Landing::Accept),
+                } => self.receptions.push(Reception::Shift(top, state)),
+                Action::ShiftExtra => self.receptions.push(Reception::Extra(top)),
+                Action::Accept => self.receptions.push(Reception::Accept),
                 _ => {}
             }
         }
