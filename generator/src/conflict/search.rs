@@ -15,6 +15,8 @@ use crate::support::{HashMap, HashSet, Id, Interner, define_id};
 
 /// How many actions one search may try.
 const STEPS: usize = 40_000;
+/// How many items the estimates for one conflict may look at, for each of those steps.
+const ITEMS_PER_STEP: usize = 32;
 /// Past this many conflicts, they share the steps of so many.
 const FULLY_SEARCHED: usize = 64;
 
@@ -47,6 +49,7 @@ pub(super) struct Search<'a> {
     events: Vec<(Option<usize>, Event)>,
     steps_each: usize,
     steps_left: usize,
+    items_seen: usize,
 }
 
 impl<'a> Search<'a> {
@@ -59,6 +62,7 @@ impl<'a> Search<'a> {
             events: Vec::new(),
             steps_each: STEPS * FULLY_SEARCHED / conflict_count.max(FULLY_SEARCHED),
             steps_left: 0,
+            items_seen: 0,
         }
     }
 
@@ -91,6 +95,9 @@ impl<'a> Search<'a> {
             first.into_iter().map(|parsers| (0, parsers)).collect();
         loop {
             for (cost, parsers) in found.drain(..) {
+                if self.items_seen > ITEMS_PER_STEP * self.steps_each {
+                    return None;
+                }
                 let estimate = parsers
                     .iter()
                     .map(|parser| self.estimate(parser.stack))
@@ -200,6 +207,7 @@ impl<'a> Search<'a> {
                 best = best.min(cost.saturating_add(known));
             } else if seen.insert(current) {
                 for &id in self.automaton.kernel(self.stacks[current].1) {
+                    self.items_seen += 1;
                     let item = *self.automaton.item(id);
                     let cost = cost.saturating_add(self.texts.total(self.automaton.remaining(id)));
                     if item.accepts || self.pop(current, item.dot) == EMPTY {
