@@ -72,6 +72,12 @@ pub struct Imported {
 
 /// Imports one grammar: a Yacc file with its Lex file, a LALRPOP file or a Pegasus file.
 pub fn import(sources: &[Source], options: &Options) -> Result<Imported, ImportError> {
+    // Once here, so that no reader has to think of CRLF.
+    let with_line_feeds = |source: &Source| Source {
+        path: source.path.clone(),
+        text: source.text.replace("\r\n", "\n"),
+    };
+    let sources = &Vec::from_iter(sources.iter().map(with_line_feeds));
     let files = read::Files::sort(sources)?;
     let mut notes = Notes::default();
     let script = convert(&files, options, &mut notes).map_err(|fault| fault.locate(sources))?;

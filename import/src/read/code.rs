@@ -57,7 +57,7 @@ impl Code {
             Some('"') => loop {
                 match cursor.bump() {
                     Some('"') => break,
-                    Some('\\') => drop(cursor.eat("\r\n") || cursor.bump().is_some()),
+                    Some('\\') => drop(cursor.bump()),
                     Some(c) if c != '\n' || self == Self::Rust => {}
                     _ => return Err(start.fault("this string is never closed")),
                 }

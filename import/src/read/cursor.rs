@@ -87,7 +87,7 @@ impl<'a> Cursor<'a> {
     pub fn line(&mut self) -> &'a str {
         let line = self.take_while(|c| c != '\n');
         self.bump();
-        line.strip_suffix('\r').unwrap_or(line)
+        line
     }
 
     pub fn skip_blanks(&mut self) {

@@ -16,8 +16,7 @@ use crate::report::Fault;
 use crate::{IndexMap, IndexSet};
 
 static HELPER: LazyLock<Regex> = LazyLock::new(|| {
-    let helper =
-        r"(?m)^[ \t]*#[ \t]*define[ \t]+(\w+)((?:\\\r?\n|.)*)|\b(\w+)\s*\([^(){};]*\)\s*\{";
+    let helper = r"(?m)^[ \t]*#[ \t]*define[ \t]+(\w+)((?:\\\n|.)*)|\b(\w+)\s*\([^(){};]*\)\s*\{";
     Regex::new(helper).expect("the pattern is fixed")
 });
 static FIRST_CHARACTER: LazyLock<Regex> = LazyLock::new(|| {

@@ -173,10 +173,7 @@ impl<'a> Reader<'a, '_> {
                 cursor.skip_between("%{", "%}")?;
             } else if cursor.is_at("/*") {
                 Code::C.skip_comment(cursor)?;
-            } else if (is_indented && scopes.is_empty())
-                || cursor.is_at("\n")
-                || cursor.is_at("\r\n")
-            {
+            } else if (is_indented && scopes.is_empty()) || cursor.is_at("\n") {
                 cursor.line();
             } else if !scopes.is_empty() && cursor.eat("}") {
                 scopes.pop();

@@ -221,7 +221,7 @@ impl<'a> Parser<'a, '_> {
             && let Some(regex) = raw_string(&mut ahead)?
         {
             self.cursor = ahead;
-            return Ok(Some(Terminal::Regex(regex.replace("\r\n", "\n"))));
+            return Ok(Some(Terminal::Regex(regex.to_owned())));
         }
         (self
             .cursor
