@@ -55,12 +55,12 @@ pub(crate) fn run(language: &Language, mut script: Input, is_grammar: bool) {
     let Some(mut tree) = editor.parse(None) else {
         return;
     };
-    for _ in 0..MOST_EDITS {
+    for number in 1..=MOST_EDITS {
         if script.0.is_empty() {
             break;
         }
         let is_batched = editor.edit(&mut tree, Input(script.part()));
-        if !is_batched || script.0.is_empty() {
+        if !is_batched || script.0.is_empty() || number == MOST_EDITS {
             tree = editor.parse(Some(&tree)).unwrap_or(tree);
         }
     }

@@ -4,11 +4,17 @@
 //! symbols those were and which are to come, and they must have led to its state. So the rule's
 //! outline is run as a pattern against that, for all its alternatives at once.
 
+use std::cell::Cell;
+
 use crate::grammar::{Form, NodeId};
 use crate::lr::{Automaton, ItemId, Move, StateId, Undeclared};
 use crate::model::Model;
 use crate::prepare::{Kind, Sym};
 use crate::support::HashMap;
+
+/// How many symbols may be matched in all. Inlining can make millions of items, and those that come
+/// too late are only traced to their rule.
+const STEPS: usize = 5_000_000;
 
 /// The point after a symbol, where the parser stands in one item.
 #[derive(Clone, Copy)]
@@ -29,7 +35,7 @@ pub(super) struct Case<'a> {
 }
 
 pub(super) fn trace<'a>(model: &Model, automaton: &'a Automaton) -> Vec<Case<'a>> {
-    let mut known = HashMap::default();
+    let (mut known, steps) = (HashMap::default(), Cell::new(0));
     let case = |conflict: &'a Undeclared| {
         let state = conflict.states[0];
         let moves = automaton.moves(state, conflict.token);
@@ -41,7 +47,7 @@ pub(super) fn trace<'a>(model: &Model, automaton: &'a Automaton) -> Vec<Case<'a>
         };
         for &item in &conflict.contenders {
             let sites = known.entry((item, automaton.identity(state)));
-            let sites = &*sites.or_insert_with(|| sites_of(model, automaton, state, item));
+            let sites = &*sites.or_insert_with(|| sites_of(model, automaton, state, item, &steps));
             // Equal repetitions share a helper, but only those in the conflict's rules are meant.
             let is_meant = |site: &&Site| {
                 let rule = model
@@ -67,7 +73,13 @@ pub(super) fn trace<'a>(model: &Model, automaton: &'a Automaton) -> Vec<Case<'a>
     automaton.undeclared.iter().map(case).collect()
 }
 
-fn sites_of(model: &Model, automaton: &Automaton, state: StateId, id: ItemId) -> Vec<Site> {
+fn sites_of(
+    model: &Model,
+    automaton: &Automaton,
+    state: StateId,
+    id: ItemId,
+    steps: &Cell<usize>,
+) -> Vec<Site> {
     let (item, outline) = (automaton.item(id), model.outline());
     let matcher = Matcher {
         model,
@@ -75,6 +87,7 @@ fn sites_of(model: &Model, automaton: &Automaton, state: StateId, id: ItemId) ->
         state,
         dot: item.dot.into(),
         remaining: automaton.remaining(id).collect(),
+        steps,
     };
     let path = automaton.path(state);
     let start = Cursor {
@@ -116,6 +129,7 @@ struct Matcher<'a> {
     state: StateId,
     dot: usize,
     remaining: Vec<Sym>,
+    steps: &'a Cell<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -129,9 +143,10 @@ struct Cursor {
 impl Matcher<'_> {
     /// Where the cursors can be after `node`.
     fn run(&self, node: NodeId, mut cursors: Vec<Cursor>) -> Vec<Cursor> {
-        if cursors.is_empty() {
-            return cursors;
+        if cursors.is_empty() || self.steps.get() > STEPS {
+            return Vec::new();
         }
+        self.steps.update(|steps| steps + cursors.len());
         let outline = self.model.outline();
         let (form, children) = (outline[node].form, outline.children(node).iter());
         cursors = match (self.model.symbol_at(node), form) {

@@ -95,7 +95,7 @@ impl<'a> Search<'a> {
             first.into_iter().map(|parsers| (0, parsers)).collect();
         loop {
             for (cost, parsers) in found.drain(..) {
-                if self.items_seen > ITEMS_PER_STEP * self.steps_each {
+                if self.has_estimated_enough() {
                     return None;
                 }
                 let estimate = parsers
@@ -199,6 +199,9 @@ impl<'a> Search<'a> {
         if let Some(&known) = self.estimates.get(&stack) {
             return known;
         }
+        if self.has_estimated_enough() {
+            return 0;
+        }
         // An item of one symbol leaves a stack of the same depth, so those can lead in circles.
         let mut queue = BinaryHeap::from([Reverse((0, stack))]);
         let (mut best, mut seen) = (ENDLESS, HashSet::default());
@@ -225,6 +228,10 @@ impl<'a> Search<'a> {
         }
         self.estimates.insert(stack, best);
         best
+    }
+
+    fn has_estimated_enough(&self) -> bool {
+        self.items_seen > ITEMS_PER_STEP * self.steps_each
     }
 
     fn push(&mut self, stack: StackId, symbol: Sym) -> Option<StackId> {
