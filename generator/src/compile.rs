@@ -225,6 +225,14 @@ impl Merged {
         if syntax.has_rule_that_is_itself() {
             assemble::drop_self_reductions(&mut tables)?;
         }
+        // Whether the parser goes on making those for ever depends on how conflicts were settled.
+        let empty_parts = syntax.empty_parts();
+        if !empty_parts.is_empty() && tables.verify().is_err() {
+            let rules = empty_parts.iter().map(|&rule| syntax.origin(rule));
+            return Err(GrammarError::EndlessAtEof {
+                rules: rules.collect(),
+            });
+        }
         Ok(tables)
     }
 }

@@ -65,6 +65,12 @@ pub enum GrammarError {
     MisplacedEof { rule: String },
     #[error("a repetition in `{rule}` could match `eof()` for ever without consuming anything")]
     RepeatedEof { rule: String },
+    #[error(
+        "at the end of the text, the parser could make empty nodes of `{}` for ever; \
+         put `eof()` after something that consumes text",
+        rules.join("` or `")
+    )]
+    EndlessAtEof { rules: Vec<String> },
     #[error("entry {number} of `externals` is not a single name, string or pattern")]
     ExternalNotAToken { number: usize },
     #[error("`{rule}` is listed in `externals`, but its rule is not a token of its own")]
@@ -120,6 +126,7 @@ impl GrammarError {
             Self::Conflicts(conflicts) => return conflicts.rules(),
             Self::TooLarge { rule, .. } => rule.as_slice(),
             Self::RuleCycle { rules }
+            | Self::EndlessAtEof { rules }
             | Self::InlineCycle { rules }
             | Self::SupertypeCycle { rules }
             | Self::ExtraEndIsAmbiguous { rules } => rules,

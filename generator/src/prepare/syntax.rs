@@ -121,6 +121,18 @@ impl Syntax {
         })
     }
 
+    /// The rules that are part of some rule, and yet can be empty. Only `eof()` allows that.
+    pub fn empty_parts(&self) -> Vec<Sym> {
+        let productions = self.symbols.iter().flat_map(|info| &info.productions);
+        let is_part = |&rule: &Sym| {
+            let mut steps = productions.clone().flat_map(|it| &it.steps);
+            steps.any(|step| step.symbol == rule)
+        };
+        let is_empty = |&rule: &Sym| self[rule].productions.iter().any(|it| it.steps.is_empty());
+        let rules = (0..self.symbols.len()).map(Sym::new);
+        rules.filter(is_empty).filter(is_part).collect()
+    }
+
     /// The lookahead under which a non-terminal extra is finished.
     pub fn end_of_extra(&self) -> Sym {
         Sym(self.end.0 + 1)

@@ -73,6 +73,11 @@ const REJECTED: &[(&str, &str, &str)] = &[
     ),
     ("s: repeat(choice('a', eof()))", "RepeatedEof", "s"),
     (
+        "s: $.b, b: choice(seq($.b, $.b), eof(), 'x') | conflicts: [[$.b], [$.s, $.b]]",
+        "EndlessAtEof",
+        "b",
+    ),
+    (
         "s: repeat($.e), e: seq($.x, eof()) | externals: [$.x]",
         "RepeatedEof",
         "s",
