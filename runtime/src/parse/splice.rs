@@ -179,7 +179,10 @@ impl Splice {
     /// Whether the recording applies to a parser that is about to shift `token`.
     pub(super) fn fits(&self, stack: &Stack, token: &Token, lexer: &mut Lexer<'_>) -> bool {
         let opening = self.opening;
+        // The recording would depend on the empty tokens before it, as in `ending_here`.
+        let starts_empty = token.start == token.end && token.source != TokenSource::Scanner;
         opening.state == stack.top().state
+            && !starts_empty
             && (opening.first_symbol, opening.first_length)
                 == (token.symbol, token.end - token.start)
             && self.states()[0] == lexer.states.get(token.after)
