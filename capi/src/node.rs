@@ -76,10 +76,13 @@ impl TSNode {
 
     #[inline(always)]
     fn ask<T: Default>(&self, question: impl FnOnce(Node<'_>) -> T) -> T {
-        let answer = || guard(|| self.node().map(question).unwrap_or_default());
+        // Written out twice, since code that both arms share is inlined into neither.
         match self.tree() {
-            Some(tree) if !tree.held.is_edited() => answer(),
-            _ => out_of_line(answer),
+            Some(tree) if !tree.held.is_edited() => guard(|| match self.node() {
+                Some(node) => question(node),
+                None => T::default(),
+            }),
+            _ => out_of_line(|| guard(|| self.node().map(question).unwrap_or_default())),
         }
     }
 
