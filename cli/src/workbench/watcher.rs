@@ -9,7 +9,7 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher as _};
+use notify::{ErrorKind, Event, RecommendedWatcher, RecursiveMode, Watcher as _};
 
 /// Long enough for an editor to finish saving.
 const SETTLING_TIME: Duration = Duration::from_millis(60);
@@ -43,13 +43,15 @@ impl Watcher {
             let _ = self.system.unwatch(gone);
         }
         // The old ones too: a folder that was removed and made again has lost its watch.
+        let mut has_new = !folders.is_subset(&self.folders);
         for folder in &folders {
-            let outcome = self.system.watch(folder, RecursiveMode::NonRecursive);
-            if folder.read_dir().is_ok() {
-                outcome.with_context(|| format!("cannot watch {}", folder.display()))?;
+            match self.system.watch(folder, RecursiveMode::NonRecursive) {
+                Err(_) if folder.read_dir().is_err() => {}
+                // It has been made again just now.
+                Err(error) if is_absent(&error) => has_new = true,
+                outcome => outcome.with_context(|| format!("cannot watch {}", folder.display()))?,
             }
         }
-        let has_new = !folders.is_subset(&self.folders);
         self.folders = folders;
         if !has_new {
             self.wake_ups.recv().context("cannot watch files")?;
@@ -57,5 +59,12 @@ impl Watcher {
             let _ = self.wake_ups.try_recv();
         }
         Ok(())
+    }
+}
+
+fn is_absent(error: &notify::Error) -> bool {
+    match &error.kind {
+        ErrorKind::Io(error) => error.kind() == std::io::ErrorKind::NotFound,
+        kind => matches!(kind, ErrorKind::PathNotFound),
     }
 }
