@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 
 use treewright::Node;
-use treewright::raw::NodeHandle;
+use treewright::raw::{NodeHandle, kind_symbol};
 
 use crate::allocator::hand_over_text;
 use crate::language::LanguagePointer;
@@ -151,7 +151,7 @@ extern "C" fn ts_node_language(node: TSNode) -> LanguagePointer {
 
 #[unsafe(no_mangle)]
 extern "C" fn ts_node_type(node: TSNode) -> *const c_char {
-    node.symbol_name(|node| node.kind_id())
+    node.symbol_name(kind_symbol)
 }
 
 #[unsafe(no_mangle)]

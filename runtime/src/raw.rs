@@ -191,3 +191,10 @@ fn moved_into<'t>(block: &'t Block, place: Place<'_>) -> Place<'t> {
 pub fn is_same_language(first: &Language, second: &Language) -> bool {
     Arc::ptr_eq(&first.0, &second.0)
 }
+
+/// The symbol whose name is a node's [`kind`](Node::kind). Its [`kind_id`](Node::kind_id) can have
+/// another name, where the grammar always aliases a token with the same text.
+#[inline]
+pub fn kind_symbol(node: &Node<'_>) -> u16 {
+    node.facts().kind
+}

@@ -38,6 +38,15 @@ impl Actions<'_> {
     pub fn is_empty(&self) -> bool {
         self.own.is_empty() && self.compiled.is_empty()
     }
+
+    /// Where this cell of `state` shifts to, or 0. A shift comes last in its cell.
+    pub fn shift_target(self, state: StateId) -> StateId {
+        match self.last() {
+            Some(Action::Shift { state, .. }) => state,
+            Some(Action::ShiftExtra) => state,
+            _ => 0,
+        }
+    }
 }
 
 impl Iterator for Actions<'_> {
@@ -180,11 +189,7 @@ impl Automaton {
         if symbol >= self.token_count {
             return cell;
         }
-        match self.list(cell).last() {
-            Some(Action::Shift { state, .. }) => state,
-            Some(Action::ShiftExtra) => state,
-            _ => 0,
-        }
+        self.list(cell).shift_target(state)
     }
 
     /// Which of the scanner's tokens are valid. Other sets follow, as in a compiled parser, since some

@@ -3,7 +3,9 @@
 use std::any::Any;
 use std::sync::OnceLock;
 
-use treewright_tables::{Action, Dfa, FieldId, Production, ProductionId, SymbolId, Vocabulary};
+use treewright_tables::{
+    Action, Dfa, FieldId, Production, ProductionId, Symbol, SymbolId, Vocabulary,
+};
 
 use super::abi::ExternalScanner;
 use super::automaton::{Automaton, Table};
@@ -59,7 +61,11 @@ pub(crate) struct Grammar {
 }
 
 impl Grammar {
-    pub fn new(abi_version: u32, vocabulary: Vocabulary, table: Table) -> Self {
+    pub fn new(abi_version: u32, mut vocabulary: Vocabulary, table: Table) -> Self {
+        // In a compiled parser a name is a C string, and tables give the same kinds.
+        for Symbol { name, .. } in &mut vocabulary.symbols {
+            name.truncate(name.find('\0').unwrap_or(name.len()));
+        }
         let errors = [
             Kind {
                 public: HIDDEN_ERROR,

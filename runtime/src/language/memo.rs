@@ -2,7 +2,7 @@
 //!
 //! A dense parse table answers in one read, but takes megabytes, of which a parse touches a few
 //! thousand cells. This is that table wrapped around a small array and filled on demand. A cell holds
-//! its key beside its value. Loading a language therefore costs nothing, and threads share the cache
+//! its key beside its value. Loading a language therefore reads no table, and threads share the cache
 //! without locks, because any cell that has the right key is right.
 
 use std::sync::atomic::AtomicU64;

@@ -16,7 +16,6 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::num::NonZeroU16;
 use std::ops::Deref;
-use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, MutexGuard};
 
 use tree_sitter_language::LanguageFn;
@@ -170,7 +169,7 @@ impl Language {
     /// Makes parsers on different threads take turns with this language, its clones, and any other that has
     /// this setting and the same external scanner. That is for a scanner which keeps state in global variables.
     pub fn set_parses_one_at_a_time(&self, takes_turns: bool) {
-        self.0.turns.are_taken.store(takes_turns, Relaxed);
+        self.0.turns.set(takes_turns);
     }
 
     /// Waits until this thread may run the scanner.

@@ -2,8 +2,8 @@
 
 use treewright_tables::{Action, ProductionId, StateId, SymbolId};
 
-use super::Grammar;
 use super::memo::KEY_BITS;
+use super::{END_OF_INPUT, Grammar, START_STATE};
 use crate::lex::Way;
 
 /// ```text
@@ -143,6 +143,16 @@ impl Grammar {
         self.step(state, symbol).target()
     }
 
+    /// The state that `state` can shift a token to, whatever else it can do with it, or 0.
+    #[inline]
+    pub fn shift_target(&self, state: StateId, token: SymbolId) -> StateId {
+        match self.step(state, token) {
+            step if step.is_shift() || step.is_shift_extra() => step.target(),
+            step if step.is_reduce() => 0,
+            _ => (self.automaton.actions(state, token)).shift_target(state),
+        }
+    }
+
     /// The step that makes `symbol` out of children, whose number it leaves open.
     pub fn reduction(&self, symbol: SymbolId, production: ProductionId) -> Step {
         let kind = self.kind(symbol);
@@ -156,12 +166,21 @@ impl Grammar {
         )
     }
 
+    /// Whether a production gives aliases or fields to the root's children. Which children get them is
+    /// known only once the text is accepted, so the general engine makes such a reduction.
+    fn labels_the_root(&self, symbol: SymbolId, production: ProductionId) -> bool {
+        let after = self.automaton.next_state(START_STATE, symbol);
+        !self.labels(production).is_empty()
+            && (self.automaton.actions(after, END_OF_INPUT)).any(|it| it == Action::Accept)
+    }
+
     fn work_out(&self, state: StateId, symbol: SymbolId) -> Step {
         let cell = self.automaton.lookup(state, symbol);
         if symbol >= self.vocabulary.token_count {
             return Step(u64::from(cell) << 32);
         }
         let visible = u64::from(self.kind(symbol).visible) * Step::VISIBLE;
+        let is_at_end = symbol == END_OF_INPUT;
         let leading_to = |state: StateId| {
             let Way {
                 lex_state,
@@ -190,7 +209,7 @@ impl Grammar {
                     dynamic_precedence,
                 }),
                 None,
-            ) => {
+            ) if !(is_at_end && self.labels_the_root(symbol, production)) => {
                 self.reduction(symbol, production).0
                     | (u64::from(dynamic_precedence != 0) * Step::PRECEDENCE)
                     | u64::from(count) << 24

@@ -14,14 +14,22 @@ static LOCKS: Mutex<BTreeMap<usize, Weak<Mutex<()>>>> = Mutex::new(BTreeMap::new
 
 #[derive(Default)]
 pub(crate) struct Turns {
-    pub are_taken: AtomicBool,
+    are_taken: AtomicBool,
     lock: OnceLock<Arc<Mutex<()>>>,
 }
 
 impl Turns {
+    pub fn set(&self, are_taken: bool) {
+        self.are_taken.store(are_taken, Relaxed);
+    }
+
+    pub fn are_taken(&self) -> bool {
+        self.are_taken.load(Relaxed)
+    }
+
     /// Waits until this thread may run the scanner.
     pub fn take(&self, scanner: Option<ExternalScanner>) -> Option<MutexGuard<'_, ()>> {
-        let scanner = scanner.filter(|_| self.are_taken.load(Relaxed))?;
+        let scanner = scanner.filter(|_| self.are_taken())?;
         let lock = self.lock.get_or_init(|| lock_for(scanner.scan as usize));
         Some(lock.lock().unwrap_or_else(PoisonError::into_inner))
     }

@@ -167,7 +167,7 @@ impl Lexer<'_> {
     }
 
     #[cold]
-    fn note(&mut self, position: u32) {
+    pub(super) fn note(&mut self, position: u32) {
         let reach = std::mem::take(&mut self.furthest);
         self.notes.add(
             position,

@@ -5,7 +5,7 @@ use treewright_tables::{LexStateId, SymbolId};
 use super::dead_ends::{DeadEnds, INTERVAL};
 use super::keywords::WordKey;
 use super::table::{Begun, Match};
-use super::{Lexer, Recognisers, Stalls, Token, TokenSource};
+use super::{Lexer, Recognisers, Stalls, Token, TokenSource, USUAL_LOOKAHEAD};
 use crate::language::END_OF_INPUT;
 use crate::language::abi::LexFn;
 
@@ -95,8 +95,13 @@ impl Lexer<'_> {
             .and_then(|key| self.keywords.get(key))
             .unwrap_or_else(|| {
                 let keyword = self.read_keyword(token.start, token.end);
-                key.into_iter()
-                    .for_each(|key| self.keywords.set(key, keyword));
+                let stop = self.reader.position;
+                if let Some(key) = key.filter(|_| stop <= token.end) {
+                    self.keywords.set(key, keyword, stop == token.end);
+                } else if stop > token.end + USUAL_LOOKAHEAD {
+                    self.furthest = self.furthest.max(stop);
+                    self.note(token.start);
+                }
                 keyword
             });
         if let Some(keyword) = keyword

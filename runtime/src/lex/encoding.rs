@@ -43,6 +43,22 @@ impl Encoding<'_> {
         }
     }
 
+    /// Whether more bytes could make a difference to the first character of `bytes`.
+    #[inline]
+    pub(crate) fn may_be_cut(self, bytes: &[u8]) -> bool {
+        let is_high_surrogate =
+            |high_byte| bytes.get(high_byte).is_some_and(|it| it & 0xFC == 0xD8);
+        bytes.len() < Self::MAX_WIDTH as usize
+            && match self {
+                _ if bytes.is_empty() => true,
+                Self::Utf8 => str::from_utf8(bytes)
+                    .is_err_and(|error| error.valid_up_to() == 0 && error.error_len().is_none()),
+                Self::Utf16Le => bytes.len() < 2 || is_high_surrogate(1),
+                Self::Utf16Be => bytes.len() < 2 || is_high_surrogate(0),
+                Self::Custom(_) => self.decode(bytes).0 == UNDECODABLE,
+            }
+    }
+
     /// How many bytes at the start of `bytes` belong to a character that began before them. For a
     /// custom encoding there is no telling.
     pub(crate) fn rest_of_character(self, bytes: &[u8]) -> usize {

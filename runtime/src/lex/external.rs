@@ -58,10 +58,12 @@ impl Lexer<'_> {
         let (start, end) = self.reader.finish();
         let is_unchanged = bytes.len() == saved.len() && (bytes.is_empty() || bytes == saved);
         if end <= at || (start == end && end <= self.reader.first_included(at)) {
-            let step = self.grammar.step(token.state, symbol);
-            let stays = step.is_shift_extra() || (step.is_shift() && step.target() == token.state);
-            let is_idle = stalls != Stalls::Allowed || stays || token.state == ERROR_STATE;
-            if stalls == Stalls::Refused || (is_unchanged && is_idle) {
+            let is_idle = || {
+                stalls != Stalls::Allowed
+                    || token.state == ERROR_STATE
+                    || self.grammar.shift_target(token.state, symbol) == token.state
+            };
+            if stalls == Stalls::Refused || (is_unchanged && is_idle()) {
                 return false;
             }
         }

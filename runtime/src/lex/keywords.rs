@@ -8,21 +8,23 @@ use super::table::ascii_members;
 
 /// For each byte, the lengths of the keywords that start with it and of those that end with it.
 pub(crate) struct KeywordFilter {
-    by_first: [u32; 128],
+    /// Bit 0 lets every word with that first byte through.
+    by_first: [u32; 256],
     by_last: [u32; 128],
 }
 
 impl KeywordFilter {
     pub fn new(dfa: &Dfa) -> Self {
         let mut filter = Self {
-            by_first: [0; 128],
+            // A character beyond ASCII may be padding that the keyword lexer skips.
+            by_first: std::array::from_fn(|byte| (byte >= 128).into()),
             by_last: [0; 128],
         };
         if dfa.states.is_empty() {
             return filter;
         }
         let classes = ascii_members(dfa);
-        let note = |lengths: &mut [u32; 128], mut bytes: u128, mask: u32| {
+        let note = |lengths: &mut [u32], mut bytes: u128, mask: u32| {
             while bytes != 0 {
                 lengths[bytes.trailing_zeros() as usize] |= mask;
                 bytes &= bytes - 1;
@@ -58,7 +60,7 @@ impl KeywordFilter {
                     .any(|c| (edge.first_class..=edge.last_class).contains(c))
         };
         if dfa.edges.iter().any(is_beyond_ascii) {
-            filter.by_first = [1; 128];
+            filter.by_first = [1; 256];
         }
         filter
     }
@@ -68,42 +70,65 @@ impl KeywordFilter {
         let (Some(&first), Some(&last)) = (word.first(), word.last()) else {
             return true;
         };
-        // A byte beyond ASCII is taken for another, which at worst lets the word through.
-        let by_first = self.by_first[usize::from(first & 0x7F)];
+        let by_first = self.by_first[usize::from(first)];
+        // A last byte beyond ASCII is taken for another, which at worst lets the word through.
         let lengths = by_first & self.by_last[usize::from(last & 0x7F)];
         word.len() >= u32::BITS as usize || (lengths >> word.len() | by_first) & 1 != 0
     }
 }
 
 /// What the keyword lexer made of the short words that it was last asked about.
+///
+/// A keyword can be a pattern that goes on where the word token stops, and then the word is no keyword.
+/// So unless the keyword lexer stopped inside the word, an answer holds only before the same character.
 pub(crate) struct KeywordCache {
+    entries: Box<[Entry; Self::ENTRIES]>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Entry {
     /// A word's bytes, padded with zeros, then its length, then its keyword or 0.
-    entries: Box<[u128; Self::ENTRIES]>,
+    answer: u128,
+    /// A bit for each [`WordKey::follower`] that the answer holds for.
+    followers: [u64; 2],
 }
 
 /// A word as the cache looks it up.
 #[derive(Clone, Copy)]
-pub(super) struct WordKey(u128);
+pub(super) struct WordKey {
+    word: u128,
+    /// The byte after it, or [`Self::OTHER`].
+    follower: u8,
+}
 
 impl WordKey {
     const LONGEST: usize = 13;
+    /// Stands for this byte and all above it.
+    const OTHER: u8 = 127;
 
     /// The key for the word that takes up the first `length` bytes of `text`.
     #[inline]
     pub fn new(text: &[u8], length: usize) -> Option<Self> {
-        let bytes = u128::from_le_bytes(
-            *text
-                .first_chunk()
-                .filter(|_| (1..=Self::LONGEST).contains(&length))?,
-        );
-        Some(Self(
-            bytes & ((1 << (8 * length)) - 1) | (length as u128) << (8 * Self::LONGEST),
-        ))
+        let bytes: &[u8; 16] = text
+            .first_chunk()
+            .filter(|_| (1..=Self::LONGEST).contains(&length))?;
+        let word = u128::from_le_bytes(*bytes) & ((1 << (8 * length)) - 1);
+        Some(Self {
+            word: word | (length as u128) << (8 * Self::LONGEST),
+            follower: bytes[length].min(Self::OTHER),
+        })
+    }
+
+    /// Where its follower is in [`Entry::followers`].
+    #[inline]
+    fn bit(self) -> (usize, u64) {
+        (usize::from(self.follower / 64), 1 << (self.follower % 64))
     }
 
     #[inline]
     fn slot(self) -> usize {
-        let mixed = (self.0 as u64 ^ (self.0 >> 64) as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        let mixed =
+            (self.word as u64 ^ (self.word >> 64) as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
         (mixed >> (u64::BITS - KeywordCache::ENTRIES.ilog2())) as usize
     }
 }
@@ -111,7 +136,7 @@ impl WordKey {
 impl Default for KeywordCache {
     fn default() -> Self {
         Self {
-            entries: Box::new([0; Self::ENTRIES]),
+            entries: Box::new([Entry::default(); Self::ENTRIES]),
         }
     }
 }
@@ -121,19 +146,33 @@ impl KeywordCache {
     const KEY_BITS: u32 = 112;
 
     pub fn clear(&mut self) {
-        self.entries.fill(0);
+        self.entries.fill(Entry::default());
     }
 
     /// `Some(None)` for a word that is known to be no keyword.
     #[inline]
-    pub(super) fn get(&self, word: WordKey) -> Option<Option<SymbolId>> {
-        let entry = self.entries[word.slot()];
-        let keyword = (entry >> Self::KEY_BITS) as SymbolId;
-        (entry << (u128::BITS - Self::KEY_BITS) == word.0 << (u128::BITS - Self::KEY_BITS))
-            .then_some(Some(keyword).filter(|&keyword| keyword != 0))
+    pub(super) fn get(&self, key: WordKey) -> Option<Option<SymbolId>> {
+        let (Entry { answer, followers }, (half, bit)) = (&self.entries[key.slot()], key.bit());
+        let keyword = (answer >> Self::KEY_BITS) as SymbolId;
+        let is_same = (answer ^ key.word) << (u128::BITS - Self::KEY_BITS) == 0;
+        (is_same && followers[half] & bit != 0).then_some(Some(keyword).filter(|&it| it != 0))
     }
 
-    pub(super) fn set(&mut self, word: WordKey, keyword: Option<SymbolId>) {
-        self.entries[word.slot()] = word.0 | u128::from(keyword.unwrap_or(0)) << Self::KEY_BITS;
+    /// Notes an answer for which the keyword lexer looked at the word, and with `saw_follower` at one
+    /// more character.
+    pub(super) fn set(&mut self, key: WordKey, keyword: Option<SymbolId>, saw_follower: bool) {
+        let answer = key.word | u128::from(keyword.unwrap_or(0)) << Self::KEY_BITS;
+        let (entry, (half, bit)) = (&mut self.entries[key.slot()], key.bit());
+        if entry.answer != answer {
+            *entry = Entry {
+                answer,
+                ..Entry::default()
+            };
+        }
+        if !saw_follower {
+            entry.followers = [u64::MAX; 2];
+        } else if key.follower != WordKey::OTHER {
+            entry.followers[half] |= bit;
+        }
     }
 }

@@ -10,6 +10,7 @@ mod keywords;
 mod probe;
 mod reader;
 mod scanner;
+mod scanner_log;
 mod source;
 mod table;
 mod token;
@@ -89,7 +90,7 @@ pub(crate) struct Lexer<'a> {
     recognisers: &'a Recognisers,
     /// The same, if they are tables.
     tables: Option<&'a TableLexers>,
-    scanner: Option<&'a mut Scanner>,
+    pub scanner: Option<&'a mut Scanner>,
     pub states: &'a mut ScanStates,
     pub notes: &'a mut Notes,
     dead_ends: &'a mut DeadEnds,
@@ -136,20 +137,25 @@ impl<'a> Lexer<'a> {
     /// Whether a version that is about to lex may take a token that another one lexed instead.
     #[inline]
     pub fn can_share(&self, token: &Token, state: StateId, lead: u32, before: ScanState) -> bool {
-        if token.lead != lead || !self.states.are_equal(token.before, before) {
+        // Another version may have a use for the keyword that a demoted token was.
+        if token.lead != lead
+            || token.source == TokenSource::Demoted
+            || !self.states.are_equal(token.before, before)
+        {
             return false;
         }
         let automaton = &self.grammar.automaton;
         let (theirs, ours) = (automaton.mode(token.state), automaton.mode(state));
-        let actions = automaton.actions(state, token.symbol);
-        let is_word = token.symbol == self.word;
-        if theirs == ours && !actions.is_empty() && (!is_word || token.state == state) {
+        // Without a word token, Tree-sitter is as careful with the end of input, and so scans again.
+        let is_word = token.symbol == self.grammar.vocabulary.word_token.unwrap_or(END_OF_INPUT);
+        let has_actions = || !self.grammar.step(state, token.symbol).is_error();
+        if theirs == ours && (!is_word || token.state == state) && has_actions() {
             return true;
         }
         (token.end > token.start || token.symbol == END_OF_INPUT)
-            && actions.reusable
             && ours.external_set == 0
             && (!is_word || theirs.reserved_set == ours.reserved_set)
+            && automaton.actions(state, token.symbol).reusable
     }
 
     /// Turns a keyword that `state` has no action for back into a word, if that helps.
@@ -167,7 +173,7 @@ impl<'a> Lexer<'a> {
     pub fn as_word(&self, keyword: Token) -> Token {
         Token {
             symbol: self.word,
-            source: TokenSource::Lexer,
+            source: TokenSource::Demoted,
             ..keyword
         }
     }

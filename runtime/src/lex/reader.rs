@@ -7,9 +7,8 @@
 //! The window is a raw pointer, since it points into a buffer that the reader owns. Asking the source
 //! for a slice each time took 4% more instructions for a parse, over nine languages, and 1% to 2% more time.
 
-use std::ffi::c_char;
-
 use super::encoding::Encoding;
+use super::scanner_log;
 use super::source::{LEAST_WINDOW, Source};
 use super::table::OPENING_BYTES;
 use crate::language::abi::RawLexer;
@@ -43,6 +42,8 @@ pub(crate) struct Reader<'a> {
     /// The last column worked out: its line's start, its offset, and the column.
     known_column: (u32, u32, u32),
     source: Source<'a>,
+    /// What a scanner has logged, and the logger has yet to hear.
+    pub messages: Vec<String>,
 }
 
 impl<'a> Reader<'a> {
@@ -56,7 +57,7 @@ impl<'a> Reader<'a> {
                 get_column,
                 is_at_included_range_start,
                 eof,
-                log,
+                log: scanner_log::ignore,
             },
             position: 0,
             width: 0,
@@ -71,7 +72,13 @@ impl<'a> Reader<'a> {
             column_used: false,
             known_column: (0, 0, 0),
             source,
+            messages: Vec::new(),
         }
+    }
+
+    /// Has what a scanner logs added to [`Self::messages`].
+    pub fn keep_messages(&mut self) {
+        self.raw.log = scanner_log::keep;
     }
 
     pub fn source(&self) -> &Source<'a> {
@@ -351,5 +358,3 @@ unsafe extern "C-unwind" fn eof(raw: *const RawLexer) -> bool {
     // SAFETY: see above.
     unsafe { &*raw.cast::<Reader<'_>>() }.is_at_end()
 }
-
-extern "C-unwind" fn log(_: *const RawLexer, _: *const c_char) {}

@@ -73,9 +73,15 @@ impl ScanStates {
 }
 
 /// A scanner with its live state, for the length of one parse.
+///
+/// Many scanners do not save all of that state, or do not clear it when they are given no bytes. Such
+/// a scanner's tokens depend on every call before, so the parser never takes a live state back in the
+/// text. It keeps the tokens that it has looked ahead at, and otherwise starts with a new state.
 pub(crate) struct Scanner {
     functions: ExternalScanner,
     payload: *mut c_void,
+    /// The state to return to if a trial fails, or null.
+    before_trial: *mut c_void,
     /// Twice the promised size, since some published scanners overrun it by a few bytes.
     buffer: Box<[u8; 2 * STATE_CAPACITY]>,
 }
@@ -94,7 +100,52 @@ impl Scanner {
         Self {
             functions,
             payload,
+            before_trial: std::ptr::null_mut(),
             buffer: Box::new([0; 2 * STATE_CAPACITY]),
+        }
+    }
+
+    /// Replaces the live state by a new one.
+    pub fn renew(&mut self) {
+        self.destroy();
+        self.create();
+    }
+
+    /// Sets the live state aside for the length of a trial, which gets a new one.
+    pub fn begin_trial(&mut self) {
+        if !self.payload.is_null() {
+            self.before_trial = self.payload;
+            self.create();
+        }
+    }
+
+    /// Ends any trial, and goes on with its state or with the one from before.
+    pub fn end_trial(&mut self, is_kept: bool) {
+        let before = std::mem::take(&mut self.before_trial);
+        if !before.is_null() {
+            let unwanted = match is_kept {
+                true => before,
+                false => std::mem::replace(&mut self.payload, before),
+            };
+            self.free(unwanted);
+        }
+    }
+
+    fn create(&mut self) {
+        // SAFETY: the functions are callable, as `new` was promised.
+        self.payload = unsafe { (self.functions.create)() };
+    }
+
+    fn destroy(&mut self) {
+        self.end_trial(false);
+        let payload = std::mem::take(&mut self.payload);
+        self.free(payload);
+    }
+
+    fn free(&self, payload: *mut c_void) {
+        if !payload.is_null() {
+            // SAFETY: each caller has just taken the payload, which came from `create`, out of its field.
+            unsafe { (self.functions.destroy)(payload) };
         }
     }
 
@@ -129,9 +180,6 @@ impl Scanner {
 
 impl Drop for Scanner {
     fn drop(&mut self) {
-        if !self.payload.is_null() {
-            // SAFETY: the payload came from `create`, and is not used again.
-            unsafe { (self.functions.destroy)(self.payload) };
-        }
+        self.destroy();
     }
 }

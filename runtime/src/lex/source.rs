@@ -5,7 +5,7 @@
 //! gathered into one buffer at the same time, which lets the same lexer run over both kinds.
 
 use super::byte_set::line_feeds;
-use super::encoding::{Encoding, UNDECODABLE};
+use super::encoding::Encoding;
 use crate::lines::LineTable;
 use crate::position::{Extent, Point, Position, Span};
 
@@ -120,7 +120,8 @@ impl<'a> Source<'a> {
     /// offset of the bytes at hand, those bytes, and how far they have been surveyed.
     pub fn window(&mut self, at: u32, range_end: u32) -> (u32, &[u8], u32) {
         self.survey_to(at.saturating_add(LEAST_WINDOW).min(range_end));
-        while self.held(at).len() < Encoding::MAX_WIDTH as usize && self.read_piece(at) {}
+        // Reading on after a whole character could ask for a place outside the range, whose point is unknown.
+        while self.encoding.may_be_cut(self.held(at)) && self.read_piece(at) {}
         match self.text {
             Text::Whole(bytes) => (0, &bytes[..self.end as usize], self.survey.done),
             Text::Pieces(_) => (self.survey.base, &self.survey.buffer, self.survey.done),
@@ -239,11 +240,10 @@ impl<'a> Source<'a> {
         }
         let mut at = 0;
         while at < length {
-            let (character, width) = self.encoding.decode(&bytes[at..]);
-            let may_be_cut = bytes.len() - at < Encoding::MAX_WIDTH as usize && !is_last_piece;
-            if character == UNDECODABLE && may_be_cut {
+            if !is_last_piece && self.encoding.may_be_cut(&bytes[at..]) {
                 break;
             }
+            let (character, width) = self.encoding.decode(&bytes[at..]);
             at += width as usize;
             if character == i32::from(b'\n') && at <= most as usize {
                 table.starts.push(from + at as u32);

@@ -29,6 +29,8 @@ pub(crate) enum TokenSource {
     Lexer,
     /// It was lexed as the word token, which it may turn back into.
     Keyword,
+    /// It was lexed as a keyword, and has turned back into the word token.
+    Demoted,
     Scanner,
     /// Nothing matched. This is the character at which the first attempt stopped.
     Unrecognised(i32),

@@ -18,8 +18,10 @@ impl Lexer<'_> {
                 || lexer.read(token, mode.lex_state, at, stalls)
         };
         let lead = token.lead;
-        if self.scan(&mut token, mode.external_set, lead, stalls)
-            || self.recognise(&mut token, mode.lex_state, stalls)
+        // In the error state, that is the very attempt that has just failed.
+        if token.state != ERROR_STATE
+            && (self.scan(&mut token, mode.external_set, lead, stalls)
+                || self.recognise(&mut token, mode.lex_state, stalls))
         {
             return token;
         }

@@ -97,7 +97,7 @@ fn take_steps<const LOG: bool>(
         }
         let next = lexer.advance(&mut token, state, way);
         if LOG {
-            log.token(grammar, &token);
+            log.token(lexer, &token);
         }
         match next {
             Some(next) => symbol = next,
@@ -145,15 +145,9 @@ impl Run<'_, '_> {
 
     /// Gets past a fork if scouting ahead decides it.
     fn take_fork(&mut self, token: &mut Token) -> Result<(), Exit> {
-        let is_allowed = self.zones.is_empty();
-        let limit = self.mender.script.next_zone(token.start);
-        match is_allowed
-            .then(|| {
-                self.scout
-                    .decide(self.stack, self.lexer, self.log, token, limit)
-            })
-            .flatten()
-        {
+        let limit =
+            (self.zones.next_start(token.start)).min(self.mender.script.next_zone(token.start));
+        match (self.scout).decide(self.stack, self.lexer, self.log, token, limit) {
             Some(next) => *token = next,
             None => return Err(Exit::Fork(Resume::Token(*token))),
         }
@@ -171,7 +165,7 @@ impl Run<'_, '_> {
             token.after,
             Stalls::Allowed,
         );
-        self.log.token(self.lexer.grammar, token);
+        self.log.token(self.lexer, token);
         self.check_odd_token(token)
     }
 

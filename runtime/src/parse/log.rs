@@ -3,14 +3,14 @@
 use treewright_tables::{StateId, SymbolId};
 
 use crate::language::Grammar;
-use crate::lex::Token;
+use crate::lex::{Lexer, Token};
 
 /// Which part of the parser a log message comes from.
 #[derive(Debug, PartialEq, Eq)]
 pub enum LogType {
     /// Shifts, reductions, forks, error recovery and reuse.
     Parse,
-    /// Tokens.
+    /// Tokens, and what the external scanner logs.
     Lex,
 }
 
@@ -24,15 +24,26 @@ pub(super) struct Log(pub Option<Logger>);
 unsafe impl Sync for Log {}
 
 impl Log {
-    #[inline]
+    #[inline(always)]
     pub fn say(&mut self, source: LogType, message: impl FnOnce() -> String) {
         if let Some(logger) = &mut self.0 {
+            std::hint::cold_path();
             logger(source, &message());
         }
     }
 
     #[inline]
-    pub fn token(&mut self, grammar: &Grammar, token: &Token) {
+    pub fn token(&mut self, lexer: &mut Lexer<'_>, token: &Token) {
+        if self.0.is_some() {
+            self.describe_token(lexer, token);
+        }
+    }
+
+    #[cold]
+    fn describe_token(&mut self, lexer: &mut Lexer<'_>, token: &Token) {
+        for message in lexer.reader.messages.drain(..) {
+            self.say(LogType::Lex, || message);
+        }
         let Token {
             symbol,
             start,
@@ -43,7 +54,7 @@ impl Log {
         self.say(LogType::Lex, || {
             format!(
                 "token {} at bytes {start}..{end} in state {state}",
-                name(grammar, symbol)
+                name(lexer.grammar, symbol)
             )
         });
     }

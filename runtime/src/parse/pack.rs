@@ -325,10 +325,12 @@ impl Stack {
         if lexer.grammar.kind(top.symbol).visible {
             self.log.remove(top.last as usize - 1);
         }
-        let is_childless = top.flags & Frame::CHILDLESS != 0 && top.first_symbol == top.symbol;
-        let start = self
-            .leading_extra
-            .unwrap_or(if is_childless { end.start } else { top.start });
+        // A rule that is also an extra can leave a frame below the root's, which joins its children too.
+        let first = self.frames[self.top_slot().min(1)];
+        let is_childless = first.flags & Frame::CHILDLESS != 0 && first.first_symbol == top.symbol;
+        let start =
+            self.leading_extra
+                .unwrap_or(if is_childless { end.start } else { first.start });
         let facts = Facts::branch(top.symbol, self.log.len() as u32)
             .with_error(top.symbol == crate::language::ERROR || has_error(&self.log));
         self.log.push(Draft {

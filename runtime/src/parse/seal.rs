@@ -179,6 +179,11 @@ struct BlockLines<'a, 'b> {
 impl<'a, 'b> BlockLines<'a, 'b> {
     fn new(source: &'a Source<'b>, origin: Position, table: &'a mut LineTable) -> Self {
         table.clear();
+        // The root block starts at the point (0, 0), even if an included range gives byte 0 another.
+        if origin.byte == 0 && source.point(0) != origin.point {
+            let point = source.point(0);
+            table.anchor(Position { byte: 0, point });
+        }
         Self {
             source,
             origin,

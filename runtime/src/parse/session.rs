@@ -23,6 +23,10 @@ use crate::tree::Tree;
 /// A parser keeps working memory of about this size for the next parse, and no more.
 const KEPT_BYTES: usize = 16 << 20;
 
+/// A call parses this many bytes before it can be cancelled, so that a caller who is always out of
+/// time still gets on, and has a tree at once for a tiny text.
+const LEAST_PROGRESS: u32 = 64;
+
 /// Where an engine takes over, with the stack as it is.
 #[derive(Clone, Copy)]
 pub(super) enum Resume {
@@ -55,7 +59,8 @@ enum Phase {
 /// Stretches of text that only the general engine may parse.
 ///
 /// The flat stack forgets hidden nodes. Very rarely, two ambiguous readings tie on everything but
-/// the shape of such a node, or a reading has a zero-width one twice. The parse then starts again, with a zone around that node.
+/// the shape of such a node, or a reading has a zero-width one twice. The parse then starts again,
+/// with a zone around that node.
 #[derive(Default)]
 pub(super) struct Zones(Vec<Range<u32>>);
 
@@ -67,10 +72,6 @@ impl Zones {
     pub fn next_start(&self, position: u32) -> u32 {
         let ahead = self.0.iter().filter(|zone| zone.end >= position);
         ahead.map(|zone| zone.start).min().unwrap_or(u32::MAX)
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
     }
 
     fn add(&mut self, zone: Range<u32>) {
@@ -146,7 +147,7 @@ impl Session {
 
     /// Abandons any parse, and lets go of the trees that it refers to.
     pub fn abandon(&mut self) {
-        self.job = None;
+        self.drop_job();
         let bytes = [
             self.stack.bytes(),
             self.glr.bytes(),
@@ -160,6 +161,13 @@ impl Session {
         }
         self.stack.clear();
         self.old_blocks.reset(None, &[], &[]);
+    }
+
+    fn drop_job(&mut self) {
+        if let Some(mut job) = self.job.take() {
+            let _turn = job.language.take_turn();
+            job.scanner = None;
+        }
     }
 
     /// Forgets what was learnt with other tables. Even an equal language numbers its origins otherwise.
@@ -219,6 +227,7 @@ impl Session {
         self.lexing.states.clear();
         self.lexing.notes.truncate(0);
         self.guard = StallGuard::default();
+        self.scout.buffered.clear();
         job.phase = Phase::Deterministic(Resume::default());
     }
 
@@ -242,10 +251,12 @@ impl Session {
                         format!("restart, to compare readings of bytes {zone:?}")
                     });
                     self.zones.add(zone);
+                    job.scanner.iter_mut().for_each(Scanner::renew);
                     self.restart(&mut job);
                 }
                 Outcome::Rewind => {
                     self.old_blocks.offer_own(&self.stack);
+                    job.scanner.iter_mut().for_each(Scanner::renew);
                     self.rewind(&mut job, true);
                 }
                 Outcome::Finished(root) => {
@@ -286,9 +297,12 @@ impl Session {
             next_progress: 0,
             scan_state_limit: SCAN_STATE_ALLOWANCE,
         };
-        if let Phase::Deterministic(Resume::Token(token)) = job.phase {
-            // The callback has just had its say about this token.
-            run.next_progress = token.end + 1;
+        if run.log.0.is_some() {
+            run.lexer.reader.keep_messages();
+        }
+        if let Phase::Deterministic(from) = job.phase {
+            let (position, _, token) = from.parts();
+            run.next_progress = token.map_or(position, |token| token.end) + LEAST_PROGRESS;
         }
         loop {
             if let Phase::Deterministic(from) = job.phase {
@@ -310,6 +324,12 @@ impl Session {
                 outcome => return Some(outcome),
             }
         }
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        self.drop_job();
     }
 }
 

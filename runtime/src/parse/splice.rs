@@ -274,6 +274,13 @@ impl Stack {
             self.watch_top();
         }
         let [_, before, after] = splice.states();
+        // A scanner that is given no bytes may keep the state that it had before the block.
+        if after.is_empty()
+            && !splice.states()[0].is_empty()
+            && let Some(scanner) = &mut lexer.scanner
+        {
+            scanner.renew();
+        }
         let mut next = move_token(splice.next, link.end);
         next.before = lexer.states.add(before);
         next.after = if after == before {

@@ -286,6 +286,8 @@ impl Stack {
     pub fn shift_extra(&mut self, token: &Token, facts: Option<Facts>) {
         self.note_extra(token.start);
         let (start, end) = (token.start, token.end);
+        // Error recovery must know whether anything lies between an ERROR and the next token.
+        let facts = facts.or((token.lead == end).then(|| Facts::ghost(token.symbol)));
         self.log.extend(facts.map(|facts| Draft {
             start,
             end,

@@ -7,6 +7,7 @@ mod cursor;
 mod edit;
 mod navigation;
 mod node;
+mod offsets;
 pub(crate) mod place;
 pub(crate) mod record;
 mod sexp;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 use self::block::Block;
 pub use self::cursor::TreeCursor;
 pub use self::node::Node;
+use self::offsets::Offsets;
 use self::place::{Place, Uplinks};
 pub use self::sexp::format_sexp;
 use crate::language::{Language, LanguageRef};
@@ -59,6 +61,7 @@ pub(crate) struct Trunk {
     /// Whether it was parsed with repair on.
     pub is_repaired: bool,
     uplinks: Uplinks,
+    offsets: Offsets,
 }
 
 impl Trunk {
@@ -66,7 +69,10 @@ impl Trunk {
     pub fn container<'t>(&'t self, place: Place<'t>) -> Option<Place<'t>> {
         match place.block.parent(place.index()) {
             Some(parent) => Some(place.at(parent)),
-            None => self.uplinks.find(&self.root, place),
+            None => {
+                let link = self.uplinks.find(&self.root, place)?;
+                Some(self.offsets.carry(place, link))
+            }
         }
     }
 }
@@ -84,6 +90,7 @@ impl Tree {
             ranges,
             is_repaired,
             uplinks: Uplinks::default(),
+            offsets: Offsets::default(),
         }))
     }
 
@@ -93,11 +100,13 @@ impl Tree {
         self.root_node_with_offset(0, Point::default())
     }
 
-    /// The root node, as if the text began at the given offset and point. Its descendants, and a cursor
-    /// from it, are moved alike. A node's own `parent` and siblings are the right nodes, but may not be moved.
+    /// The root node, as if the text began at the given offset and point. All nodes that are reached
+    /// from it are moved alike.
     #[must_use]
     pub fn root_node_with_offset(&self, offset_bytes: usize, offset_extent: Point) -> Node<'_> {
-        let place = Place::new(&self.0.root, Position::new(offset_bytes, offset_extent));
+        let offset = Position::new(offset_bytes, offset_extent);
+        self.0.offsets.add(offset);
+        let place = Place::new(&self.0.root, offset);
         Node {
             trunk: &self.0,
             place,

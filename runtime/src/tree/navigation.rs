@@ -277,7 +277,7 @@ impl<'tree> Node<'tree> {
 
     /// Calls `search` with the run that holds this node, then with the run that holds the link to
     /// that one, and so on up to the parent, each time with the record that the node is under, and the
-    /// node's end. A node that has been moved gets back to the tree's own positions at the first link.
+    /// node's end. A node that `edit` has moved gets back to the tree's own positions at the first link.
     fn search_siblings(
         &self,
         search: impl Fn(Run<'tree>, Place<'tree>, u32) -> Option<Place<'tree>>,

@@ -12,7 +12,7 @@ pub(crate) const MAX_FIELDS: usize = Facts::NO_FIELD as usize - 1;
 ///
 /// Besides nodes there are two *special* records, which no cursor stops on. A *link* stands for the
 /// siblings in another block. A *ghost* is a hidden token that can still be observed: a MISSING one,
-/// or a zero-width one that touches the next token.
+/// or a zero-width one that is an extra or touches the next token.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
 pub(crate) struct Facts {

@@ -75,7 +75,7 @@ fn open(text: &mut String, grammar: &Grammar, place: Place<'_>) {
         || if facts.is_missing() {
             grammar.kind(raw).named
         } else {
-            symbol != raw
+            symbol != raw || facts.size() > 0
         };
     let quote = if is_bare { "" } else { "\"" };
     text.extend([

@@ -21,7 +21,7 @@ pub(crate) struct RawLexer {
     pub get_column: unsafe extern "C-unwind" fn(*mut RawLexer) -> u32,
     pub is_at_included_range_start: unsafe extern "C-unwind" fn(*const RawLexer) -> bool,
     pub eof: unsafe extern "C-unwind" fn(*const RawLexer) -> bool,
-    /// Variadic in C. Stable Rust cannot define such a function, so ours ignores the rest.
+    /// Variadic in C, as `printf` is.
     pub log: unsafe extern "C-unwind" fn(*const RawLexer, *const c_char),
 }
 
@@ -195,12 +195,14 @@ impl Compiled {
 
     /// The cell for a symbol in a state: an action list, a next state, or 0.
     pub fn lookup(self, state: StateId, symbol: SymbolId) -> u16 {
+        // Most groups have one symbol, for which `contains` is slow to start.
+        let has_symbol = |(_, symbols): &(u16, &[SymbolId])| match symbols {
+            [only] => *only == symbol,
+            _ => symbols.contains(&symbol),
+        };
         match self.dense_row(state) {
             Some(row) => row[usize::from(symbol)],
-            None => self
-                .groups(state)
-                .find(|group| group.1.contains(&symbol))
-                .map_or(0, |g| g.0),
+            None => self.groups(state).find(has_symbol).map_or(0, |g| g.0),
         }
     }
 

@@ -10,7 +10,7 @@ use super::graph::{Course, Graph, NONE, Path, Vertex};
 use super::raw::{NeedsShape, RawId, Shape};
 
 use super::versions::{Status, Version};
-use crate::language::{END_OF_INPUT, ERROR, ERROR_STATE};
+use crate::language::{END_OF_INPUT, ERROR, ERROR_STATE, START_STATE};
 use crate::lex::{Stalls, Token};
 
 #[derive(Clone, Copy)]
@@ -99,7 +99,10 @@ impl Engine<'_, '_, '_> {
             if let Some(successor) = successor {
                 self.replace(index, successor);
                 token = token.or_else(|| {
+                    // After an extra, a version lexes for itself.
+                    let shared = self.glr.last_token.take();
                     let next = self.next_token(index);
+                    self.glr.last_token = self.glr.last_token.or(shared);
                     self.scripted(index, next)
                 });
                 continue;
@@ -139,13 +142,18 @@ impl Engine<'_, '_, '_> {
             .last_token
             .filter(|token| self.run.lexer.can_share(token, state, position, scanner));
         let mut token = shared.unwrap_or_else(|| {
-            let stalls = if self.has_moved_since_error(index) {
-                Stalls::Allowed
-            } else {
-                Stalls::AfterError
-            };
-            let token = self.run.lexer.next(state, position, scanner, stalls);
-            self.run.log.token(self.grammar, &token);
+            let buffer = &mut self.run.scout.buffered;
+            let buffered = buffer.take(state, position, scanner, self.run.lexer.states);
+            let token = buffered.unwrap_or_else(|| {
+                let stalls = if self.has_moved_since_error(index) {
+                    Stalls::Allowed
+                } else {
+                    Stalls::AfterError
+                };
+                let token = self.run.lexer.next(state, position, scanner, stalls);
+                self.run.log.token(self.run.lexer, &token);
+                token
+            });
             self.glr.last_token = Some(token);
             token
         });
@@ -365,7 +373,21 @@ impl Engine<'_, '_, '_> {
                 .trailing_extras(&nodes)
                 .checked_sub(1)
                 .filter(|at| nodes.contains(at))?;
-            Some((engine.spliced_root(nodes.clone(), root), nodes))
+            let raws = &engine.glr.graph.raws;
+            let is_built =
+                |at: u32| matches!(raws[raws.children[at as usize]].shape, Shape::Branch { .. });
+            // Nodes before the root that are no extras count among the positions of its production.
+            let is_relabelled =
+                is_built(root) && engine.trailing_extras(&(nodes.start..root)) > nodes.start;
+            let root = engine.spliced_root(nodes.clone(), root);
+            Some((
+                root,
+                if is_relabelled {
+                    engine.glr.graph.raws.only(root)
+                } else {
+                    nodes
+                },
+            ))
         });
     }
 
@@ -383,9 +405,7 @@ impl Engine<'_, '_, '_> {
             let cost_without_end = raws[root].own_cost(source);
             raws[root].end = end.end;
             raws[root].cost += raws[root].own_cost(source) - cost_without_end;
-            raws.children.push(root);
-            let last = raws.children.len() as u32;
-            Some((root, last - 1..last))
+            Some((root, raws.only(root)))
         });
     }
 
@@ -422,7 +442,10 @@ impl Engine<'_, '_, '_> {
             }
         }
         self.glr.paths = paths;
-        self.glr.furthest = self.glr.furthest.max(end.end);
+        // Until the round ends, it keeps others from resuming in the start state at the end of the text.
+        self.push(index, NONE, START_STATE);
+        let head = self.glr.versions[index].head;
+        self.glr.graph[head].position = end.end;
         self.glr.versions[index].status = Status::Ended;
     }
 
@@ -431,9 +454,13 @@ impl Engine<'_, '_, '_> {
     fn spliced_root(&mut self, nodes: std::ops::Range<u32>, root: u32) -> RawId {
         let raws = &mut self.glr.graph.raws;
         let raw = raws[raws.children[root as usize]];
-        let inner = match raw.shape {
-            Shape::Branch { first, last, .. } => first..last,
-            _ => root..root + 1,
+        let (inner, production) = match raw.shape {
+            Shape::Branch {
+                first,
+                last,
+                production,
+            } => (first..last, production),
+            _ => (root..root + 1, 0),
         };
         let first = raws.children.len() as u32;
         for part in [nodes.start..root, inner, root + 1..nodes.end] {
@@ -442,7 +469,7 @@ impl Engine<'_, '_, '_> {
         }
         raws.branch(
             self.grammar,
-            (raw.symbol, 0),
+            (raw.symbol, production),
             first..raws.children.len() as u32,
             raw.start,
         )

@@ -1,6 +1,7 @@
 //! Returning to the flat stack, in the middle of the text or at its end.
 
 use super::graph::{NONE, Vertex};
+use super::limits::Retry;
 use super::raw::NeedsShape;
 use super::versions::{Status, Version};
 use super::{Engine, Glr, Outcome};
@@ -43,6 +44,10 @@ impl Engine<'_, '_, '_> {
         let Vertex {
             state, position, ..
         } = self.glr.graph[head];
+        if !self.run.scout.buffered.give_up(self.grammar) {
+            self.glr.given_token = token;
+            return None;
+        }
         let base = self.queue_only_reading();
         let shifts = |token: Token| {
             token.symbol != ERROR && self.grammar.step(state, token.symbol).is_shift()
@@ -53,6 +58,9 @@ impl Engine<'_, '_, '_> {
             return None;
         }
 
+        if matches!(self.glr.retry, Retry::UnderWay { .. }) {
+            self.end_second_try(true);
+        }
         if self.glr.needs.context {
             self.run.mender.note_recovery(position);
         }

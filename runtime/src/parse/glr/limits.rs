@@ -2,9 +2,12 @@
 //!
 //! Tree-sitter's caps decide which trees it gives, so we have the same. But they can drop the only
 //! valid reading. So when every version is stuck after a cap has dropped one, the stretch is parsed again
-//! with wider caps. If that gets no further, it is parsed a third time as at first, and recovery follows.
+//! with wider caps. If that gets no further, the first try is taken up where it got stuck, and recovery follows.
+//! Tree-sitter makes no second try, so the external scanner has a state of its own for that.
 
 use super::Engine;
+use super::graph::VertexId;
+use super::versions::Version;
 use crate::lex::Token;
 
 /// A second try may do this much [work](super::graph::Graph::work) on top of so many times the first's.
@@ -69,37 +72,83 @@ impl Retry {
     }
 }
 
-impl Engine<'_, '_, '_> {
-    /// Starts the stretch again if its limits may be to blame for an error at `token`, or if wider
-    /// ones have not helped.
-    pub(super) fn try_again(&mut self, token: &Token) -> bool {
-        let retry = match self.glr.retry {
-            _ if self.glr.best.is_some() => None,
-            Retry::Possible => self.glr.graph.has_dropped.then_some(Retry::UnderWay {
-                failure: token.start,
-                allowance: SPARE_WORK + TIMES_THE_WORK * self.glr.graph.work,
-            }),
-            Retry::UnderWay { failure, .. } => (token.start <= failure).then_some(Retry::NoMore),
-            Retry::NoMore => None,
-        };
-        match retry {
-            Some(retry) => self.glr.start(self.run, retry),
-            None => self.narrow(),
-        }
-        retry.is_some()
+/// What is kept of the first try while the second is under way.
+#[derive(Default)]
+pub(super) struct FirstTry {
+    /// Each with the token that it is stuck at.
+    versions: Vec<(Version, Token)>,
+    furthest: u32,
+    last_token: Option<Token>,
+}
+
+impl FirstTry {
+    pub fn clear(&mut self) {
+        self.versions.clear();
     }
 
-    /// Ends a second try that has used up its allowance. It is undone, unless it has got past the error.
+    pub fn heads(&mut self) -> impl Iterator<Item = &mut VertexId> {
+        (self.versions.iter_mut()).map(|(version, _)| &mut version.head)
+    }
+}
+
+impl Engine<'_, '_, '_> {
+    /// At the end of a round, starts a second try if the limits may be to blame for an error, or ends
+    /// one that is stuck too or has used up its allowance.
     #[inline]
-    pub(super) fn curb_second_try(&mut self) {
-        if let Retry::UnderWay { failure, allowance } = self.glr.retry
-            && self.glr.graph.work > allowance
-        {
-            if self.glr.furthest <= failure && self.glr.best.is_none() {
-                self.glr.start(self.run, Retry::NoMore);
-            } else {
-                self.narrow();
+    pub(super) fn review_limits(&mut self) {
+        let stuck = (self.glr.versions.first()).and_then(|first| self.stuck_token(first));
+        let is_open = self.glr.best.is_none();
+        match (self.glr.retry, stuck) {
+            (Retry::Possible, Some(token)) if is_open && self.glr.graph.has_dropped => {
+                self.begin_second_try(token.start);
             }
+            (Retry::UnderWay { failure, .. }, Some(token)) => {
+                self.end_second_try(!is_open || token.start > failure);
+            }
+            (Retry::UnderWay { failure, allowance }, None) if self.glr.graph.work > allowance => {
+                self.end_second_try(!is_open || self.glr.furthest > failure);
+            }
+            (_, Some(_)) => self.glr.retry = Retry::NoMore,
+            (_, None) => {}
+        }
+    }
+
+    #[cold]
+    fn begin_second_try(&mut self, failure: u32) {
+        let versions = self.glr.versions.iter();
+        self.glr.first_try = FirstTry {
+            versions: versions
+                .filter_map(|version| Some((version.clone(), self.stuck_token(version)?)))
+                .collect(),
+            furthest: self.glr.furthest,
+            last_token: self.glr.last_token,
+        };
+        // A scanner with global variables may not survive having two states at once.
+        if let Some(scanner) = &mut self.run.lexer.scanner
+            && !self.grammar.turns.are_taken()
+        {
+            scanner.begin_trial();
+        }
+        let allowance = SPARE_WORK + TIMES_THE_WORK * self.glr.graph.work;
+        (self.glr).start(self.run, Retry::UnderWay { failure, allowance });
+    }
+
+    /// Goes on under the usual limits: with the second try if it `is_kept`, and otherwise with the first.
+    #[cold]
+    pub(super) fn end_second_try(&mut self, is_kept: bool) {
+        (self.glr.retry, self.glr.graph.limits) = (Retry::NoMore, Limits::USUAL);
+        if let Some(scanner) = &mut self.run.lexer.scanner {
+            scanner.end_trial(is_kept);
+        }
+        let first = std::mem::take(&mut self.glr.first_try);
+        if !is_kept {
+            self.glr.versions.clear();
+            for (index, (version, token)) in first.versions.into_iter().enumerate() {
+                self.glr.versions.push(version);
+                self.get_stuck(index, &token);
+            }
+            (self.glr.furthest, self.glr.last_token) = (first.furthest, first.last_token);
+            (self.glr.given_token, self.glr.shape_needed) = (None, None);
         }
     }
 
@@ -112,9 +161,5 @@ impl Engine<'_, '_, '_> {
         let count = self.glr.empty_tokens.entry(position).or_default();
         *count += 1;
         *count > MOST_EMPTY_TOKENS
-    }
-
-    fn narrow(&mut self) {
-        (self.glr.retry, self.glr.graph.limits) = (Retry::NoMore, Limits::USUAL);
     }
 }

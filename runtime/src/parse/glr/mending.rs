@@ -25,10 +25,9 @@ impl Engine<'_, '_, '_> {
         }
         let mut furthest: Option<Token> = None;
         for version in &self.glr.versions {
-            let Status::Stuck(token) = version.status else {
+            let Some(token) = self.stuck_token(version) else {
                 return Remedy::Recover;
             };
-            let token = self.glr.graph.raws.tokens[token as usize];
             furthest = furthest.filter(|it| it.lead >= token.lead).or(Some(token));
         }
         let mender = &self.run.mender;
@@ -47,6 +46,8 @@ impl Engine<'_, '_, '_> {
                 format!("look for a repair of {name} at byte {}", stuck.start)
             });
         }
+        // The script will have the versions ask for other tokens.
+        self.run.scout.buffered.clear();
         let origin = self.origin();
         let remedy = self.run.mender.mend(&origin, stuck, self.run.lexer);
         self.run.stack.next_stop = 0;
@@ -121,6 +122,7 @@ impl Engine<'_, '_, '_> {
             if !version.is_scripted && !script.is_due(&mut version.cursor, &real, self.grammar) {
                 break next;
             }
+            self.run.scout.buffered.clear();
             let edit = script.edit(version.cursor, version.scanner, self.run.lexer.states);
             if edit.kind != EditKind::Delete {
                 version.is_scripted = true;

@@ -23,7 +23,7 @@ use std::sync::Arc;
 
 use self::actions::Reading;
 use self::graph::{Graph, Path};
-use self::limits::Retry;
+use self::limits::{FirstTry, Retry};
 use self::raw::NeedsShape;
 use self::recovery::Foothold;
 pub(crate) use self::recovery::{RecoveryOptions, SUMMARY_DEPTH};
@@ -63,6 +63,7 @@ pub(super) struct Glr {
     notes_before: usize,
     needs: Needs,
     retry: Retry,
+    first_try: FirstTry,
 
     /// The furthest offset that any version has reached.
     furthest: u32,
@@ -103,6 +104,7 @@ impl Glr {
         let position = self.origin_bounds().1;
         run.log
             .say(LogType::Parse, || format!("fork at byte {position}"));
+        self.first_try.clear();
         self.start(run, Retry::Possible);
     }
 
@@ -138,7 +140,6 @@ impl Glr {
             return Outcome::Rewind;
         }
         loop {
-            engine.curb_second_try();
             if engine.glr.graph.is_due_for_collection() && engine.glr.best.is_none() {
                 engine.glr.collect(&mut engine.run.stack.floors);
             }
@@ -160,6 +161,7 @@ impl Glr {
             *summary = first..self.summaries.len() as u32;
             roots.push(head);
         }
+        roots.extend(self.first_try.heads());
         self.graph.collect(roots);
     }
 
@@ -183,6 +185,7 @@ impl Engine<'_, '_, '_> {
             index += 1;
         }
         let lowest_cost = self.prune();
+        self.review_limits();
         let lowest_cost = match self.handle_stuck_versions() {
             ControlFlow::Continue(cost) => cost.unwrap_or(lowest_cost),
             ControlFlow::Break(outcome) => return outcome,
@@ -245,14 +248,10 @@ impl Engine<'_, '_, '_> {
         let mut cost = None;
         // Recovery only adds to a version's cost, so it could not beat such a reading.
         let is_beaten = self.best_cost().is_some_and(|best| best < self.cost(first));
-        if let (Status::Stuck(token), true) = (first.status, may_recover) {
-            let token = self.glr.graph.raws.tokens[token as usize];
+        if let (Some(token), true) = (self.stuck_token(first), may_recover) {
             cost = Some(self.cost(first));
             if is_beaten {
                 return ControlFlow::Continue(cost);
-            }
-            if self.try_again(&token) {
-                return ControlFlow::Continue(None);
             }
             match self.mend_error() {
                 Remedy::Recover => self.start_recovery(0, &token),

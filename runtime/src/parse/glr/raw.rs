@@ -153,6 +153,13 @@ impl Raws {
         id
     }
 
+    /// A range of `children` that has just this node.
+    pub fn only(&mut self, id: RawId) -> Range<u32> {
+        self.children.push(id);
+        let end = self.children.len() as u32;
+        end - 1..end
+    }
+
     #[inline]
     pub fn children_of(&self, id: RawId) -> &[RawId] {
         match self[id].shape {

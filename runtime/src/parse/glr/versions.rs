@@ -133,6 +133,15 @@ impl Engine<'_, '_, '_> {
         self.note_error(index);
     }
 
+    /// The token that a version has no action for, if it is stuck.
+    #[inline]
+    pub(super) fn stuck_token(&self, version: &Version) -> Option<Token> {
+        let Status::Stuck(token) = version.status else {
+            return None;
+        };
+        Some(self.glr.graph.raws.tokens[token as usize])
+    }
+
     #[inline]
     pub(super) fn can_merge(&self, a: usize, b: usize) -> bool {
         let (a, b) = (&self.glr.versions[a], &self.glr.versions[b]);

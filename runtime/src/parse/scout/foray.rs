@@ -4,46 +4,33 @@ use treewright_tables::{Action, StateId};
 
 use super::super::log::Log;
 use super::super::stack::{Frame, Stack};
-use super::recall::{MOST_QUESTIONS, Question, answer_for, is_regular};
-use super::{Event, NO_EVENT, Scout, Version};
+use super::graph::{Node, Span};
+use super::recall::{MOST_QUESTIONS, Question, answer_for, are_plain, is_regular};
+use super::{Scout, Version};
 use crate::language::steps::Step;
 use crate::language::{ERROR, Grammar};
 use crate::lex::{Lexer, Stalls, Token, Way};
-use crate::parse::glr::limits::Limits;
 
-/// With no more versions than this during a round, the general engine drops none. What is left of
-/// them after it is checked by `prune`.
-const MOST_VERSIONS_IN_ROUND: usize = Limits::USUAL.versions_in_round;
-/// Bounds the work that is lost by giving up.
-const MOST_EVENTS: usize = 2048;
+/// Bounds the work that is lost by giving up, as the [size](super::graph::Graph::size) of the graph.
+const MOST_WORK: usize = 4096;
+/// One version that has several stacks for longer is better left to the general engine, which suspends it.
+const MOST_ROUNDS_ALONE: u32 = 10;
 
 pub(super) struct Foray<'f, 'a> {
     pub scout: &'f mut Scout,
     pub frames: &'f [Frame],
-    floor: u32,
+    pub floor: u32,
     pub lexer: &'f mut Lexer<'a>,
     log: &'f mut Log,
-    grammar: &'a Grammar,
+    pub grammar: &'a Grammar,
     /// The index of the last token lexed, which other versions may share.
     last_lexed: usize,
     /// The lowest slot that any version has popped.
     pub lowest_slot: u32,
-    /// Whether the versions are just those that the general engine would have, in its order. That
-    /// ends when two meet that it would have merged into one with two stacks.
-    pub is_in_order: bool,
-    /// For how many rounds on end there have been such a two.
-    pub rounds_in_step: u32,
+    /// Whether any version has shifted an extra.
+    has_extras: bool,
     /// Whether its course follows from the scout's `answers`, so that it can be recalled.
     pub is_regular: bool,
-}
-
-/// What is left to do in a cell once its reductions have been made.
-enum Remainder {
-    Shift(StateId),
-    /// Go on as this version.
-    Become(Version),
-    /// Every reduction has merged with another version.
-    End,
 }
 
 impl<'f, 'a> Foray<'f, 'a> {
@@ -54,7 +41,7 @@ impl<'f, 'a> Foray<'f, 'a> {
         log: &'f mut Log,
         is_regular: bool,
     ) -> Self {
-        scout.events.clear();
+        scout.graph.reset(stack.frames.len());
         scout.answers.clear();
         scout.tokens.truncate(1);
         let token = scout.tokens[0];
@@ -63,10 +50,9 @@ impl<'f, 'a> Foray<'f, 'a> {
             state: stack.top().state,
             is_running: true,
             top: stack.top_slot() as u32,
-            last: NO_EVENT,
+            extras: Span::default(),
             position: token.lead,
             scanner: token.before,
-            precedence: 0,
         });
         Self {
             scout,
@@ -77,16 +63,15 @@ impl<'f, 'a> Foray<'f, 'a> {
             log,
             last_lexed: 0,
             lowest_slot: u32::MAX,
-            is_in_order: true,
-            rounds_in_step: 0,
+            has_extras: false,
             is_regular,
         }
     }
 
-    /// Runs rounds until one version is left, and returns the index of its next token.
+    /// Runs rounds until one version with one stack is left, and returns the index of its next token.
     pub fn run(&mut self) -> Option<usize> {
         let mut furthest = self.scout.versions[0].position;
-        let mut given = Some(0);
+        let (mut given, mut rounds_alone) = (Some(0), 0);
         loop {
             let mut index = 0;
             while let Some(version) = self.scout.versions.get(index) {
@@ -105,8 +90,16 @@ impl<'f, 'a> Foray<'f, 'a> {
                 index += 1;
             }
             self.prune()?;
-            if matches!(self.scout.versions[..], [only] if only.position >= furthest) {
-                return self.next_token(0);
+            if let [only] = self.scout.versions[..] {
+                if only.position >= furthest && self.scout.graph.has_one_stack(only.top) {
+                    return self.next_token(0);
+                }
+                rounds_alone += 1;
+                if rounds_alone > MOST_ROUNDS_ALONE {
+                    return None;
+                }
+            } else {
+                rounds_alone = 0;
             }
         }
     }
@@ -129,14 +122,17 @@ impl<'f, 'a> Foray<'f, 'a> {
             .can_share(&tokens[self.last_lexed], state, position, scanner)
         {
             self.last_lexed = tokens.len();
-            let token = tokens.push_mut(Token {
+            let buffered = (self.scout.buffered).take(state, position, scanner, self.lexer.states);
+            let token = tokens.push_mut(buffered.unwrap_or(Token {
                 end: position,
                 after: scanner,
                 ..Token::default()
-            });
-            self.lexer
-                .advance_out_of_line(token, state, Stalls::Allowed);
-            self.log.token(self.grammar, token);
+            }));
+            if buffered.is_none() {
+                self.lexer
+                    .advance_out_of_line(token, state, Stalls::Allowed);
+                self.log.token(self.lexer, token);
+            }
             self.note_last_token();
         }
         Some(self.last_lexed)
@@ -172,13 +168,39 @@ impl<'f, 'a> Foray<'f, 'a> {
     }
 
     /// Notes a question about the frame in `slot`, unless it has been asked before.
-    fn note_frame(&mut self, slot: u32, question: impl FnOnce(u16) -> Question, answer: StateId) {
+    #[inline]
+    pub fn note_frame(
+        &mut self,
+        slot: u32,
+        question: impl FnOnce(u16) -> Question,
+        answer: StateId,
+    ) {
+        if !self.is_regular {
+            return;
+        }
         let depth = u16::try_from(self.frames.len() - 1 - slot as usize);
         self.is_regular &= depth.is_ok();
         let entry = (question(depth.unwrap_or_default()), answer.into());
-        if self.is_regular && depth != Ok(0) && !self.scout.answers.contains(&entry) {
+        // The state of the top frame is part of the first question.
+        let is_known = depth == Ok(0) && !matches!(entry.0, Question::Plain { .. });
+        let is_same = |known: &(Question, u32)| known.1 == entry.1 && known.0 == entry.0;
+        if !is_known && !self.scout.answers.iter().any(is_same) {
             self.note(entry.0, entry.1);
         }
+    }
+
+    /// Gives up if the stacks above `vertex` may have an extra or an empty frame. The general engine counts
+    /// extras when it orders paths and compares nodes, and the scout does not know where they lie.
+    pub fn require_plain_above(&mut self, vertex: u32) -> Option<()> {
+        if self.has_extras {
+            return None;
+        }
+        let Some(frames) = self.frames.get(vertex as usize + 1..) else {
+            return Some(());
+        };
+        let is_plain = are_plain(frames, &self.scout.tokens[0]);
+        self.note_frame(vertex, |depth| Question::Plain { depth }, is_plain.into());
+        is_plain.then_some(())
     }
 
     /// Takes a version through a token, and returns it as it then is.
@@ -188,173 +210,102 @@ impl<'f, 'a> Foray<'f, 'a> {
             mut symbol,
             lead,
             end,
-            after,
             ..
         } = self.scout.tokens[token_index];
-        if end == lead || self.scout.events.len() > MOST_EVENTS {
+        if end == lead {
             return None;
         }
         let mut version = self.scout.versions[index];
         version.is_running = symbol != ERROR;
         while version.is_running {
+            if self.scout.graph.size() > MOST_WORK {
+                return None;
+            }
             let step = self.grammar.step(version.state, symbol);
-            let state = if step.is_reduce() && !step.has_precedence() {
-                self.reduce(&mut version, step, step.child_count() as u32)?;
-                version.is_running = !self.merges_with_another(&version, index)?;
-                continue;
-            } else if step.is_shift() {
-                step.target()
-            } else if step.is_shift_extra() {
-                version.state
+            if step.is_shift() || step.is_shift_extra() {
+                self.shift(&mut version, step, step.target(), token_index);
+                break;
             } else if step.is_error() {
                 let mut word = self.scout.tokens[token_index];
                 version.is_running = self.lexer.demote_keyword(&mut word, version.state);
                 if version.is_running {
-                    self.note(
-                        Question::Demote {
-                            token: token_index as u8,
-                        },
-                        0,
-                    );
+                    let token = token_index as u8;
+                    self.note(Question::Demote { token }, 0);
+                    (symbol, token_index) = (word.symbol, self.scout.tokens.len());
+                    self.scout.tokens.push(word);
                 }
-                (symbol, token_index) = (word.symbol, self.scout.tokens.len());
-                self.scout.tokens.extend(version.is_running.then_some(word));
                 continue;
-            } else {
-                match self.fork(index, &version, symbol)? {
-                    Remainder::Shift(state) => state,
-                    remainder => {
-                        version = match remainder {
-                            Remainder::Become(successor) => successor,
-                            _ => Version {
-                                is_running: false,
-                                ..version
-                            },
-                        };
-                        continue;
-                    }
+            }
+            let mut successor = None;
+            if step.is_reduce() && !step.has_precedence() {
+                if let Some(new) = self.reduce_in_place(index, &version, step)? {
+                    version = new;
+                    continue;
                 }
-            };
-            let below = version.top;
-            (version.position, version.scanner) = (end, after);
-            self.record(&mut version, step, state, below, token_index as u32);
-            version.top = if step.is_shift_extra() {
-                below
-            } else {
-                version.top
-            };
-            break;
+                successor = self.reduce(index, &version, step, 0)?;
+            } else if let Some(state) = self.fork(index, &version, symbol, &mut successor)? {
+                self.shift(&mut version, step, state, token_index);
+                break;
+            }
+            match successor {
+                Some(successor) => version = self.scout.versions.remove(successor),
+                None => version.is_running = false,
+            }
         }
         self.scout.versions[index] = version;
         Some(version)
     }
 
-    /// Makes a version for each reduction of a cell.
-    fn fork(&mut self, index: usize, version: &Version, token: u16) -> Option<Remainder> {
-        let count = self.scout.versions.len();
+    /// Makes the reductions of a cell, and returns the state that it shifts to, if it does. `successor`
+    /// becomes the new version that otherwise takes the place of this one.
+    fn fork(
+        &mut self,
+        index: usize,
+        version: &Version,
+        token: u16,
+        successor: &mut Option<usize>,
+    ) -> Option<Option<StateId>> {
         for action in self.grammar.automaton.actions(version.state, token) {
             match action {
                 Action::Shift {
                     repetition: true, ..
                 } => {}
-                Action::Shift { state, .. } => return Some(Remainder::Shift(state)),
+                Action::Shift { state, .. } => return Some(Some(state)),
                 Action::Reduce {
                     symbol,
                     child_count: children @ 1..,
                     dynamic_precedence,
                     production,
                 } => {
-                    if self.scout.versions.len() > MOST_VERSIONS_IN_ROUND
-                        || self.scout.events.len() > MOST_EVENTS
-                    {
-                        return None;
-                    }
-                    let mut new = *version;
-                    self.reduce(
-                        &mut new,
-                        (self.grammar.reduction(symbol, production)).with_child_count(children),
-                        children.into(),
-                    )?;
-                    new.precedence += i32::from(dynamic_precedence);
-                    if !self.merges_with_another(&new, index)? {
-                        self.scout.versions.push(new);
-                    }
+                    let step = self.grammar.reduction(symbol, production);
+                    let step = step.with_child_count(children);
+                    *successor = (self.reduce(index, version, step, dynamic_precedence.into())?)
+                        .or(*successor);
                 }
                 _ => return None,
             }
         }
-        let has_successor = self.scout.versions.len() > count;
-        Some(
-            self.scout
-                .versions
-                .pop_if(|_| has_successor)
-                .map_or(Remainder::End, Remainder::Become),
-        )
+        Some(None)
     }
 
     #[inline(always)]
-    fn reduce(&mut self, version: &mut Version, step: Step, count: u32) -> Option<()> {
-        let flat = self.frames.len() as u32;
-        let (mut below, mut second) = (version.top, version.top);
-        for _ in 0..count {
-            second = below;
-            below = match below.checked_sub(flat) {
-                Some(event) => self.scout.events[event as usize].below,
-                None if below > self.floor => below - 1,
-                None => {
-                    self.is_regular = false;
-                    return None;
-                }
-            };
-        }
-        let state = self.grammar.goto(self.state_at(below), step.target());
-        self.record(version, step, state, below, count);
-        if below >= flat {
-            return Some(());
-        }
-        let symbol = step.target();
-        self.note_frame(below, |depth| Question::Goto { depth, symbol }, state);
-        if below + 1 < self.lowest_slot {
-            // Adding to a list leaves the stack as it was, so the list does not count as popped.
-            let mut extends_list = count == 2 && self.grammar.is_list(symbol) && below + 1 < flat;
-            if extends_list {
-                let list = self.state_at(below + 1);
-                self.note_frame(below + 1, |depth| Question::State { depth }, list);
-                extends_list = list == state && self.state_at(second) == state;
-            }
-            self.lowest_slot = self.lowest_slot.min(below + 1 + u32::from(extends_list));
-        }
-        Some(())
-    }
-
-    #[inline]
-    fn state_at(&self, entry: u32) -> StateId {
-        match self.frames.get(entry as usize) {
-            Some(frame) => frame.state,
-            None => self.scout.events[entry as usize - self.frames.len()].state,
-        }
-    }
-
-    #[inline]
-    fn record(
-        &mut self,
-        version: &mut Version,
-        step: Step,
-        state: StateId,
-        below: u32,
-        detail: u32,
-    ) {
-        let index = self.scout.events.len() as u32;
-        let (position, previous) = (version.position, version.last);
-        self.scout.events.push(Event {
+    fn shift(&mut self, version: &mut Version, step: Step, state: StateId, token: usize) {
+        let Token { end, after, .. } = self.scout.tokens[token];
+        (version.position, version.scanner) = (end, after);
+        let mut node = Node {
             step,
             state,
-            position,
-            below,
-            detail,
-            previous,
-        });
-        (version.state, version.last, version.top) =
-            (state, index, index + self.frames.len() as u32);
+            token: token as u32,
+            children: Span::default(),
+            precedence: 0,
+        };
+        if step.is_shift_extra() {
+            self.has_extras = true;
+            version.extras = self.scout.graph.with_extra(version.extras, node);
+        } else {
+            node.children = std::mem::take(&mut version.extras);
+            (version.state, version.top) =
+                (state, self.scout.graph.push(version.top, node, version));
+        }
     }
 }

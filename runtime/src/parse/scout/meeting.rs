@@ -1,20 +1,16 @@
 //! What the scout does when two versions are in the same state at the same offset.
 //!
-//! The general engine merges them. If their stacks differ, the merged version stands for both, so
-//! running them apart comes to the same. If not, no later text can tell them apart, and the engine
-//! keeps the reading with more dynamic precedence or, between nodes that are alike, the one that
-//! was there first.
+//! It merges them as the general engine does (`glr/graph/merge.rs`): the earlier one's top vertex gets the
+//! other's edges. Of two edges with nodes that are alike, the one that was there first stays, unless the other
+//! has more dynamic precedence and leads to the same vertex.
 
-use std::cmp::Ordering;
-
+use super::Version;
 use super::foray::Foray;
-use super::{Event, Version};
+use super::graph::Edge;
 use crate::parse::glr::limits::Limits;
 
-/// The general engine keeps no more than this many versions after a round.
-const MOST_VERSIONS: usize = Limits::USUAL.versions;
-/// Versions that stay in one state for longer are better served by the engine's shared stack.
-const MOST_ROUNDS_IN_STEP: u32 = 10;
+/// How many nodes below the top a merge may reach. Versions that are equal for longer are rare.
+const DEEPEST_MERGE: u32 = 3;
 
 impl Foray<'_, '_> {
     /// Merges a version that a reduction has just made into one on the list, other than `parent`.
@@ -34,78 +30,109 @@ impl Foray<'_, '_> {
     /// Drops the versions that are stuck or merge, and puts those with more precedence first.
     pub fn prune(&mut self) -> Option<()> {
         self.scout.versions.retain(|version| version.is_running);
-        let mut are_in_step = false;
         let mut index = 1;
-        'versions: while let Some(&Version { precedence, .. }) = self.scout.versions.get(index) {
+        'versions: while let Some(&Version { top, .. }) = self.scout.versions.get(index) {
+            let precedence = self.scout.graph.precedence(top);
             for earlier in 0..index {
                 let (rival, later) = (self.scout.versions[earlier], self.scout.versions[index]);
-                if meet(&rival, &later) {
-                    if self.merge(earlier, later)? {
-                        self.scout.versions.remove(index);
-                        continue 'versions;
-                    }
-                    are_in_step = true;
-                } else if precedence > rival.precedence {
+                if meet(&rival, &later) && self.merge(earlier, later)? {
+                    self.scout.versions.remove(index);
+                    continue 'versions;
+                } else if precedence > self.scout.graph.precedence(rival.top) {
                     self.scout.versions.swap(earlier, index);
                 }
             }
             index += 1;
         }
-        self.rounds_in_step = if are_in_step {
-            self.rounds_in_step + 1
-        } else {
-            0
-        };
-        let is_hopeful = (1..=MOST_VERSIONS).contains(&self.scout.versions.len());
-        (is_hopeful && self.rounds_in_step <= MOST_ROUNDS_IN_STEP).then_some(())
+        (1..=Limits::USUAL.versions)
+            .contains(&self.scout.versions.len())
+            .then_some(())
     }
 
-    /// Merges `new` into a version that it meets, if they have the same stack.
+    /// Merges `new` into a version that it meets, unless their scanners are in different states.
+    #[inline(never)]
     fn merge(&mut self, index: usize, new: Version) -> Option<bool> {
         let old = self.scout.versions[index];
         if !self.lexer.states.are_equal(old.scanner, new.scanner) {
             return Some(false);
         }
-        let (mut entries, mut are_alike) = ((old.top, new.top), true);
-        while entries.0 != entries.1 {
-            match self.event(entries.0).zip(self.event(entries.1)) {
-                Some((a, b)) if (a.state, a.position) == (b.state, b.position) => {
-                    are_alike &= self.are_alike(a, b);
-                    entries = (a.below, b.below);
+        (old.extras.length == new.extras.length).then_some(())?;
+        self.merge_vertices(old.top, new.top, 0).map(|()| true)
+    }
+
+    fn merge_vertices(&mut self, into: u32, from: u32, depth: u32) -> Option<()> {
+        self.scout
+            .graph
+            .get(into)
+            .filter(|_| depth <= DEEPEST_MERGE)?;
+        let mut next = Some(from);
+        while let Some(edge) = next {
+            self.join(into, *self.scout.graph.get(edge)?, depth)?;
+            next = self.scout.graph.next_edge(edge);
+        }
+        Some(())
+    }
+
+    /// Adds one edge to a vertex, unless it has one that is as good as the same.
+    fn join(&mut self, into: u32, new: Edge, depth: u32) -> Option<()> {
+        let own = |foray: &Self, edge: Edge| foray.scout.graph.nodes[edge.node as usize].precedence;
+        let precedence = self.scout.graph.precedence(new.below) + own(self, new);
+        let mut edge = into;
+        for count in 1.. {
+            let old = *self.scout.graph.get(edge)?;
+            if self.are_twins(old, new)? {
+                if old.below != new.below {
+                    self.merge_vertices(old.below, new.below, depth + 1)?;
+                    break;
                 }
-                _ => {
-                    self.is_in_order = false;
-                    return Some(false);
+                if own(self, new) > own(self, old) {
+                    self.scout.graph.edge_mut(edge).node = new.node;
+                    self.scout.graph.edge_mut(into).precedence = precedence;
+                }
+                return Some(());
+            }
+            match self.scout.graph.next_edge(edge) {
+                Some(next) => edge = next,
+                None if count >= Limits::USUAL.edges => return None,
+                None => {
+                    self.scout.graph.add_edge(edge, new);
+                    break;
                 }
             }
         }
-        match new.precedence.cmp(&old.precedence) {
-            Ordering::Equal if !(are_alike && self.is_in_order) => return None,
-            Ordering::Greater => self.scout.versions[index] = new,
-            _ => {}
-        }
-        Some(true)
+        let vertex = self.scout.graph.edge_mut(into);
+        vertex.precedence = vertex.precedence.max(precedence);
+        Some(())
     }
 
-    fn event(&self, entry: u32) -> Option<&Event> {
-        self.scout
-            .events
-            .get((entry as usize).checked_sub(self.frames.len())?)
-    }
-
-    /// Whether two events over the same text surely made nodes of one symbol and number of children.
-    /// With more than one child, extras between them might make a difference.
-    fn are_alike(&self, a: &Event, b: &Event) -> bool {
-        if a.step.is_reduce() || b.step.is_reduce() {
-            let outline =
-                |event: &Event| (event.step.is_reduce(), event.step.target(), event.detail);
-            return outline(a) == outline(b) && a.detail == 1;
+    /// Whether two edges of one vertex carry nodes that are alike, to one state at one offset.
+    fn are_twins(&mut self, old: Edge, new: Edge) -> Option<bool> {
+        let [a, b] = [old, new].map(|edge| self.scout.graph.nodes[edge.node as usize]);
+        if !a.step.is_reduce() && !b.step.is_reduce() {
+            let [x, y] = [a, b].map(|node| self.scout.tokens[node.token as usize]);
+            let are_twins = (x.symbol, x.lead, x.start) == (y.symbol, y.lead, y.start)
+                && self.state_at(old.below) == self.state_at(new.below);
+            // What one version has taken for an extra, the other has not.
+            let is_clear = a.children.length == b.children.length
+                && self.lexer.states.are_equal(x.before, y.before);
+            return (is_clear || !are_twins).then_some(are_twins);
         }
-        let outline = |event: &Event| {
-            let token = &self.scout.tokens[event.detail as usize];
-            (token.symbol, token.lead, token.start)
+        if a.step.is_reduce() != b.step.is_reduce() || a.step.target() != b.step.target() {
+            return Some(false);
+        }
+        let counts = [a, b].map(|node| node.step.child_count());
+        if old.below == new.below && counts == [1; 2] {
+            return Some(true);
+        }
+        self.require_plain_above(old.below.min(new.below))?;
+        let (fork, states) = (self.scout.tokens[0], &*self.lexer.states);
+        // Each frame has some text, so only the top one can end where a vertex of the graph lies.
+        let place = |vertex: u32| match self.scout.graph.get(vertex) {
+            Some(edge) => Ok((edge.state, edge.position, states.get(edge.scanner))),
+            None if vertex + 1 < self.scout.graph.flat => Err(vertex),
+            None => Ok((self.state_at(vertex), fork.lead, states.get(fork.before))),
         };
-        outline(a) == outline(b)
+        Some(counts[0] == counts[1] && place(old.below) == place(new.below))
     }
 }
 

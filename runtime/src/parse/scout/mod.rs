@@ -1,66 +1,56 @@
 //! Decides a fork by running its alternatives on parse states alone.
 //!
-//! At most forks all alternatives but one get stuck within a few tokens, or arrive at the same stack
-//! as another that outranks them. No nodes are needed to tell that. The scout runs the versions in
-//! the general engine's order, each on a stack of states of its own, and only notes what each did.
-//! The survivor's steps are then taken on the flat stack. Most forks have the shape of an earlier
+//! At most forks all alternatives but one get stuck within a few tokens, or lose to another on dynamic
+//! precedence. No real nodes are needed to tell that. The scout runs, merges and splits the versions just
+//! as the general engine would, on a small `graph` of states, until one is left that has one stack.
+//! That survivor's steps are then taken on the flat stack. Most forks have the shape of an earlier
 //! one, and `recall` decides those without running any version.
 //!
 //! At anything else (a tie that takes nodes to break, an error, an empty token or rule, a floor) it
-//! gives up, having changed nothing, and the general engine starts from the same fork.
+//! gives up, and the general engine starts from the same fork. That engine asks for the same tokens in
+//! the same order, so it gets them from a buffer, and the external scanner sees each place only once.
 
+mod buffer;
 mod foray;
+mod graph;
 mod meeting;
 mod plan;
 mod recall;
+mod reduction;
 
 use treewright_tables::StateId;
 
+use self::buffer::TokenBuffer;
 use self::foray::Foray;
+use self::graph::{Graph, Span};
 use self::recall::{Question, Recall, Recalled, Verdict};
 use super::log::{Log, LogType};
 use super::notes::Needs;
 use super::stack::Stack;
-use crate::language::steps::Step;
 use crate::lex::{Lexer, ScanState, Token};
-
-const NO_EVENT: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
 struct Version {
     state: StateId,
     is_running: bool,
-    /// The top of its stack: a slot of the flat stack or, above those, the event that pushed it.
+    /// The top of its stack, as a vertex of the [`Graph`].
     top: u32,
-    /// Its last event.
-    last: u32,
+    /// The extras that it has shifted since its last other token.
+    extras: Span,
     position: u32,
     scanner: ScanState,
-    precedence: i32,
-}
-
-/// A shift or a reduction.
-#[derive(Clone, Copy)]
-struct Event {
-    /// The cell's step. That of a cell with several actions stands for its shift.
-    step: Step,
-    /// The state that it led to, at which offset, and the entry of the stack below that.
-    state: StateId,
-    position: u32,
-    below: u32,
-    /// For a shift, the index of its token. For a reduction, its number of children.
-    detail: u32,
-    previous: u32,
 }
 
 #[derive(Default)]
 pub(super) struct Scout {
     versions: Vec<Version>,
-    events: Vec<Event>,
+    graph: Graph,
     tokens: Vec<Token>,
     /// What the foray under way has asked, and the answers.
     answers: Vec<(Question, u32)>,
     recall: Recall,
+    /// The tokens that it has lexed in vain, for whoever goes over the same fork next.
+    pub buffered: TokenBuffer,
 }
 
 impl Scout {
@@ -84,7 +74,7 @@ impl Scout {
             Some(Recalled::Decided(verdict)) => Some(verdict),
             Some(Recalled::GaveUp) => None,
             Some(Recalled::Unknown) | None => {
-                lexer.notes.truncate(notes_before);
+                self.buffered.refill(&self.tokens[1..]);
                 self.explore(stack, lexer, log, may_recall)
             }
         };
@@ -95,7 +85,8 @@ impl Scout {
         }) = verdict.filter(|verdict| self.tokens[verdict.next].lead <= limit)
         else {
             self.recall.drop_unkept_moves();
-            lexer.notes.truncate(notes_before);
+            self.buffered.refill(&self.tokens[1..]);
+            lexer.notes.fold(notes_before, token.start, Needs::NOTHING);
             return None;
         };
         let slot = popped.map_or(u32::MAX, |popped| stack.frames.len() as u32 - popped);
@@ -141,7 +132,12 @@ impl Scout {
         let verdict = next.map(|next| {
             let moves = &mut self.recall.moves;
             let first = moves.len();
-            plan::write(grammar, &self.events, self.versions[0].last, folds, moves);
+            plan::write(
+                grammar,
+                self.graph.steps_backwards(&self.versions[0]),
+                folds,
+                moves,
+            );
             Verdict {
                 moves: first..moves.len(),
                 next,

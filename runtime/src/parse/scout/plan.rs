@@ -5,7 +5,7 @@ use treewright_tables::StateId;
 use super::super::log::Log;
 use super::super::stack::{Frame, Stack};
 use super::super::tip::Tip;
-use super::Event;
+use super::graph::Node;
 use crate::language::Grammar;
 use crate::language::landings::Landing;
 use crate::language::steps::Step;
@@ -22,23 +22,17 @@ pub(super) enum Move {
     },
 }
 
-/// Appends the moves that lead up to the event `last`. With `folds`, renamings get none of their own.
-pub(super) fn write(
+/// Appends the moves for some steps, which come last to first. With `folds`, renamings get none of their own.
+pub(super) fn write<'n>(
     grammar: &Grammar,
-    events: &[Event],
-    last: u32,
+    steps: impl Iterator<Item = &'n Node>,
     folds: bool,
     moves: &mut Vec<Move>,
 ) {
     let first = moves.len();
-    let mut at = last;
-    while let Some(&Event {
-        step,
-        state,
-        detail,
-        previous,
-        ..
-    }) = events.get(at as usize)
+    for &Node {
+        step, state, token, ..
+    } in steps
     {
         let next = if step.is_reduce() {
             let then = match moves[first..].last() {
@@ -48,14 +42,9 @@ pub(super) fn write(
             moves.pop_if(|_| then.is_some());
             Move::Reduce(step, grammar.landing_of(step, state, then))
         } else {
-            Move::Shift {
-                step,
-                state,
-                token: detail,
-            }
+            Move::Shift { step, state, token }
         };
         moves.push(next);
-        at = previous;
     }
     moves[first..].reverse();
 }

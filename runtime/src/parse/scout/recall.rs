@@ -12,7 +12,7 @@ use std::ops::Range;
 
 use treewright_tables::{LexStateId, StateId, SymbolId};
 
-use super::super::stack::Stack;
+use super::super::stack::{Frame, Stack};
 use super::plan::Move;
 use crate::lex::{Lexer, Token, TokenSource, Way};
 
@@ -30,6 +30,10 @@ pub(super) enum Question {
         symbol: SymbolId,
     },
     State {
+        depth: u16,
+    },
+    /// Whether the frames above this depth [are plain](are_plain).
+    Plain {
         depth: u16,
     },
     /// The token in `state` that follows `token` or, if there is already one there, stands in for it.
@@ -86,9 +90,21 @@ pub(super) fn is_regular(token: &Token, twin: Option<&Token>) -> bool {
         && twin.is_none_or(|twin| (twin.start, twin.end) == (token.start, token.end))
 }
 
+/// Whether each of the top frames has some text, and no extra lies between them or before `next`.
+pub(super) fn are_plain(frames: &[Frame], next: &Token) -> bool {
+    let leads = frames.iter().skip(1).map(|frame| frame.lead);
+    (frames.iter().zip(leads.chain([next.lead])))
+        .all(|(frame, lead)| frame.lead < frame.end && frame.end == lead)
+}
+
 #[inline]
 pub(super) fn answer_for(token: &Token) -> u32 {
-    u32::from(token.source == TokenSource::Keyword) << 16 | u32::from(token.symbol)
+    let source = match token.source {
+        TokenSource::Keyword => 1,
+        TokenSource::Demoted => 2,
+        _ => 0,
+    };
+    source << 16 | u32::from(token.symbol)
 }
 
 fn root_key(state: StateId, token: &Token) -> u64 {
@@ -117,6 +133,9 @@ impl Recall {
                     state_at(depth).map(|below| lexer.grammar.goto(below, symbol).into())
                 }
                 Question::State { depth } => state_at(depth).map(u32::from),
+                Question::Plain { depth } => state_at(depth).map(|_| {
+                    are_plain(&frames[frames.len() - usize::from(depth)..], &tokens[0]).into()
+                }),
                 Question::Lex {
                     state,
                     lex_state,
