@@ -15,6 +15,7 @@ mod parser;
 mod position;
 mod query;
 mod query_cursor;
+mod query_text;
 #[cfg(test)]
 mod tests;
 mod tree;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use treewright::{CaptureQuantifier, Query, QueryErrorKind, QueryPredicateStep};
 
 use crate::language::LanguagePointer;
+use crate::query_text::{Escapes, escape, unescape};
 use crate::{Out, borrow, delete, give, guard, lend};
 
 /// A match has 16 bits for the index of its pattern.
@@ -16,10 +17,11 @@ pub struct TSQuery {
     /// Shared with the cursors that run it, so that disabling something cannot disturb them.
     pub query: Arc<Query>,
     /// These two are lent as C strings, so each ends with a NUL. A string may hold others.
-    capture_names: Vec<String>,
-    strings: Vec<String>,
+    capture_names: Vec<Vec<u8>>,
+    strings: Vec<Vec<u8>>,
     /// By pattern.
     predicates: Vec<Vec<TSQueryPredicateStep>>,
+    escapes: Escapes,
 }
 
 #[repr(C)]
@@ -58,27 +60,13 @@ enum TSQueryError {
 
 impl TSQuery {
     fn compile(language: LanguagePointer, source: &[u8]) -> Result<Self, (TSQueryError, usize)> {
-        /// Stands for each byte that is not UTF-8, which is harmless in a comment.
-        const SUBSTITUTE: &str = "\x1A";
-
         let language = language.load().ok_or((TSQueryError::Language, 0))?;
-        let pieces = source.utf8_chunks();
-        let text = String::from_iter(
-            pieces
-                .map(|piece| piece.valid().to_owned() + &SUBSTITUTE.repeat(piece.invalid().len())),
-        );
+        let (text, escapes) = escape(source);
         let query = Query::with_raw_predicates(&language, &text)
-            .map_err(|error| (error.kind.into(), error.offset))?;
-        if let Err(error) = str::from_utf8(source)
-            && query.strings().iter().any(|it| it.contains(SUBSTITUTE))
-        {
-            return Err((TSQueryError::Syntax, error.valid_up_to()));
-        }
+            .map_err(|error| (error.kind.into(), escapes.offset_in_source(error.offset)))?;
         if query.pattern_count() > MAX_PATTERNS {
-            return Err((
-                TSQueryError::Syntax,
-                query.start_byte_for_pattern(MAX_PATTERNS),
-            ));
+            let start = query.start_byte_for_pattern(MAX_PATTERNS);
+            return Err((TSQueryError::Syntax, escapes.offset_in_source(start)));
         }
         let steps = |pattern| {
             query
@@ -87,12 +75,17 @@ impl TSQuery {
                 .map(|&step| step.into())
         };
         Ok(Self {
-            capture_names: (query.capture_names().iter().map(|it| format!("{it}\0"))).collect(),
-            strings: query.strings().iter().map(|it| format!("{it}\0")).collect(),
+            capture_names: query
+                .capture_names()
+                .iter()
+                .map(|it| c_string(it))
+                .collect(),
+            strings: query.strings().iter().map(|it| c_string(it)).collect(),
             predicates: (0..query.pattern_count())
                 .map(|it| steps(it).collect())
                 .collect(),
             query: Arc::new(query),
+            escapes,
         })
     }
 
@@ -128,7 +121,13 @@ impl From<QueryPredicateStep> for TSQueryPredicateStep {
     }
 }
 
-fn lend_text(text: Option<&String>, length: Out<'_, u32>) -> *const c_char {
+fn c_string(text: &str) -> Vec<u8> {
+    let mut bytes = unescape(text);
+    bytes.push(0);
+    bytes
+}
+
+fn lend_text(text: Option<&Vec<u8>>, length: Out<'_, u32>) -> *const c_char {
     give(length, text.map_or(0, |text| text.len() as u32 - 1));
     text.map_or(std::ptr::null(), |text| text.as_ptr().cast())
 }
@@ -181,12 +180,14 @@ extern "C" fn ts_query_string_count(query: &TSQuery) -> u32 {
 
 #[unsafe(no_mangle)]
 extern "C" fn ts_query_start_byte_for_pattern(query: &TSQuery, pattern: u32) -> u32 {
-    query.ask(pattern, Query::start_byte_for_pattern) as u32
+    let start = query.ask(pattern, Query::start_byte_for_pattern);
+    query.escapes.offset_in_source(start) as u32
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn ts_query_end_byte_for_pattern(query: &TSQuery, pattern: u32) -> u32 {
-    query.ask(pattern, Query::end_byte_for_pattern) as u32
+    let end = query.ask(pattern, Query::end_byte_for_pattern);
+    query.escapes.offset_in_source(end) as u32
 }
 
 #[unsafe(no_mangle)]
@@ -216,7 +217,8 @@ extern "C" fn ts_query_is_pattern_non_local(query: &TSQuery, pattern: u32) -> bo
 
 #[unsafe(no_mangle)]
 extern "C" fn ts_query_is_pattern_guaranteed_at_step(query: &TSQuery, offset: u32) -> bool {
-    guard(|| query.query.is_pattern_guaranteed_at_step(offset as usize))
+    let offset = query.escapes.offset_in_text(offset as usize);
+    guard(|| query.query.is_pattern_guaranteed_at_step(offset))
 }
 
 #[unsafe(no_mangle)]
@@ -272,5 +274,26 @@ impl TSQuery {
     /// The error is an offset.
     pub fn for_json(source: &str) -> Result<Self, usize> {
         Self::compile(LanguagePointer::json(), source.as_bytes()).map_err(|(_, offset)| offset)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_string_may_hold_any_bytes() {
+        let first = b"((null) @n (#has? @n \"\xE9\xF4\x8F\xBF\xA9\\\xFF\")) ; \x80\n";
+        let compile =
+            |rest: &[u8]| TSQuery::compile(LanguagePointer::json(), &[first, rest].concat());
+        let query = compile(br#"(array "[")"#).ok().unwrap();
+        assert_eq!(query.strings[1], b"\xE9\xF4\x8F\xBF\xA9\xFF\0");
+        let second = first.len() as u32;
+        assert_eq!(ts_query_end_byte_for_pattern(&query, 0), second);
+        assert_eq!(ts_query_start_byte_for_pattern(&query, 1), second);
+        let is_guaranteed =
+            |offset| ts_query_is_pattern_guaranteed_at_step(&query, second + offset);
+        assert_eq!([6, 7].map(is_guaranteed), [false, true]);
+        assert_eq!(compile(b"(\xE9)").err().unwrap().1, first.len() + 1);
     }
 }

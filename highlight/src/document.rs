@@ -41,9 +41,9 @@ impl<'a> Document<'a> {
     }
 
     pub fn flow(&self) -> ControlFlow<()> {
-        match self.cancellation_flag {
-            Some(flag) if flag.load(Ordering::Relaxed) != 0 => ControlFlow::Break(()),
-            _ => ControlFlow::Continue(()),
+        match is_set(self.cancellation_flag) {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
         }
     }
 
@@ -80,6 +80,10 @@ impl<'a> Document<'a> {
     pub fn provider(self) -> impl FnMut(Node) -> iter::Once<Cow<'a, [u8]>> {
         move |node| iter::once(self.utf8(node))
     }
+}
+
+pub(crate) fn is_set(cancellation_flag: Option<&AtomicUsize>) -> bool {
+    cancellation_flag.is_some_and(|flag| flag.load(Ordering::Relaxed) != 0)
 }
 
 /// A cursor over some bytes, of which there is at least one.

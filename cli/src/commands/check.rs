@@ -9,6 +9,7 @@ use treewright_generator::check::{Kind, Report, check};
 use super::Verdict;
 use crate::grammar_flags::GrammarFlags;
 use crate::inspect::write_costs;
+use crate::queries::impossible_patterns;
 use crate::render::{counted, painted};
 
 #[derive(clap::Args)]
@@ -37,6 +38,10 @@ impl Check {
     pub fn run(&self) -> Result<Verdict> {
         let mut report = check(&self.grammar.load()?)?;
         let findings = &mut report.findings;
+        if report.conflicts.0.is_empty() {
+            let queries = self.grammar.directory().join("queries");
+            findings.extend(impossible_patterns(&queries, &report.tables)?);
+        }
         findings.retain(|finding| !self.allow.iter().any(|kind| kind == finding.kind.name()));
         let hidden = findings
             .extract_if(.., |finding| finding.minor && !self.all)

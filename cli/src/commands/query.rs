@@ -54,7 +54,10 @@ impl Query {
         // The first input chooses the language. It may be a pipe, which has no size and can be read
         // only once, so a lone input chooses when its turn comes.
         let compiled = OnceLock::new();
-        if let [first, _, ..] = &batch.inputs[..] {
+        let is_folder =
+            |input: &&Input| matches!(&input.origin, Origin::File(path) if path.is_dir());
+        let first = batch.inputs.iter().find(|input| !is_folder(input));
+        if let Some(first) = first.filter(|_| batch.inputs.len() > 1) {
             let bytes = (first.size() > 0).then(|| first.read().ok()).flatten();
             let _ = compiled.set(Ok(compile(first, &bytes.unwrap_or_default())?));
         }

@@ -4,8 +4,10 @@ mod batch;
 mod configurations;
 mod excerpt;
 mod files;
+mod impossible;
 
 pub use batch::{Batch, BatchFlags, Matches};
 pub use configurations::{Configurations, HighlightNames};
 pub use excerpt::{MarkedLine, excerpt};
 pub use files::QueryFiles;
+pub use impossible::impossible_patterns;

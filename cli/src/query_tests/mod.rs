@@ -12,7 +12,7 @@ use treewright::Language;
 
 pub use report::Report;
 
-use crate::files::files_below;
+use crate::folders::files_below;
 use crate::languages::Languages;
 use crate::queries::{Configurations, HighlightNames, QueryFiles};
 use report::FileResult;
@@ -21,14 +21,15 @@ use stage::{Checker, Stage};
 /// The folders of `test` that do not belong to the query of the same name.
 const OTHER_FOLDERS: [&str; 3] = ["corpus", "highlight", "tags"];
 
-pub fn run(languages: &Languages) -> Result<Report> {
+pub fn run(languages: &Languages) -> Report {
     let mut report = Report::default();
     let (queries, tests) = (
         languages.directory().join("queries"),
         languages.directory().join("test"),
     );
-    let mut query_paths = files_below(&queries)?;
-    query_paths.retain(|path| path.extension().is_some_and(|it| it == "scm"));
+    let mut query_paths = files_below(&queries);
+    // A folder is listed only if it cannot be read, which is then reported.
+    query_paths.retain(|path| path.extension().is_some_and(|it| it == "scm") || path.is_dir());
     for path in &query_paths {
         if let Err(error) = compile_for_some_grammar(path, languages) {
             let name = relative(path, languages.directory());
@@ -37,7 +38,7 @@ pub fn run(languages: &Languages) -> Result<Report> {
     }
     // The same faults would be reported again for each sample.
     if !report.passed() {
-        return Ok(report);
+        return report;
     }
 
     let highlight_names = Mutex::default();
@@ -50,28 +51,25 @@ pub fn run(languages: &Languages) -> Result<Report> {
         ),
         highlight_names: &highlight_names,
     };
-    let check_folder = |folder: &str, stage| -> Result<Vec<FileResult>> {
+    let check_folder = |folder: &str, stage| -> Vec<FileResult> {
         let check = |path: &PathBuf| {
             let name = relative(path, languages.directory());
             let findings = checker.check(path, &name, stage);
             FileResult::new(name, findings)
         };
-        Ok(files_below(&tests.join(folder))?
-            .iter()
-            .map(check)
-            .collect())
+        files_below(&tests.join(folder)).iter().map(check).collect()
     };
-    report.highlights = check_folder("highlight", Stage::Highlight)?;
-    report.tags = check_folder("tags", Stage::Tags)?;
+    report.highlights = check_folder("highlight", Stage::Highlight);
+    report.tags = check_folder("tags", Stage::Tags);
     for path in &query_paths {
         let stem = relative(&path.with_extension(""), &queries);
         if !OTHER_FOLDERS.contains(&&*stem) {
             report
                 .queries
-                .extend(check_folder(&stem, Stage::Query(path))?);
+                .extend(check_folder(&stem, Stage::Query(path)));
         }
     }
-    Ok(report)
+    report
 }
 
 /// A repository with several grammars keeps the queries of all in one folder.

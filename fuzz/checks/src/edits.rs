@@ -154,7 +154,7 @@ impl Editor {
     }
 
     fn parse_in_steps(&mut self, old: Option<&Tree>) -> Option<Tree> {
-        let (parser, text) = (&mut self.parser, &self.text);
+        let (parser, text, is_sound) = (&mut self.parser, &self.text, self.is_sound);
         let (bytes, mut pauses_left) = (&text.bytes[..], if self.pauses { 8 } else { 0 });
         loop {
             let mut is_paused = false;
@@ -170,7 +170,9 @@ impl Editor {
                 None => parser.parse_slice(bytes, text.encoding, old, options),
                 Some(size) => {
                     // A copy, so that AddressSanitizer sees a read past the piece.
-                    let mut read = |offset: usize, _| {
+                    let mut read = |offset: usize, point| {
+                        let is_true = !is_sound || point == text.point(offset);
+                        assert!(is_true, "{point} is not the point of byte {offset}");
                         bytes[offset.min(bytes.len())..bytes.len().min(offset + size)].to_vec()
                     };
                     parser.parse_pieces(&mut read, text.encoding, old, options)

@@ -2,6 +2,7 @@
 //!
 //! An input is a byte for the language, five bytes of settings, a query and a text.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use treewright::{
@@ -53,6 +54,13 @@ pub fn check(input: &[u8]) {
     };
     all.iter().for_each(|it| check_quantifiers(&query, it));
     if let Some(captures) = run.captures(&query, cursor) {
+        let of_matches = BTreeSet::from_iter(
+            (all.iter()).flat_map(|(pattern, nodes)| nodes.iter().map(|&it| (*pattern, it))),
+        );
+        assert!(
+            captures.iter().all(|it| of_matches.contains(it)),
+            "a capture belongs to no match"
+        );
         for (pattern, nodes) in &all {
             let is_streamed = |&capture| captures.binary_search(&(*pattern, capture)).is_ok();
             assert!(

@@ -23,6 +23,7 @@ pub struct HighlightConfiguration {
     pub(super) patterns: Vec<Pattern>,
     pub(super) captures: Vec<Capture>,
     pub(super) has_locals: bool,
+    pub(super) has_combined: bool,
 }
 
 /// A pattern's job, which comes from the text that it is in.
@@ -67,6 +68,7 @@ impl HighlightConfiguration {
             Pattern::Injection(rule) => Some(rule),
             _ => None,
         });
+        let has_combined = rules.clone().any(|rule| rule.is_combined);
         let mut gathered = None;
         if rules.clone().any(|rule| rule.is_gathered) {
             let gathered = gathered.insert(Query::new(&language, injection_query)?);
@@ -92,6 +94,7 @@ impl HighlightConfiguration {
             language_name: name.into(),
             captures: query.capture_names().iter().map(read_capture).collect(),
             has_locals: patterns.iter().any(|it| matches!(it, Pattern::Locals(_))),
+            has_combined,
             query,
             gathered,
             patterns,
@@ -99,7 +102,7 @@ impl HighlightConfiguration {
     }
 
     /// The names of the queries' captures.
-    pub fn names(&self) -> &[&str] {
+    pub const fn names(&self) -> &[&str] {
         self.query.capture_names()
     }
 

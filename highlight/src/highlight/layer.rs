@@ -115,7 +115,10 @@ impl<'a> Layer<'a, '_> {
         };
         // By pattern, and by match unless the pattern is combined.
         let mut injections: BTreeMap<(usize, Option<u32>), Parts> = BTreeMap::new();
-        let mut cursor = cursor_over(&self.window.searched);
+        let mut cursor = cursor_over(match config.has_combined {
+            true => &self.window.searched,
+            false => &self.window.shown,
+        });
         let mut watch = |_: &QueryCursorState| document.flow();
         let options = QueryCursorOptions::new().progress_callback(&mut watch);
         let root = self.tree.root_node();

@@ -25,9 +25,6 @@ use self::weave::Weave;
 use crate::Error;
 use crate::document::Document;
 
-/// Some 200 lines, which hold most functions whole.
-const DEFAULT_CONTEXT_BYTES: usize = 8 * 1024;
-
 /// An index into the names that were given to [`HighlightConfiguration::configure`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Highlight(pub usize);
@@ -74,13 +71,13 @@ impl Highlighter {
     pub fn new() -> Self {
         Self {
             parser: Parser::new(),
-            context_bytes: DEFAULT_CONTEXT_BYTES,
+            context_bytes: usize::MAX,
             exceeded: Exceeded::default(),
         }
     }
 
     /// What parses the texts and their injections.
-    pub fn parser(&mut self) -> &mut Parser {
+    pub const fn parser(&mut self) -> &mut Parser {
         &mut self.parser
     }
 
@@ -104,19 +101,17 @@ impl Highlighter {
         };
         let tree = document.parse(&mut self.parser, &config.language, &[])?;
         let find = move |name: &str| injection_callback(name);
-        Weave::new(self, document, Window::ALL, config, &tree, find)
+        Ok(Weave::new(self, document, Window::ALL, config, tree, find))
     }
 
     /// Highlights some bytes of a UTF-8 text whose tree is at hand, as an editor does for the lines
     /// on its screen. The `Source` events cover `range` and no more. A highlight that crosses one of
     /// its ends is cut there.
     ///
-    /// The cost does not depend on the length of the text, because only the range and its
-    /// [context](Self::set_context_bytes) are looked at:
-    ///
-    /// - A local variable is known if its definition is in the range or the context before it.
-    /// - A combined injection is made of its pieces in the range and the context on both sides.
-    /// - Any other injection that meets the range is parsed whole, on each call.
+    /// The highlights are those that the whole text would get there. For that, local definitions are
+    /// looked for in all the text before the range, and the pieces of a combined injection everywhere;
+    /// [`Self::set_context_bytes`] can bound both. An injection that meets the range is parsed whole,
+    /// on each call.
     ///
     /// ```
     /// # use treewright_highlight::{Highlight, HighlightConfiguration, HighlightEvent::*, Highlighter};
@@ -161,12 +156,19 @@ impl Highlighter {
         let end = range.end.min(source.len());
         let window = Window::new(range.start.min(end)..end, self.context_bytes);
         let find = move |name: &str| injection_callback(name);
-        Weave::new(self, document, window, config, tree, find)
+        Ok(Weave::new(
+            self,
+            document,
+            window,
+            config,
+            tree.clone(),
+            find,
+        ))
     }
 
-    /// Sets how far around its range [`Self::highlight_range`] looks for local definitions and the
-    /// pieces of combined injections. The default is 8 KiB. With `usize::MAX` it finds all of them,
-    /// at a cost that grows with the text.
+    /// Bounds how far around its range [`Self::highlight_range`] looks for local definitions and the
+    /// pieces of combined injections, so that its cost does not grow with the text. What lies further
+    /// off is missed. At first there is no bound.
     pub fn set_context_bytes(&mut self, bytes: usize) {
         self.context_bytes = bytes;
     }

@@ -23,6 +23,8 @@ pub(super) struct Weave<'a, F> {
     document: Document<'a>,
     window: Window,
     outermost: &'a str,
+    /// The document's own layer, until the first event is asked for.
+    unread: Option<(&'a HighlightConfiguration, Tree)>,
     find_language: F,
     /// How many more bytes may be injected.
     allowance: usize,
@@ -57,14 +59,15 @@ impl<'a, F: FnMut(&str) -> Option<&'a HighlightConfiguration>> Weave<'a, F> {
         document: Document<'a>,
         window: Window,
         config: &'a HighlightConfiguration,
-        tree: &Tree,
+        tree: Tree,
         find_language: F,
-    ) -> Result<Self, Error> {
+    ) -> Self {
         highlighter.exceeded = Exceeded::default();
-        let mut weave = Self {
+        Self {
             highlighter,
             document,
             outermost: &config.language_name,
+            unread: Some((config, tree)),
             find_language,
             allowance: document.bytes.len().saturating_mul(2 * MAX_INJECTION_DEPTH),
             strands: Vec::new(),
@@ -72,9 +75,7 @@ impl<'a, F: FnMut(&str) -> Option<&'a HighlightConfiguration>> Weave<'a, F> {
             uncovered: window.shown.start..window.shown.end.min(document.bytes.len()),
             last_started: (0..0, 0),
             window,
-        };
-        weave.add_layer(config, tree, 0)?;
-        Ok(weave)
+        }
     }
 
     fn add_layer(
@@ -188,6 +189,9 @@ impl<'a, F: FnMut(&str) -> Option<&'a HighlightConfiguration>> Weave<'a, F> {
     }
 
     fn next_event(&mut self) -> Result<Option<HighlightEvent>, Error> {
+        if let Some((config, tree)) = self.unread.take() {
+            self.add_layer(config, &tree, 0)?;
+        }
         while let Some(&Reverse(turn)) = self.turns.peek() {
             self.document.check_cancellation()?;
             let is_heard = self.is_heard(turn);

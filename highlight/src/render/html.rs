@@ -24,7 +24,7 @@ impl HtmlRenderer {
 
     /// Shows a carriage return that does not end a line as an empty `span` with this highlight,
     /// instead of as `␍`.
-    pub fn set_carriage_return_highlight(&mut self, highlight: Option<Highlight>) {
+    pub const fn set_carriage_return_highlight(&mut self, highlight: Option<Highlight>) {
         self.carriage_return = highlight;
     }
 

@@ -31,7 +31,7 @@ use treewright::{
 pub use self::config::TagsConfiguration;
 use self::finder::Finder;
 pub use crate::Error;
-use crate::document::Document;
+use crate::document::{Document, is_set};
 
 /// A definition or reference.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -69,18 +69,18 @@ impl TagsContext {
     }
 
     /// What parses the texts.
-    pub fn parser(&mut self) -> &mut Parser {
+    pub const fn parser(&mut self) -> &mut Parser {
         &mut self.parser
     }
 
     /// The tags of a UTF-8 text in the order of their names, and whether it has a syntax error.
-    /// The work stops with [`Error::Cancelled`] once `cancellation_flag` is not 0.
-    pub fn generate_tags(
+    /// The work, or else the tags, end with [`Error::Cancelled`] once `cancellation_flag` is not 0.
+    pub fn generate_tags<'a>(
         &mut self,
         config: &TagsConfiguration,
         source: &[u8],
-        cancellation_flag: Option<&AtomicUsize>,
-    ) -> Result<(impl Iterator<Item = Result<Tag, Error>> + use<>, bool), Error> {
+        cancellation_flag: Option<&'a AtomicUsize>,
+    ) -> Result<(impl Iterator<Item = Result<Tag, Error>> + use<'a>, bool), Error> {
         let document = Document {
             bytes: source,
             encoding: Encoding::Utf8,
@@ -96,8 +96,18 @@ impl TagsContext {
             .cursor
             .matches_with_options(&config.query, root, source, options))
         .for_each(|found| finder.add_match(found.pattern_index, found.captures()));
-        document.check_cancellation()?;
-        Ok((finder.finish().into_iter().map(Ok), root.has_error()))
+        // If the query was cancelled, the flag may be cleared again before the first tag is asked for.
+        let is_cut_short = document.flow().is_break();
+        let mut found = Some(finder.finish().into_iter());
+        let tags = std::iter::from_fn(move || {
+            let next = found.as_mut()?.next();
+            if is_cut_short || (next.is_some() && is_set(cancellation_flag)) {
+                found = None;
+                return Some(Err(Error::Cancelled));
+            }
+            next.map(Ok)
+        });
+        Ok((tags, root.has_error()))
     }
 
     /// Whether the query met the runtime's match limit in the last text, so that tags may be missing.

@@ -158,6 +158,25 @@ fn cancelling_ends_the_events_and_leaves_the_highlighter_usable() {
 }
 
 #[test]
+fn cancelling_at_an_injection_is_an_event() {
+    let injections = r#"((number) @injection.content (#set! injection.language "x"))"#;
+    let (config, flag) = (
+        config(javascript(), "", injections, ""),
+        AtomicUsize::new(0),
+    );
+    let cancel = |_: &str| {
+        flag.store(1, Ordering::Relaxed);
+        None
+    };
+    let mut highlighter = Highlighter::new();
+    let events = highlighter.highlight(&config, b"1", None, Some(&flag), cancel);
+    assert!(matches!(
+        events.unwrap().last(),
+        Some(Err(Error::Cancelled))
+    ));
+}
+
+#[test]
 fn a_deep_tree_needs_no_deep_stack() {
     let source = "[".repeat(50_000) + &"]".repeat(50_000);
     let text = marked(

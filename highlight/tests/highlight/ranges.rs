@@ -85,11 +85,13 @@ fn a_definition_is_known_as_far_back_as_the_context() {
     let highlights = "(identifier) @variable (formal_parameters (identifier) @parameter)";
     let locals = "(formal_parameters (identifier) @local.definition) (identifier) @local.reference";
     let config = config(javascript(), highlights, "", locals);
-    let source = format!("(x) => {}x", " ".repeat(100));
+    let source = format!("(x) => {}x", " ".repeat(100_000));
     let tree = parse(&config.language, &source);
-    let with_context = |bytes| {
+    let with_context = |bytes: Option<usize>| {
         let mut highlighter = Highlighter::new();
-        highlighter.set_context_bytes(bytes);
+        if let Some(bytes) = bytes {
+            highlighter.set_context_bytes(bytes);
+        }
         let last = source.len() - 1..usize::MAX;
         mark(
             highlighter
@@ -98,9 +100,9 @@ fn a_definition_is_known_as_far_back_as_the_context() {
             &source,
         )
     };
-    assert_eq!(with_context(50), "«variable x»");
-    assert_eq!(with_context(200), "«parameter x»");
-    assert_eq!(with_context(usize::MAX), "«parameter x»");
+    assert_eq!(with_context(Some(50_000)), "«variable x»");
+    assert_eq!(with_context(Some(200_000)), "«parameter x»");
+    assert_eq!(with_context(None), "«parameter x»");
 }
 
 #[test]

@@ -1,3 +1,5 @@
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use treewright::{Point, QueryErrorKind};
 use treewright_highlight::tags::{Error, Tag, TagsConfiguration, TagsContext};
 
@@ -119,4 +121,17 @@ fn reports_a_bad_regex_by_its_row_and_lists_stray_captures() {
         Vec::from_iter(config.unknown_capture_names()),
         ["defintion.x"]
     );
+}
+
+#[test]
+fn cancelling_ends_the_tags() {
+    let config = TagsConfiguration::new(javascript(), CALLS, "").unwrap();
+    let flag = AtomicUsize::new(0);
+    let (mut tags, _) = TagsContext::new()
+        .generate_tags(&config, b"a(); b(); c();", Some(&flag))
+        .unwrap();
+    assert!(matches!(tags.next(), Some(Ok(_))));
+    flag.store(1, Ordering::Relaxed);
+    assert!(matches!(tags.next(), Some(Err(Error::Cancelled))));
+    assert!(tags.next().is_none());
 }

@@ -179,7 +179,8 @@ impl Builder<'_> {
     ) -> Option<Edges> {
         let (first, last) = (items.first()?, items.last()?);
         if ends_with_anchor {
-            if !last.has_repetition() {
+            // As in Tree-sitter, each repetition must be last. Between two anchors that could never match a run.
+            if !(last.has_repetition() && last.is_anchored) {
                 last.each_first(&mut |id| self.elements[id as usize].test.is_last = true);
             }
             if last.has_repetition() || last.can_be_empty {

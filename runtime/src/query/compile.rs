@@ -2,12 +2,12 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::analysis::analyse;
+use super::analysis::{analyse, find_foreseen};
 use super::automaton::{Automaton, COMPLETE, Gap, MAX_EDGES};
 use super::plan::Plan;
 use super::predicates::{Predicates, RegexBudget};
 use super::syntax::{Element, ElementId, Kinds, Quantifiers, parse};
-use super::{Query, QueryError, QueryErrorKind};
+use super::{CaptureQuantifier, Query, QueryError, QueryErrorKind, QueryPredicateStep};
 use crate::language::{Language, LanguageError};
 
 impl Query {
@@ -33,7 +33,7 @@ impl Query {
             let offset = syntax.patterns[pattern].bytes.start;
             QueryError::new(QueryErrorKind::Syntax, source, offset, message)
         })?;
-        let outlooks = analyse(language, &syntax, &automaton).map_err(|element| {
+        let analysis = analyse(language, &syntax, &automaton).map_err(|element| {
             QueryError::with_caret(
                 QueryErrorKind::Structure,
                 source,
@@ -63,8 +63,10 @@ impl Query {
             quantifiers: Quantifiers::new(&syntax.roots),
             predicates,
             elements: syntax.elements,
-            outlooks,
+            outlooks: analysis.outlooks,
+            impossible: analysis.impossible,
             tries_every_fit: Vec::new(),
+            foreseen: OnceLock::new(),
             plan: OnceLock::new(),
         };
         query.tries_every_fit = (0..query.elements.len() as ElementId)
@@ -83,6 +85,13 @@ impl Query {
         &self.elements[id as usize]
     }
 
+    /// Whether the matches that take different nodes for an element show the captures before it only once
+    /// between them. Tree-sitter's do if it foresees the element, since it then shows those at once.
+    pub(super) fn shares_early_captures(&self, id: ElementId) -> bool {
+        let find = || find_foreseen(&self.language.0, &self.elements, &self.outlooks);
+        self.foreseen.get_or_init(find)[id as usize]
+    }
+
     /// Whether it matters which of the siblings that fit an element is taken: it captures something,
     /// its children may be absent, or an anchor follows it.
     fn can_fits_differ(&self, id: ElementId) -> bool {
@@ -95,6 +104,23 @@ impl Query {
                 || (self.automaton.follow(inner).iter())
                     .any(|edge| !edge.repeats && (edge.gap, edge.last_at) != (Gap::Any, 0))
         })
+    }
+
+    /// Whether a match that meets a pattern's predicates can give way to a longer one that does not.
+    pub(super) fn can_longer_match_fail(&self, pattern: usize) -> bool {
+        use QueryPredicateStep as Step;
+        let is_directive = |steps: &[Step]| matches!(steps, [Step::String(name), ..] if self.strings[*name as usize].ends_with('!'));
+        let varies = |step: &Step| match *step {
+            Step::Capture(id) => !matches!(
+                self.capture_quantifiers(pattern)[id as usize],
+                CaptureQuantifier::Zero | CaptureQuantifier::One
+            ),
+            _ => false,
+        };
+        (self.patterns[pattern]
+            .steps
+            .split(|step| *step == Step::Done))
+        .any(|steps| steps.iter().any(varies) && !is_directive(steps))
     }
 
     /// The elements that a pattern can begin with.
@@ -145,7 +171,7 @@ impl CaptureNames {
         }
     }
 
-    pub fn as_slice(&self) -> &[&str] {
-        &self.borrowed
+    pub const fn as_slice(&self) -> &[&str] {
+        self.borrowed.as_slice()
     }
 }

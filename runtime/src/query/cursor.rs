@@ -56,8 +56,8 @@ impl QueryCursorState {
 /// What one run takes besides the cursor's settings.
 #[derive(Default)]
 pub struct QueryCursorOptions<'a> {
-    /// Called after every hundred nodes or so. If it breaks, no further nodes are looked at; the
-    /// matches that are already complete are still delivered.
+    /// Called after every hundred nodes or so, and more often where they take much work. If it breaks,
+    /// no further nodes are looked at; the matches that are already complete are still delivered.
     pub progress_callback: Option<ProgressCallback<'a>>,
 }
 

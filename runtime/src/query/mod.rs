@@ -32,7 +32,7 @@ pub use self::predicates::{
 pub use self::results::{QueryCapture, QueryCaptures, QueryMatch, QueryMatches};
 pub use self::run::QueryRun;
 pub use self::syntax::CaptureQuantifier;
-use self::syntax::{Element, Pattern, Quantifiers};
+use self::syntax::{Element, ElementId, Pattern, Quantifiers};
 use crate::language::Language;
 
 /// A compiled set of patterns for one language. A [`QueryCursor`] runs it.
@@ -63,8 +63,11 @@ pub struct Query {
     /// By element.
     elements: Vec<Element>,
     outlooks: Vec<Outlook>,
+    impossible: Vec<ElementId>,
     /// Whether a later node that fits could give another match than the first one does.
     tries_every_fit: Vec<bool>,
+    /// By element. Few runs ask for it.
+    foreseen: OnceLock<Vec<bool>>,
     /// Made again after something is disabled.
     plan: OnceLock<Plan>,
 }
@@ -111,9 +114,16 @@ impl Query {
         self.patterns[pattern_index].bytes.end
     }
 
+    /// The offsets in the source of the nodes that no tree can have where a pattern puts them.
+    ///
+    /// [`Self::new`] refuses such a pattern only if Tree-sitter would, so these are the others.
+    pub fn impossible_offsets(&self) -> impl Iterator<Item = usize> {
+        self.impossible.iter().map(|&id| self.element(id).offset)
+    }
+
     /// The names of its captures, by index.
     #[must_use]
-    pub fn capture_names(&self) -> &[&str] {
+    pub const fn capture_names(&self) -> &[&str] {
         self.capture_names.as_slice()
     }
 
@@ -132,20 +142,20 @@ impl Query {
 
     /// A pattern's `#is?` predicates, with true, and its `#is-not?` ones, with false.
     #[must_use]
-    pub fn property_predicates(&self, index: usize) -> &[(QueryProperty, bool)] {
-        &self.predicates[index].properties
+    pub const fn property_predicates(&self, index: usize) -> &[(QueryProperty, bool)] {
+        self.predicates.as_slice()[index].properties.as_slice()
     }
 
     /// A pattern's `#set!` directives.
     #[must_use]
-    pub fn property_settings(&self, index: usize) -> &[QueryProperty] {
-        &self.predicates[index].settings
+    pub const fn property_settings(&self, index: usize) -> &[QueryProperty] {
+        self.predicates.as_slice()[index].settings.as_slice()
     }
 
     /// A pattern's predicates that are neither properties nor tests on text that a cursor evaluates.
     #[must_use]
-    pub fn general_predicates(&self, index: usize) -> &[QueryPredicate] {
-        &self.predicates[index].general
+    pub const fn general_predicates(&self, index: usize) -> &[QueryPredicate] {
+        self.predicates.as_slice()[index].general.as_slice()
     }
 
     /// All of a pattern's predicates, as they were written.
@@ -181,14 +191,25 @@ impl Query {
     /// Whether every match of a pattern starts at one node and lies inside it.
     #[must_use]
     pub fn is_pattern_rooted(&self, index: usize) -> bool {
-        let is_root = |edge: &Edge| edge.to != COMPLETE && !self.starts_at_child(edge.to);
-        !self.is_pattern_non_local(index) && self.automaton.entries(index).iter().all(is_root)
+        let is_root = |edge: &Edge| {
+            edge.to != COMPLETE && !self.starts_at_child(edge.to) && !self.leads_to_sibling(edge.to)
+        };
+        self.automaton.entries(index).iter().all(is_root)
     }
 
-    /// Whether a pattern matches several siblings, so that a match can depend on distant nodes.
+    /// Whether a pattern is not [rooted](Self::is_pattern_rooted) and can match within a repetition, so
+    /// that a match can depend on distant nodes.
     #[must_use]
     pub fn is_pattern_non_local(&self, index: usize) -> bool {
-        self.roots(index).any(|root| self.leads_to_sibling(root))
+        let firsts = self.roots(index).flat_map(|root| {
+            let starts_at_child = self.starts_at_child(root);
+            let children = self.automaton.follow(root).iter();
+            (children
+                .filter(move |_| starts_at_child)
+                .map(|edge| edge.to))
+            .chain(self.leads_to_sibling(root).then_some(root))
+        });
+        analysis::fits_in_repetition(&self.language.0, &self.elements, &self.automaton, firsts)
     }
 
     /// Whether, in a tree without errors, a match that has come as far as the node written at this

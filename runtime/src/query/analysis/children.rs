@@ -8,7 +8,8 @@
 
 use treewright_tables::{FieldId, SymbolId};
 
-use super::rules::{Child, Rules};
+use super::effort::MAX_DEPTH;
+use super::rules::{Child, Reading, Rules, Slot};
 use crate::language::{ERROR, Grammar};
 use crate::query::automaton::{Automaton, Edge};
 use crate::query::syntax::{Element, ElementId, Kinds};
@@ -29,10 +30,26 @@ struct Position {
     is_anywhere: bool,
 }
 
-/// Where a hidden symbol leads from one position, with a field to pass down.
+/// What hidden nodes pass down to the children in them.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Context {
+    field: FieldId,
+    /// The positions whose supertype is among them.
+    has_supertype: Positions,
+}
+
+/// Child elements that no rule of their parent's kind can have.
+pub(super) struct Impossible {
+    /// The furthest that is waited for in vain.
+    pub element: ElementId,
+    /// How many can be waited for in vain.
+    pub count: usize,
+}
+
+/// Where a hidden symbol leads from one position.
 struct Outcome {
     symbol: SymbolId,
-    field: FieldId,
+    context: Context,
     from: usize,
     /// The next outcome of the same symbol, counted from 1.
     next: u32,
@@ -47,7 +64,7 @@ pub(super) struct ChildCheck<'a> {
     elements: &'a [Element],
     automaton: &'a Automaton,
     children: Vec<ElementId>,
-    makers: Vec<SymbolId>,
+    sources: Vec<SymbolId>,
     positions: Vec<Position>,
     outcomes: Vec<Outcome>,
     /// By symbol, counted from 1.
@@ -55,6 +72,8 @@ pub(super) struct ChildCheck<'a> {
     round: u32,
     has_grown: bool,
     has_cycle: bool,
+    /// The positions that ask for a supertype.
+    want_supertype: Positions,
     is_too_deep: bool,
 }
 
@@ -73,25 +92,26 @@ impl<'a> ChildCheck<'a> {
             elements,
             automaton,
             children: Vec::new(),
-            makers: Vec::new(),
+            sources: Vec::new(),
             positions: Vec::new(),
             outcomes: Vec::new(),
             first_outcomes: Vec::new(),
             round: 0,
             has_grown: false,
             has_cycle: false,
+            want_supertype: 0,
             is_too_deep: false,
         }
     }
 
-    /// Marks the children of `parent` that are always found, or else gives the furthest that cannot be.
+    /// Marks the children of `parent` that are always found.
     pub fn run(
         &mut self,
         rules: &mut Rules,
         parent: ElementId,
         kind: SymbolId,
         mut mark: impl FnMut(ElementId),
-    ) -> Result<(), ElementId> {
+    ) -> Result<(), Impossible> {
         self.children.clear();
         (self.children).extend(super::children(self.elements, parent));
         if self.children.len() > MAX_CHILDREN {
@@ -99,22 +119,61 @@ impl<'a> ChildCheck<'a> {
         }
         self.prepare(rules);
         let start = self.targets(self.automaton.follow(parent), parent);
-        let left = self.after_kind(rules, kind, start);
+        rules.list_sources(kind, &mut self.sources);
+        let left = self.after_sources(rules, start);
         if self.is_too_deep || left == 0 {
             return Ok(());
         }
         if left & END == 0 {
-            return Err(self.children[left.ilog2() as usize]);
+            return Err(Impossible {
+                element: self.children[left.ilog2() as usize],
+                count: left.count_ones() as usize,
+            });
+        }
+        // Tree-sitter follows a repetition only so far, and then counts on nothing.
+        if self.has_cycle && self.children.len() > MAX_DEPTH + 1 {
+            return Ok(());
         }
         let all: Positions = (1 << self.children.len()) - 1;
         each(all & !left).for_each(|index| mark(self.children[index]));
         Ok(())
     }
 
+    /// Whether the siblings that begin with the element `first` can all lie in one repetition.
+    pub fn fits_in_repetition(&mut self, rules: &mut Rules, first: ElementId) -> bool {
+        let elements = self.elements;
+        let parent = elements[first as usize].parent;
+        self.children.clear();
+        self.children.push(first);
+        let mut index = 0;
+        while let Some(&id) = self.children.get(index) {
+            let edges = (id..elements[id as usize].end).flat_map(|it| self.automaton.follow(it));
+            for to in edges.filter(|edge| !edge.repeats).map(|edge| edge.to) {
+                let is_sibling = (elements.get(to as usize)).is_some_and(|it| it.parent == parent);
+                if is_sibling && let Err(at) = self.children.binary_search(&to) {
+                    self.children.insert(at, to);
+                }
+            }
+            if self.children.len() > MAX_CHILDREN {
+                return true;
+            }
+            index += 1;
+        }
+        self.prepare(rules);
+        let (grammar, vocabulary) = (self.grammar, &self.grammar.vocabulary);
+        let is_repetition = |&id: &SymbolId| !(grammar.kind(id).visible || grammar.kind(id).named);
+        let non_terminals = vocabulary.token_count..vocabulary.grammar_symbol_count;
+        self.sources = non_terminals.filter(is_repetition).collect();
+        !self.sources.is_empty() && (self.after_sources(rules, 1) & END != 0 || self.is_too_deep)
+    }
+
     /// Makes the positions of `children`, and forgets what the last parent found.
     fn prepare(&mut self, rules: &Rules) {
         self.positions.clear();
+        self.want_supertype = 0;
         for index in 0..self.children.len() {
+            let supertype = self.elements[self.children[index] as usize].test.supertype;
+            self.want_supertype |= Positions::from(supertype != 0) << index;
             self.positions.push(self.position(rules, index));
         }
         for via in 0..self.positions.len() {
@@ -132,17 +191,15 @@ impl<'a> ChildCheck<'a> {
         self.is_too_deep = false;
     }
 
-    /// The positions that can be left after all the children of a node of this kind.
-    fn after_kind(&mut self, rules: &mut Rules, kind: SymbolId, start: Positions) -> Positions {
-        self.makers.clear();
-        self.makers.extend(rules.makers.iter(kind));
-        let mut left = if self.makers.is_empty() { start } else { 0 };
+    /// The positions that can be left after all the children of one of `sources`.
+    fn after_sources(&mut self, rules: &mut Rules, start: Positions) -> Positions {
+        let mut left = if self.sources.is_empty() { start } else { 0 };
         let start = self.with_extras(start);
         loop {
             (self.has_grown, self.has_cycle) = (false, false);
             self.round += 1;
-            for index in 0..self.makers.len() {
-                left |= self.after_rules(rules, self.makers[index], 0, start, 0);
+            for index in 0..self.sources.len() {
+                left |= self.after_rules(rules, self.sources[index], Context::default(), start, 0);
             }
             if self.is_too_deep || !(self.has_grown && self.has_cycle) || left == self.reach(start)
             {
@@ -171,7 +228,8 @@ impl<'a> ChildCheck<'a> {
             reach: next | 1 << index,
             is_anywhere: element.test.kinds == Kinds::One(ERROR)
                 || element.test.is_missing
-                || (element.test.field == 0 && rules.table.extras.iter().any(is_extra)),
+                || ((element.test.field, element.test.supertype) == (0, 0)
+                    && rules.table.extras.iter().any(is_extra)),
         }
     }
 
@@ -205,27 +263,20 @@ impl<'a> ChildCheck<'a> {
         &mut self,
         rules: &mut Rules,
         symbol: SymbolId,
-        field: FieldId,
+        context: Context,
         start: Positions,
         depth: usize,
     ) -> Positions {
         let (mut all, mut current, most) = (0, start, self.reach(start));
         for index in rules.of(self.grammar, symbol) {
             let slot = rules.slots[index as usize].clone();
-            if !slot.children.is_empty() {
-                let field = if slot.field == 0 { field } else { slot.field };
-                let mut next = current & END;
-                for position in each(current & !END) {
-                    let reach = self.positions[position].reach;
-                    for child in slot.children.clone() {
-                        let child = rules.children[child as usize];
-                        next |= self.after_child(rules, child, field, position, depth);
-                        if next & reach == reach {
-                            break;
-                        }
-                    }
+            if slot.repeats {
+                let mut before = 0;
+                while std::mem::replace(&mut before, current) != current {
+                    current |= self.after_slot(rules, &slot, context, current, depth);
                 }
-                current = next;
+            } else if !slot.children.is_empty() {
+                current = self.after_slot(rules, &slot, context, current, depth);
             }
             if slot.is_last {
                 all |= std::mem::replace(&mut current, start);
@@ -237,28 +288,60 @@ impl<'a> ChildCheck<'a> {
         all
     }
 
+    #[inline]
+    fn after_slot(
+        &mut self,
+        rules: &mut Rules,
+        slot: &Slot,
+        context: Context,
+        from: Positions,
+        depth: usize,
+    ) -> Positions {
+        let mut next = from & END;
+        for position in each(from & !END) {
+            let reach = self.positions[position].reach;
+            for child in slot.children.clone() {
+                let child = rules.children[child as usize];
+                next |= self.after_child(rules, child, context, position, depth);
+                if next & reach == reach {
+                    break;
+                }
+            }
+        }
+        next
+    }
+
     fn after_child(
         &mut self,
         rules: &mut Rules,
         child: Child,
-        field: FieldId,
+        mut context: Context,
         index: usize,
         depth: usize,
     ) -> Positions {
         let (position, stay) = (&self.positions[index], 1 << index);
+        if context.field == 0 || (child.field != 0 && rules.reading != Reading::Loose) {
+            context.field = child.field;
+        }
         if child.is_visible {
             let element = &self.elements[position.element as usize];
-            if !self.admits(element, child.symbol, field) {
+            if !self.admits(element, child.symbol, context.field)
+                || self.want_supertype & !context.has_supertype & stay != 0
+            {
                 return stay;
             }
-            // Supertypes and the like are not tracked, so such an element may or may not fit.
+            // Anchors and absent fields are not tracked, so such an element may or may not fit.
             return self.with_extras(position.next)
                 | if element.test.is_plain() { 0 } else { stay };
         }
-        if child.symbol < self.grammar.vocabulary.token_count {
+        if !child.is_hidden_rule(self.grammar) {
             return stay;
         }
-        let number = self.outcome(child.symbol, field, index);
+        for index in each(self.want_supertype) {
+            let wanted = self.elements[self.children[index] as usize].test.supertype;
+            context.has_supertype |= Positions::from(wanted == child.symbol) << index;
+        }
+        let number = self.outcome(child.symbol, context, index);
         let outcome = &mut self.outcomes[number];
         self.has_cycle |= outcome.is_open;
         self.is_too_deep |= depth == MAX_HIDDEN_DEPTH;
@@ -266,18 +349,18 @@ impl<'a> ChildCheck<'a> {
             return outcome.positions;
         }
         (outcome.round, outcome.is_open) = (self.round, true);
-        let found = self.after_rules(rules, child.symbol, field, stay, depth + 1);
+        let found = self.after_rules(rules, child.symbol, context, stay, depth + 1);
         let outcome = &mut self.outcomes[number];
         self.has_grown |= found & !outcome.positions != 0;
         (outcome.positions, outcome.is_open) = (outcome.positions | found, false);
         outcome.positions
     }
 
-    fn outcome(&mut self, symbol: SymbolId, field: FieldId, from: usize) -> usize {
+    fn outcome(&mut self, symbol: SymbolId, context: Context, from: usize) -> usize {
         let first = &mut self.first_outcomes[usize::from(symbol)];
         let mut number = *first as usize;
         while let Some(outcome) = self.outcomes.get(number.wrapping_sub(1)) {
-            if (outcome.field, outcome.from) == (field, from) {
+            if (outcome.context, outcome.from) == (context, from) {
                 return number - 1;
             }
             number = outcome.next as usize;
@@ -285,7 +368,7 @@ impl<'a> ChildCheck<'a> {
         let next = std::mem::replace(first, self.outcomes.len() as u32 + 1);
         self.outcomes.push(Outcome {
             symbol,
-            field,
+            context,
             from,
             next,
             positions: 0,

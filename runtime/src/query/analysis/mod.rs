@@ -1,21 +1,27 @@
 //! What the grammar says about a query's patterns: which are impossible, and which cannot fail.
+//!
+//! An impossible pattern is an error only if Tree-sitter would find it so too, since published queries
+//! have such patterns where its analysis is looser or gives up. Any other is only noted.
 
 mod cells;
 mod chains;
 mod children;
+mod effort;
 mod reversal;
 mod rules;
+mod thorough;
 
 use std::sync::{Mutex, PoisonError};
 
 use treewright_tables::SymbolId;
 
 use self::children::ChildCheck;
-use self::rules::Rules;
+use self::effort::{MAX_ROUNDS, estimate_rounds};
+use self::rules::{Reading, Rules};
 use super::QueryPredicateStep;
 use super::automaton::{Automaton, COMPLETE, Gap};
 use super::syntax::{Element, ElementId, Kinds, Pattern, Syntax};
-use crate::language::{ERROR, Language};
+use crate::language::{ERROR, Grammar, Language};
 
 /// What a language's queries have found out about it so far.
 #[derive(Default)]
@@ -28,19 +34,29 @@ pub(super) struct Outlook {
     pub will_be_found: bool,
     /// The pattern will be completed, and no predicate looks at the rest of it.
     pub will_complete: bool,
+    /// The same, if the children of wildcards and supertypes are taken on trust, as Tree-sitter takes them.
+    pub is_promising: bool,
 }
 
-/// The outlook of each element, or else the first element that no tree can have.
+pub(super) struct Analysis {
+    /// By element.
+    pub outlooks: Vec<Outlook>,
+    /// The elements that no tree can have, in order.
+    pub impossible: Vec<ElementId>,
+}
+
+/// The error is the element for which the query is refused.
 #[inline(never)]
 pub(super) fn analyse(
     language: &Language,
     syntax: &Syntax,
     automaton: &Automaton,
-) -> Result<Vec<Outlook>, ElementId> {
+) -> Result<Analysis, ElementId> {
     let (grammar, elements) = (&*language.0, &syntax.elements);
     let mut outlooks = vec![Outlook::default(); elements.len()];
     let mut rules = (grammar.child_relations.0.lock()).unwrap_or_else(PoisonError::into_inner);
     let mut check = ChildCheck::new(grammar, elements, automaton);
+    let mut suspects = Vec::new();
     for (id, parent) in (0..)
         .zip(elements)
         .filter(|(id, element)| element.end > id + 1)
@@ -48,9 +64,11 @@ pub(super) fn analyse(
         match parent.test.kinds {
             Kinds::One(ERROR) => {}
             Kinds::One(kind) => {
-                let rules = rules.get_or_insert_with(|| Rules::new(grammar));
+                let rules = rules.get_or_insert_with(|| Rules::new(grammar, Reading::Quick));
                 let mark = |child| outlooks[child as usize].will_be_found = true;
-                check.run(rules, id, kind, mark)?;
+                if check.run(rules, id, kind, mark).is_err() {
+                    suspects.push((id, kind));
+                }
             }
             _ => {
                 let is_stranger = |&child: &ElementId| match elements[child as usize].test.kinds {
@@ -63,6 +81,11 @@ pub(super) fn analyse(
             }
         }
     }
+    drop(rules);
+    let impossible = match suspects.is_empty() {
+        true => Vec::new(),
+        false => look_again(grammar, &mut check, &suspects)?,
+    };
     let mut judged_in = vec![usize::MAX; syntax.captures.list.len()];
     for (index, pattern) in syntax.patterns.iter().enumerate() {
         for step in &pattern.steps {
@@ -73,7 +96,73 @@ pub(super) fn analyse(
         let is_judged = |capture: &u32| judged_in[*capture as usize] == index;
         mark_completing(pattern, elements, automaton, is_judged, &mut outlooks);
     }
-    Ok(outlooks)
+    Ok(Analysis {
+        outlooks,
+        impossible,
+    })
+}
+
+/// Takes the elements, each with its kind, whose children seem impossible. Gives those children that
+/// are, or else the first for which Tree-sitter is sure to refuse the query.
+#[cold]
+fn look_again(
+    grammar: &Grammar,
+    check: &mut ChildCheck<'_>,
+    suspects: &[(ElementId, SymbolId)],
+) -> Result<Vec<ElementId>, ElementId> {
+    let mut rules = Rules::new(grammar, Reading::Thorough);
+    let proven = Vec::from_iter(suspects.iter().filter_map(|&(parent, kind)| {
+        let fault = check.run(&mut rules, parent, kind, drop).err()?;
+        Some((parent, kind, fault.element))
+    }));
+    rules.loosen();
+    for &(parent, kind, _) in &proven {
+        // An estimate that is too low would refuse a query that works in Tree-sitter, hence the margin.
+        if let Err(fault) = check.run(&mut rules, parent, kind, drop)
+            && let Some(rounds) = estimate_rounds(grammar, &mut rules, kind, fault.count)
+            && rounds <= MAX_ROUNDS / 2
+        {
+            let can_be_made = rules.can_make(grammar, kind);
+            return Err(if can_be_made { fault.element } else { parent });
+        }
+    }
+    let mut impossible = Vec::from_iter(proven.iter().map(|&(_, _, child)| child));
+    impossible.sort_unstable();
+    Ok(impossible)
+}
+
+/// For each element, whether Tree-sitter may well finish its analysis of all the nodes around it.
+#[cold]
+pub(super) fn find_foreseen(
+    grammar: &Grammar,
+    elements: &[Element],
+    outlooks: &[Outlook],
+) -> Vec<bool> {
+    let rules = &mut Rules::new(grammar, Reading::Thorough);
+    let mut is_within_reach = |parent: ElementId| match elements[parent as usize].test.kinds {
+        Kinds::One(kind) if kind != ERROR => estimate_rounds(grammar, rules, kind, 1).is_some(),
+        _ => true,
+    };
+    let is_foreseen = |(element, outlook): (&Element, &Outlook)| {
+        let mut parents = std::iter::successors(element.parent, |&id| elements[id as usize].parent);
+        outlook.is_promising && parents.all(&mut is_within_reach)
+    };
+    elements.iter().zip(outlooks).map(is_foreseen).collect()
+}
+
+/// Whether the siblings that begin with one of the elements `firsts` can all lie in one repetition.
+pub(super) fn fits_in_repetition(
+    grammar: &Grammar,
+    elements: &[Element],
+    automaton: &Automaton,
+    mut firsts: impl Iterator<Item = ElementId>,
+) -> bool {
+    let mut rules = (grammar.child_relations.0.lock()).unwrap_or_else(PoisonError::into_inner);
+    let mut check = ChildCheck::new(grammar, elements, automaton);
+    firsts.any(|first| {
+        let rules = rules.get_or_insert_with(|| Rules::new(grammar, Reading::Quick));
+        check.fits_in_repetition(rules, first)
+    })
 }
 
 /// Parsers for older ABIs do not list subtypes, so with them anything may be one.
@@ -94,7 +183,7 @@ fn children(elements: &[Element], parent: ElementId) -> impl Iterator<Item = Ele
 }
 
 /// Tree-sitter counts on the children of a wildcard or supertype inside a node with a kind, and so
-/// delivers the captures before them at once. Published queries show the difference.
+/// delivers the captures before them at once. That decides the order of captures with one start.
 fn is_taken_on_trust(elements: &[Element], element: &Element) -> bool {
     let parent = |inner: &Element| inner.parent.map(|id| &elements[id as usize]);
     let mut has_kind = std::iter::successors(parent(element), |outer| parent(outer))
@@ -116,12 +205,19 @@ fn mark_completing(
         .filter(|&id| elements[id as usize].depth > 0)
     {
         let element = &elements[id as usize];
-        outlooks[id as usize].will_complete = (outlooks[id as usize].will_be_found
-            || is_taken_on_trust(elements, element))
-            && !element.captures.iter().any(is_judged)
-            && automaton.follow(id).iter().any(|edge| {
-                (edge.gap, edge.last_at) == (Gap::Any, 0)
-                    && (edge.to == COMPLETE || outlooks[edge.to as usize].will_complete)
-            });
+        let leads_on = |is_sure: fn(&Outlook) -> bool| {
+            !element.captures.iter().any(is_judged)
+                && automaton.follow(id).iter().any(|edge| {
+                    (edge.gap, edge.last_at) == (Gap::Any, 0)
+                        && (edge.to == COMPLETE || is_sure(&outlooks[edge.to as usize]))
+                })
+        };
+        let will_be_found = outlooks[id as usize].will_be_found;
+        outlooks[id as usize] = Outlook {
+            will_be_found,
+            will_complete: will_be_found && leads_on(|next| next.will_complete),
+            is_promising: (will_be_found || is_taken_on_trust(elements, element))
+                && leads_on(|next| next.is_promising),
+        };
     }
 }

@@ -14,10 +14,19 @@ use crate::language::{END_OF_INPUT, ERROR_STATE, Grammar};
 pub(super) struct Reduction {
     pub child_count: u8,
     pub production: ProductionId,
+    /// A symbol that leads to the state, or 0 in a rule of one child. It keeps apart rules that end
+    /// differently, such as those with and without an optional last token.
+    last: SymbolId,
     pub state: StateId,
 }
 
-/// All its states are primary: the first of those with the same items.
+impl Reduction {
+    pub fn has_rule_of(&self, other: &Self) -> bool {
+        let rule = |it: &Self| (it.child_count, it.production, it.last);
+        rule(self) == rule(other)
+    }
+}
+
 pub(super) struct Reversal {
     pub cells: Cells,
     /// By state: the values that lead to it.
@@ -28,10 +37,10 @@ pub(super) struct Reversal {
 }
 
 impl Reversal {
+    /// `primaries` has, for each state, the one that stands for it.
     #[inline(never)]
-    pub fn new(grammar: &Grammar) -> Self {
-        let primaries = grammar.automaton.primary_states();
-        let cells = Cells::new(grammar, &primaries);
+    pub fn new(grammar: &Grammar, primaries: &[StateId]) -> Self {
+        let cells = Cells::new(grammar, primaries);
         let (states, symbols) = (primaries.len(), grammar.vocabulary.symbols.len());
         let mut arrivals = Chains::new(states, states * 2);
         let mut reducers = Chains::new(symbols, states);
@@ -74,6 +83,11 @@ impl Reversal {
                         reductions.push(Reduction {
                             child_count,
                             production,
+                            last: if child_count > 1 {
+                                self.symbol_before(state)
+                            } else {
+                                0
+                            },
                             state,
                         });
                     }
@@ -96,6 +110,12 @@ impl Reversal {
                 }
             }
         }
+    }
+
+    fn symbol_before(&self, state: StateId) -> SymbolId {
+        let mut cells = (self.arrivals.iter(state)).flat_map(|value| self.cells.with(value));
+        let edge = cells.find(|cell| cell.state != state);
+        edge.map_or(0, |cell| cell.symbol)
     }
 }
 

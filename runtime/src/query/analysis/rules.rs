@@ -12,27 +12,61 @@ use super::chains::Chains;
 use super::reversal::{Reduction, Reversal};
 use crate::language::{END_OF_INPUT, Grammar};
 
-/// One symbol that a rule can have at some position.
+/// How the table is read.
 #[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reading {
+    /// The first of the states with the same items stands for all.
+    Quick,
+    /// It admits all that a tree can have.
+    Thorough,
+    /// It admits all that Tree-sitter's analysis does. That lets rules which share a state trade their
+    /// fields and aliases, gives those to extras too, and prefers an outer field to an inner one.
+    Loose,
+}
+
+/// One symbol that a rule can have at some position.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Child {
     /// After aliasing. Public, if it is visible.
     pub symbol: SymbolId,
+    pub field: FieldId,
     pub is_visible: bool,
+}
+
+impl Child {
+    #[inline]
+    pub fn new(grammar: &Grammar, symbol: SymbolId, field: FieldId) -> Self {
+        let kind = grammar.kind(symbol);
+        Self {
+            symbol: if kind.visible { kind.public } else { symbol },
+            field,
+            is_visible: kind.visible,
+        }
+    }
+
+    #[inline]
+    pub fn is_hidden_rule(self, grammar: &Grammar) -> bool {
+        !self.is_visible && self.symbol >= grammar.vocabulary.token_count
+    }
 }
 
 /// One position of a rule.
 #[derive(Clone)]
 pub(super) struct Slot {
-    pub field: FieldId,
     pub is_last: bool,
+    /// Whether it is a place for extras, which takes any number of children.
+    pub repeats: bool,
+    /// How many states the parser can be in after it. The quick reading does not count them.
+    pub states: u32,
     /// A range of [`Rules::children`].
     pub children: Range<u32>,
 }
 
 pub(super) struct Rules {
+    pub reading: Reading,
     pub table: Reversal,
     /// By kind: the non-terminals whose nodes can have it.
-    pub makers: Chains<SymbolId>,
+    makers: Chains<SymbolId>,
     /// By state, once known: the range of `labels` that holds the symbols on the edges to it.
     known_labels: Vec<(u32, u32)>,
     labels: Vec<SymbolId>,
@@ -53,13 +87,18 @@ pub(super) struct Rules {
 }
 
 impl Rules {
-    pub fn new(grammar: &Grammar) -> Self {
+    pub fn new(grammar: &Grammar, reading: Reading) -> Self {
         let (states, symbols) = (
             grammar.automaton.modes.len(),
             grammar.vocabulary.symbols.len(),
         );
+        let primaries = match reading {
+            Reading::Quick => grammar.automaton.primary_states(),
+            _ => (0..states).map(|state| state as StateId).collect(),
+        };
         Self {
-            table: Reversal::new(grammar),
+            reading,
+            table: Reversal::new(grammar, &primaries),
             makers: find_makers(grammar),
             known_labels: vec![(0, 0); states],
             labels: Vec::with_capacity(256),
@@ -76,6 +115,22 @@ impl Rules {
         }
     }
 
+    /// Turns thorough rules into loose ones.
+    pub fn loosen(&mut self) {
+        self.reading = Reading::Loose;
+        self.known.fill(None);
+    }
+
+    /// Lists the symbols whose rules are those of a kind of node. Only the quick reading keeps apart the
+    /// non-terminals that can have it.
+    pub fn list_sources(&self, kind: SymbolId, sources: &mut Vec<SymbolId>) {
+        sources.clear();
+        sources.extend(self.makers.iter(kind));
+        if self.reading != Reading::Quick && !sources.is_empty() {
+            *sources = vec![kind];
+        }
+    }
+
     /// The slots of all of a non-terminal's rules. Rules of one length with the same fields and
     /// aliases are merged, which can only admit more. An empty rule is one slot without children.
     #[inline]
@@ -87,11 +142,22 @@ impl Rules {
     #[inline(never)]
     fn recover(&mut self, grammar: &Grammar, symbol: SymbolId) -> Range<u32> {
         let start = self.slots.len() as u32;
+        if self.reading == Reading::Quick {
+            self.recover_quickly(grammar, symbol);
+        } else if grammar.kind(symbol).visible {
+            self.recover_thoroughly(grammar, &Vec::from_iter(self.makers.iter(symbol)));
+        } else {
+            self.recover_thoroughly(grammar, &[symbol]);
+        }
+        self.known[usize::from(symbol)]
+            .insert(start..self.slots.len() as u32)
+            .clone()
+    }
+
+    fn recover_quickly(&mut self, grammar: &Grammar, symbol: SymbolId) {
         let mut reductions = std::mem::take(&mut self.reductions);
         self.table.list_reductions(grammar, symbol, &mut reductions);
-        for rule in reductions
-            .chunk_by(|a, b| (a.child_count, a.production) == (b.child_count, b.production))
-        {
+        for rule in reductions.chunk_by(Reduction::has_rule_of) {
             let first = self.slots.len();
             self.states.clear();
             (self.states).extend(rule.iter().map(|reduction| reduction.state));
@@ -106,22 +172,12 @@ impl Rules {
             self.slots[first..].reverse();
         }
         self.reductions = reductions;
-        self.known[usize::from(symbol)]
-            .insert(start..self.slots.len() as u32)
-            .clone()
     }
 
     /// Adds the slot that leads into `states`, and makes those the states before it.
     fn step_back(&mut self, grammar: &Grammar, production: ProductionId, position: u8) {
-        let label = (grammar.labels(production).iter()).find(|label| label.position == position);
-        let (alias, field) = label.map_or((0, 0), |label| (label.alias, label.field));
-        let child = |symbol| {
-            let kind = grammar.kind(symbol);
-            Child {
-                symbol: if kind.visible { kind.public } else { symbol },
-                is_visible: kind.visible,
-            }
-        };
+        let (alias, field) = label_at(grammar, production, position);
+        let child = |symbol| Child::new(grammar, symbol, field);
         let start = self.children.len();
         self.round += 1;
         self.earlier.clear();
@@ -163,11 +219,23 @@ impl Rules {
         // A visible child may settle a question without a look into the hidden ones.
         self.children[start..].sort_unstable_by_key(|child| !child.is_visible);
         self.slots.push(Slot {
-            field,
             is_last: false,
+            repeats: false,
+            states: 0,
             children: start as u32..self.children.len() as u32,
         });
     }
+}
+
+/// The alias and the field that a production gives to one of its children.
+#[inline]
+pub(super) fn label_at(
+    grammar: &Grammar,
+    production: ProductionId,
+    position: u8,
+) -> (SymbolId, FieldId) {
+    let label = (grammar.labels(production).iter()).find(|label| label.position == position);
+    label.map_or((0, 0), |label| (label.alias, label.field))
 }
 
 fn find_makers(grammar: &Grammar) -> Chains<SymbolId> {

@@ -2,18 +2,22 @@
 //!
 //! `scan` is that pass, and decides path patterns on the spot. It keeps its ancestors in a `trail`.
 //! Other patterns become `attempts`, which it consults only at the depths where one is waiting.
-//! Captures go through the `queue` only while a partial match holds an earlier one.
+//! Captures go through the `queue` only while a partial match holds an earlier one. That one is shown
+//! at once if a `lookahead` finds that its match will be completed.
 
 mod attempts;
 mod bounds;
+mod lookahead;
 mod queue;
 mod scan;
+mod siblings;
 mod trail;
 
 use std::ops::ControlFlow;
 
 use self::attempts::Attempts;
 pub(super) use self::bounds::Bounds;
+use self::lookahead::Lookahead;
 use self::queue::{NO_ID, Queue};
 use self::trail::Trail;
 use super::plan::Plan;
@@ -58,6 +62,8 @@ pub(super) struct Matcher<'q, 't> {
     /// Whether the queue is worth another look.
     has_news: bool,
     has_ended: bool,
+    /// How many nodes have been looked ahead at.
+    seen_ahead: usize,
     /// How many captures of the current match come directly after the current one.
     captures_left: usize,
     /// The latest result, with the index of a capture in it.
@@ -79,6 +85,7 @@ impl<'q, 't> Matcher<'q, 't> {
             by_capture: false,
             has_news: false,
             has_ended: false,
+            seen_ahead: 0,
             captures_left: 0,
             current: (QueryMatch::empty(), 0),
             exceeded_limit: false,
@@ -202,11 +209,23 @@ impl<'q, 't> Matcher<'q, 't> {
             {
                 return true;
             }
-            let Some(partial) = self.attempts.assured(self.query) else {
+            let mut lookahead = Lookahead {
+                query: self.query,
+                bounds: &self.bounds,
+                trail: &self.trail,
+                seen: &mut self.seen_ahead,
+            };
+            let outcome = (self.attempts.promising(self.query))
+                .and_then(|it| Some((lookahead.completes(it.element, it.depth)?, it)));
+            let Some((completes, partial)) = outcome else {
                 self.has_news = false;
-                self.queue.tidy(blocker.is_none());
+                self.queue.tidy(self.attempts.holding() == 0);
                 return false;
             };
+            if !completes {
+                self.attempts.set_aside(&partial);
+                continue;
+            }
             let id = if partial.id == NO_ID {
                 self.queue.open(Some(partial.key))
             } else {

@@ -105,7 +105,7 @@ impl<'t> Queue<'t> {
         self.open.binary_search_by_key(&id, |open| open.id).ok()
     }
 
-    /// Forgets the removed matches once none is in line.
+    /// Forgets the open matches once none is in line or partial.
     pub fn tidy(&mut self, has_no_partials: bool) {
         if has_no_partials && self.line.is_empty() {
             self.open.clear();

@@ -104,7 +104,9 @@ impl<'t> Matcher<'_, 't> {
                 } else if !self.by_capture && self.ready.len() > mark + 1 {
                     self.order_matches(mark);
                 }
-                if self.trail.order.is_multiple_of(REPORT_INTERVAL) {
+                if self.trail.order.is_multiple_of(REPORT_INTERVAL)
+                    || (is_eventful && self.attempts.take_report())
+                {
                     break Stop::Report;
                 }
                 // Under a range nothing is found ahead of time, because the range may yet be widened.

@@ -3,13 +3,15 @@
 use treewright_tables::{FieldId, SymbolId};
 
 use super::bounds::{Bounds, Standing};
+use super::siblings::Siblings;
 use crate::language::origins::Tag;
 use crate::language::{ERROR, Grammar};
 use crate::query::plan::Plan;
 use crate::query::syntax::Test;
 use crate::tree::Node;
 use crate::tree::block::Block;
-use crate::tree::place::Place;
+use crate::tree::place::{Place, Run};
+use crate::tree::record::Facts;
 
 /// A node that the scan is in.
 #[derive(Clone, Copy)]
@@ -164,12 +166,8 @@ impl<'t> Trail<'t> {
     fn fits_details(&self, test: &Test, level: &Level, depth: usize) -> bool {
         let node = self.node(self.place(level));
         (test.supertype == 0 || self.is_under(test.supertype, level, depth))
-            && (!test.is_missing || node.is_missing())
             && !(test.is_last && self.has_later_named(level, depth))
-            && test
-                .absent_fields
-                .iter()
-                .all(|&field| node.child_by_field_id(field).is_none())
+            && test.admits_inside(node)
     }
 
     pub fn is_named(&self, level: &Level) -> bool {
@@ -189,27 +187,45 @@ impl<'t> Trail<'t> {
     }
 
     fn is_under(&self, supertype: SymbolId, level: &Level, depth: usize) -> bool {
-        if depth == 1 || level.kind == ERROR {
-            return false;
-        }
-        let links = self.links_above(level, depth).map(|(_, link)| link);
-        for facts in std::iter::once(self.place(level))
-            .chain(links)
-            .map(Place::facts)
-        {
-            if self
-                .grammar()
-                .origins
-                .tags(facts.origin)
-                .contains(&Tag::Supertype(supertype))
-            {
-                return true;
+        let links = self.links_above(level, depth).map(|(_, link)| link.facts());
+        depth > 1 && is_under(self.grammar(), supertype, self.place(level).facts(), links)
+    }
+
+    /// The nodes at `depth` that the scan has yet to reach under their parent, which is on the trail.
+    pub fn siblings_ahead(&self, depth: usize) -> Siblings<'t> {
+        let run = |number: usize, index: usize, end: usize| {
+            let entered = &self.blocks[number];
+            Run {
+                first: entered.origin.at(index),
+                end,
+                field: if entered.depth == depth {
+                    entered.field
+                } else {
+                    0
+                },
             }
-            if facts.is_detached() {
-                break;
+        };
+        let (mut number, index, end) = match self.levels.get(depth) {
+            Some(level) => {
+                let after = self.place(level).block.after(level.index.into());
+                (level.block as usize, after, level.run_end.into())
             }
+            None => (self.blocks.len() - 1, self.index, self.end),
+        };
+        let mut siblings = Siblings {
+            tree: self.root,
+            run: run(number, index, end),
+            links: Default::default(),
+        };
+        while number > 0 && self.blocks[number].depth == depth {
+            let entered = &self.blocks[number];
+            number -= 1;
+            let link = usize::from(entered.link);
+            let facts = self.blocks[number].origin.block.facts(link);
+            (siblings.links).push((facts, run(number, link + 1, entered.link_run_end.into())));
         }
-        false
+        siblings.links.reverse();
+        siblings
     }
 
     /// Whether some later record among a node's siblings is wanted. `is_wanted` also gets the field
@@ -263,4 +279,25 @@ impl<'t> Trail<'t> {
                     .is_some_and(|inner| inner.fields & 1 << (level.field % 64) != 0)
         })
     }
+}
+
+/// Whether a node stands under a supertype. `links` are those between it and its parent, from the innermost.
+pub(super) fn is_under(
+    grammar: &Grammar,
+    supertype: SymbolId,
+    node: Facts,
+    links: impl Iterator<Item = Facts>,
+) -> bool {
+    if node.kind == ERROR {
+        return false;
+    }
+    for facts in std::iter::once(node).chain(links) {
+        if (grammar.origins.tags(facts.origin)).contains(&Tag::Supertype(supertype)) {
+            return true;
+        }
+        if facts.is_detached() {
+            break;
+        }
+    }
+    false
 }

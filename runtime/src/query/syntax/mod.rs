@@ -17,6 +17,7 @@ pub(super) use self::quantifier::Quantifiers;
 pub(super) use self::reader::name_length;
 use super::predicates::QueryPredicateStep;
 use crate::language::{ERROR, Kind};
+use crate::tree::Node;
 
 /// How deep brackets, parentheses and fields may nest. It bounds all recursion over items.
 pub(super) const MAX_NESTING: usize = 128;
@@ -106,6 +107,12 @@ impl Test {
             is_missing: false,
             is_last: false,
         }
+    }
+
+    /// Whether a node is missing if it must be, and lacks the fields that it must lack.
+    pub fn admits_inside(&self, node: Node<'_>) -> bool {
+        (!self.is_missing || node.is_missing())
+            && (self.absent_fields.iter()).all(|&field| node.child_by_field_id(field).is_none())
     }
 
     /// Whether it asks for nothing but a kind and a field.

@@ -71,6 +71,7 @@ impl Parser<'_> {
             return Err(self.reader.refusal(message));
         }
         self.nesting += 1;
+        let first = self.next_element();
         let mut item = if self.reader.take(b'[') {
             self.alternation()?
         } else if self.reader.take(b'(') {
@@ -88,6 +89,10 @@ impl Parser<'_> {
             self.field()?
         };
         self.nesting -= 1;
+        // An element starts with the field, group or alternation that it is first in.
+        if let Some(element) = self.syntax.elements.get_mut(first as usize) {
+            element.offset = start;
+        }
         self.suffixes(&mut item)?;
         Ok(item)
     }
@@ -161,13 +166,9 @@ impl Parser<'_> {
         if !self.reader.take(b':') {
             return Err(self.reader.error_at(QueryErrorKind::Syntax, start));
         }
-        let first = self.next_element();
         let item = self.item()?;
         let field = self.field_id(name, start)?;
         item.each_first(&mut |id| self.element(id).test.field = field);
-        if let Some(element) = self.syntax.elements.get_mut(first as usize) {
-            element.offset = start;
-        }
         Ok(item)
     }
 

@@ -11,10 +11,13 @@ const PER_OFFER: usize = 1024;
 const PER_OFFER_LATER: usize = 32;
 /// What one operation may take even if nothing is left, so that other patterns go on.
 const FREE: usize = 256;
+/// After so many steps the progress callback is due, however few nodes they were for.
+const PER_REPORT: usize = 1 << 15;
 
 pub(super) struct Allowance {
     steps: usize,
     income: usize,
+    unreported: usize,
 }
 
 /// An attempt has used up the allowance.
@@ -25,6 +28,7 @@ impl Default for Allowance {
         Self {
             steps: FULL,
             income: PER_OFFER,
+            unreported: 0,
         }
     }
 }
@@ -40,9 +44,19 @@ impl Allowance {
         self.steps.max(FREE)
     }
 
+    /// Whether many steps have been taken since this was last true.
+    pub fn take_report(&mut self) -> bool {
+        let is_due = self.unreported >= PER_REPORT;
+        if is_due {
+            self.unreported = 0;
+        }
+        is_due
+    }
+
     pub fn spend(&mut self, steps: usize) -> Result<(), Exhausted> {
         let is_affordable = steps <= self.available();
         self.steps = self.steps.saturating_sub(steps);
+        self.unreported += steps;
         if !is_affordable {
             self.income = PER_OFFER_LATER;
             return Err(Exhausted);

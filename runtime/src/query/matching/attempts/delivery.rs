@@ -3,16 +3,20 @@
 use super::Attempts;
 use super::attempt::{AttemptKey, NOWHERE, Waiting};
 use crate::query::automaton::Gap;
+use crate::query::syntax::ElementId;
 use crate::query::{Query, QueryCapture};
 
 /// A partial match with more captures, or in a larger group, is not shown before it is complete, as
 /// each showing takes time in proportion to both.
 const MOST_SHOWN: usize = 64;
 
-/// A partial match that is sure to complete, and holds the earliest capture.
-pub(in super::super) struct Assured {
+/// A partial match that the grammar expects to be completed, and that holds the earliest capture.
+pub(in super::super) struct Promising {
     pub key: AttemptKey,
     pub id: u32,
+    /// What it waits for, and at which depth of the tree.
+    pub element: ElementId,
+    pub depth: usize,
     /// Its attempt, its group in that, and its index in that.
     address: [usize; 3],
 }
@@ -28,11 +32,17 @@ impl<'t> Attempts<'t> {
             .map(|(group, waiting)| (attempt, group, waiting))
     }
 
-    pub fn assured(&self, query: &Query) -> Option<Assured> {
+    pub fn promising(&self, query: &Query) -> Option<Promising> {
         let (attempt, group, waiting) = self.earliest_group()?;
+        // A rival may yet displace it, and would then show the same capture again.
+        let is_level =
+            |other: &&Waiting| other.depth == waiting.depth && other.earliest == waiting.earliest;
+        let has_rival = self.stack[attempt].waiting.iter().filter(is_level).count() > 1;
         if waiting.gap != Gap::Any
+            || has_rival
             || waiting.partials.len() > MOST_SHOWN
-            || !query.outlooks.get(waiting.element as usize)?.will_complete
+            || !query.outlooks.get(waiting.element as usize)?.is_promising
+            || query.can_longer_match_fail(self.stack[attempt].key.pattern as usize)
         {
             return None;
         }
@@ -41,21 +51,34 @@ impl<'t> Attempts<'t> {
             .iter()
             .position(|partial| partial.next_start == waiting.earliest)?;
         let partial = waiting.partials[index];
-        (partial.length as usize <= MOST_SHOWN).then_some(Assured {
+        (partial.length as usize <= MOST_SHOWN).then_some(Promising {
             key: self.stack[attempt].key,
             id: partial.id,
+            element: waiting.element,
+            depth: waiting.depth,
             address: [attempt, group, index],
         })
     }
 
-    /// Writes out the captures so far of an assured match. Returns the index of the one now delivered.
+    /// Keeps a partial match that will fail, and those that wait with it, from holding up other captures.
+    pub fn set_aside(&mut self, doomed: &Promising) {
+        let [attempt, group, _] = doomed.address;
+        let waiting = &mut self.stack[attempt].waiting[group];
+        for partial in &mut waiting.partials {
+            partial.next_start = NOWHERE;
+        }
+        waiting.recount();
+        self.tidy(attempt);
+    }
+
+    /// Writes out the captures so far of a partial match. Returns the index of the one now delivered.
     pub fn deliver(
         &mut self,
-        assured: &Assured,
+        promising: &Promising,
         id: u32,
         captures: &mut Vec<QueryCapture<'t>>,
     ) -> usize {
-        let [attempt, group, index] = assured.address;
+        let [attempt, group, index] = promising.address;
         let waiting = &mut self.stack[attempt].waiting[group];
         let partial = &mut waiting.partials[index];
         self.lists.read(partial.list, captures);

@@ -75,6 +75,12 @@ impl<'t> Attempts<'t> {
         self.summaries.last().map_or(0, |summary| summary.holding)
     }
 
+    /// Whether they have done enough work for a call of the progress callback. If so, they count anew.
+    #[inline]
+    pub fn take_report(&mut self) -> bool {
+        self.workshop.allowance.take_report()
+    }
+
     /// The first attempt that can have business at `depth`, given the height of the patterns.
     fn first_near(&self, depth: usize, height: usize) -> usize {
         let far = self

@@ -31,7 +31,7 @@ pub(super) struct Batch {
 
 impl<'t> Attempts<'t> {
     /// Offers a node to all that wait at its depth, and begins new matches at it. Says whether one
-    /// has become sure to complete.
+    /// has become promising.
     pub fn offer(&mut self, step: &Step<'_, 't>, starts: &[Start], height: usize) -> bool {
         let first = self.first_near(step.trail.depth(), height + 1);
         self.batches.clear();
@@ -42,9 +42,9 @@ impl<'t> Attempts<'t> {
         for start in starts {
             self.begin(start, step);
         }
-        let mut is_assured = false;
+        let mut is_promising = false;
         for index in 0..self.batches.len() {
-            is_assured |= self.follow(index, step);
+            is_promising |= self.follow(index, step);
         }
         for index in first..self.stack.len() {
             if self.stack[index].is_unsettled {
@@ -53,7 +53,7 @@ impl<'t> Attempts<'t> {
         }
         self.is_unsettled = false;
         self.tidy(first);
-        is_assured
+        is_promising
     }
 
     /// Makes a batch of each group that the node fits, and drops those that cannot wait longer.
@@ -160,7 +160,7 @@ impl<'t> Attempts<'t> {
         }
     }
 
-    /// Moves a batch along its element's edges. Says whether one of them is sure to complete.
+    /// Moves a batch along its element's edges. Says whether one of them is promising.
     fn follow(&mut self, batch: usize, step: &Step<'_, 't>) -> bool {
         let Batch {
             key,
@@ -188,7 +188,7 @@ impl<'t> Attempts<'t> {
             order: level.order,
             has_captured: captures > 0,
         };
-        let mut is_assured = false;
+        let mut is_promising = false;
         for edge in query.automaton.follow(element) {
             let is_broken = |at: usize| {
                 edge.last_at >> (at - depth) & 1 != 0
@@ -202,7 +202,7 @@ impl<'t> Attempts<'t> {
             } else {
                 query.element(edge.to).depth.into()
             };
-            is_assured |= edge.to == COMPLETE || query.outlooks[edge.to as usize].will_complete;
+            is_promising |= edge.to == COMPLETE || query.outlooks[edge.to as usize].is_promising;
             let target = (edge.to, edge.gap, depth + below);
             if let Err(Exhausted) =
                 self.stack[index].admit(target, &arrivals, &self.lists, &mut self.workshop)
@@ -211,6 +211,6 @@ impl<'t> Attempts<'t> {
                 break;
             }
         }
-        is_assured
+        is_promising
     }
 }
