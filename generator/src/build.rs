@@ -145,6 +145,13 @@ impl Build {
         for name in inputs.variables() {
             println!("cargo::rerun-if-env-changed={name}");
         }
+        if inputs.depends_on_absence() {
+            // Cargo cannot wait for a module or variable to appear, but always reruns for a missing file.
+            println!(
+                "cargo::rerun-if-changed={}",
+                out_dir.join("always").display()
+            );
+        }
 
         // A grammar of the wrong shape is reported, with its place, when it is compiled.
         let outline: Outline = serde_json::from_str(source.json()).unwrap_or_default();
@@ -218,15 +225,11 @@ fn compile_scanner(source: &Path, name: &str, out_dir: &Path) -> Result<(), Buil
         cause: error.to_string(),
     };
     replace_files(&HEADERS.map(|(name, text)| (out_dir.join(name), text)))?;
-    let is_cpp = scanner::is_cpp(source);
-    let mut build = cc::Build::new();
-    build
-        .cpp(is_cpp)
-        .std(if is_cpp { "c++14" } else { "c11" })
-        .warnings(false)
-        .include(out_dir)
-        .includes(source.parent())
-        .file(source);
+    let mut build = scanner::compiler(source, out_dir);
+    build.file(source);
+    if !build.try_get_compiler().map_err(failure)?.is_like_msvc() {
+        build.flags(scanner::warning_flags(source));
+    }
     build
         .try_compile(&format!("tree-sitter-{name}-scanner"))
         .map_err(failure)?;

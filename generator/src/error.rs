@@ -34,8 +34,6 @@ pub enum GrammarError {
     InlinedStartRule { rule: String },
     #[error("`{rule}` uses the precedence '{name}', which is in no list of `precedences`")]
     UndeclaredPrecedence { rule: String, name: String },
-    #[error("`precedences` puts {first} above {second} in one list and below it in another")]
-    ContradictoryPrecedences { first: String, second: String },
     #[error(
         "`{rule}` can match nothing at all, which only the start rule may do; \
          make it match something, and put `optional` where it is used"
@@ -120,7 +118,6 @@ impl GrammarError {
     pub fn rules(&self) -> Vec<&str> {
         let rules = match self {
             Self::Json { .. } | Self::Thread { .. } => &[],
-            Self::ContradictoryPrecedences { .. } => return vec!["precedences"],
             Self::ExternalNotAToken { .. } => return vec!["externals"],
             Self::ReservedWordNotAToken { .. } => return vec!["reserved"],
             Self::Conflicts(conflicts) => return conflicts.rules(),

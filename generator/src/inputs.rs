@@ -1,5 +1,7 @@
 //! A record of what a computation looked at, which later says whether its result still holds.
 
+use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::{env, fmt, fs};
@@ -53,6 +55,8 @@ pub(crate) enum Question {
     RealPath(PathBuf),
     Variable(String),
     VariableNames,
+    /// The names of the C headers in a folder.
+    Headers(PathBuf),
     /// Which file a module name means. Installing or removing a package changes the answer.
     #[cfg(feature = "js")]
     Module(crate::source::ModuleRequest),
@@ -65,6 +69,7 @@ impl Question {
             Self::RealPath(path) => Digest::of_value(path.canonicalize().ok()),
             Self::Variable(name) => Digest::of_value(env::var(name).ok()),
             Self::VariableNames => Digest::of_value(variable_names()),
+            Self::Headers(dir) => Digest::of_value(header_names(dir)),
             #[cfg(feature = "js")]
             Self::Module(request) => Digest::of_value(request.resolve()),
         }
@@ -91,6 +96,16 @@ impl Inputs {
             })
     }
 
+    /// The files whose contents are no longer those that were read.
+    pub fn files_that_changed(&self) -> impl Iterator<Item = &Path> {
+        self.answers
+            .iter()
+            .filter_map(|(question, old)| match question {
+                Question::File(path) if question.answer() != *old => Some(path.as_path()),
+                _ => None,
+            })
+    }
+
     /// The environment variables that were read.
     pub fn variables(&self) -> impl Iterator<Item = &str> {
         self.answers
@@ -106,10 +121,41 @@ impl Inputs {
         self.record(Question::File(path.to_owned()), fs::read(path).ok());
     }
 
+    /// Records which headers a folder has. A new one can hide another of its name from a compiler.
+    pub fn record_headers(&mut self, dir: &Path) {
+        self.record(Question::Headers(dir.to_owned()), header_names(dir));
+    }
+
+    /// Whether the result can change while the [`files`](Self::files) that exist and the
+    /// [`variables`](Self::variables) stay the same.
+    pub(crate) fn depends_on_absence(&self) -> bool {
+        self.answers.iter().any(|(question, _)| match question {
+            Question::VariableNames => true,
+            #[cfg(feature = "js")]
+            Question::Module(request) => request.is_absent(),
+            _ => false,
+        })
+    }
+
+    pub(crate) fn read_variable(&mut self, name: String) -> Option<String> {
+        let value = env::var(&name).ok();
+        self.record(Question::Variable(name), &value);
+        value
+    }
+
+    #[cfg(feature = "js")]
+    pub(crate) fn read_lossy(&mut self, path: &Path) -> Result<String, FileError> {
+        Ok(crate::files::decode_lossy(&self.read(path)?).into_owned())
+    }
+
     pub(crate) fn read_text(&mut self, path: &Path) -> Result<String, FileError> {
+        decode_text(path, &self.read(path)?)
+    }
+
+    fn read(&mut self, path: &Path) -> Result<Vec<u8>, FileError> {
         let bytes = fs::read(path);
         self.record(Question::File(path.to_owned()), bytes.as_ref().ok());
-        decode_text(path, &bytes.map_err(FileError::reading(path))?)
+        bytes.map_err(FileError::reading(path))
     }
 
     pub(crate) fn real_path(&mut self, path: &Path) -> Result<PathBuf, FileError> {
@@ -129,6 +175,19 @@ impl Inputs {
     pub(crate) fn mark_incomplete(&mut self) {
         self.incomplete = true;
     }
+}
+
+fn header_names(dir: &Path) -> BTreeSet<OsString> {
+    let names = fs::read_dir(dir)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.file_name());
+    let is_header = |name: &OsString| {
+        let extension = Path::new(name).extension().and_then(|it| it.to_str());
+        matches!(extension, Some("h" | "hh" | "hpp" | "inc" | "def"))
+    };
+    names.filter(is_header).collect()
 }
 
 pub(crate) fn variable_names() -> Vec<String> {

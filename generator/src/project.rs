@@ -1,7 +1,6 @@
 //! A grammar's folder, and the `generate` operation on it.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
 use serde::Deserialize;
 
@@ -14,6 +13,9 @@ use crate::files::{FileError, read_text, replace_files};
 use crate::inputs::Inputs;
 use crate::scanner;
 use crate::source::{GrammarSource, JsRuntime, Notice, SourceError, SourceOptions, is_json};
+
+/// How a [`grammar_stamp`] begins.
+pub const STAMP_PREFIX: &str = "// Digest of the grammar: ";
 
 /// The language that a parser is written in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -128,7 +130,10 @@ pub fn generate(
         let compiled = source.compile(&compile_options, notify)?;
         let (tables, abi) = (&compiled.tables, options.abi);
         let (name, parser, has_c) = match options.target {
-            Target::C => ("parser.c", parser_c(tables, abi), true),
+            Target::C => {
+                let stamped = |parser| format!("{parser}\n{}\n", grammar_stamp(&source));
+                ("parser.c", parser_c(tables, abi).map(stamped), true)
+            }
             Target::Rust => {
                 let kind = match scanner::find_for(&folder_of(&path)?) {
                     Some(_) => ScannerKind::C,
@@ -256,28 +261,16 @@ pub(crate) fn load(
     inputs: &mut Inputs,
     notify: &mut dyn FnMut(Notice),
 ) -> Result<GrammarSource, SourceError> {
-    let with = |runtime| SourceOptions {
-        runtime,
+    let options = SourceOptions {
+        runtime: runtime.cloned().unwrap_or_default(),
         ..SourceOptions::default()
     };
-    let first = with(runtime.cloned().unwrap_or_default());
-    match GrammarSource::load_recording(path, &first, inputs, notify) {
-        Err(SourceError::NeedsNode(needed)) if runtime.is_none() && node_is_installed() => {
-            notify(Notice::UsingNode {
-                built_in: needed.cause,
-            });
-            GrammarSource::load_recording(path, &with(JsRuntime::named("node")), inputs, notify)
-        }
-        result => result,
-    }
+    GrammarSource::load_recording(path, &options, inputs, notify)
 }
 
-fn node_is_installed() -> bool {
-    Command::new("node")
-        .arg("--version")
-        .stdin(Stdio::null())
-        .output()
-        .is_ok()
+/// The last line of a `parser.c` that [`generate`] wrote for this grammar.
+pub fn grammar_stamp(source: &GrammarSource) -> String {
+    format!("{STAMP_PREFIX}{}", source.digest())
 }
 
 /// The folder of `grammar.js`, or the parent of the folder of `grammar.json`.

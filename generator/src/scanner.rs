@@ -21,6 +21,24 @@ pub fn is_cpp(source: &Path) -> bool {
     source.extension().is_some_and(|extension| extension != "c")
 }
 
+/// A compiler for a scanner. Headers beside it come first, as for Tree-sitter, and then those in
+/// `headers`.
+pub fn compiler(source: &Path, headers: &Path) -> cc::Build {
+    let mut build = cc::Build::new();
+    build.cpp(is_cpp(source));
+    build.std(if is_cpp(source) { "c++14" } else { "c11" });
+    build.includes(source.parent()).include(headers);
+    build.extra_warnings(false);
+    build
+}
+
+/// The flags that make GCC or Clang quiet, but for a call to an undeclared function. C takes that
+/// to return an `int`, which cuts a pointer short. `-w` would silence this error too.
+pub fn warning_flags(source: &Path) -> impl Iterator<Item = &'static str> {
+    let undeclared = (!is_cpp(source)).then_some("-Werror=implicit-function-declaration");
+    ["-Wno-all"].into_iter().chain(undeclared)
+}
+
 /// The scanner's source for the grammar in `dir`: in `src` there, or else beside the grammar.
 pub(crate) fn find_for(dir: &Path) -> Option<PathBuf> {
     find_in(&dir.join("src")).or_else(|| find_in(dir))

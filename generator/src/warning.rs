@@ -27,6 +27,8 @@ pub enum Warning {
     EmptyExtra { rule: String },
     #[error("`{rule}` is inlined, so listing it in `supertypes` has no effect")]
     InlinedSupertype { rule: String },
+    #[error("`precedences` puts {first} above {second}, and later below it, which has no effect")]
+    ContradictoryPrecedences { first: String, second: String },
 }
 
 impl Warning {
@@ -37,6 +39,7 @@ impl Warning {
                 let rules = rules.iter().map(String::as_str);
                 ["conflicts"].into_iter().chain(rules).collect()
             }
+            Self::ContradictoryPrecedences { .. } => vec!["precedences"],
             Self::UnknownPatternFlag { rule, .. }
             | Self::SingleMember { rule, .. }
             | Self::EmptyExtra { rule }

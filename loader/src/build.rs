@@ -1,12 +1,13 @@
 //! A grammar's `src/parser.c` and scanner as one shared library, which any runtime can load.
 
-use std::fs::{self, File};
-use std::io::Read;
+use std::fs;
 use std::path::Path;
 
-use treewright_generator::backend::BANNER;
-use treewright_generator::files::FileError;
-use treewright_generator::project::find_grammar;
+use treewright_generator::backend::{Abi, BANNER};
+use treewright_generator::files::{FileError, decode_lossy};
+use treewright_generator::inputs::Inputs;
+use treewright_generator::project::{STAMP_PREFIX, find_grammar, grammar_stamp};
+use treewright_generator::source::{GrammarSource, JsRuntime, SourceOptions};
 
 use crate::compiler::{Compiler, DEBUG_FLAGS};
 use crate::{LoadError, scanner};
@@ -14,7 +15,7 @@ use crate::{LoadError, scanner};
 /// How [`build_library`] compiles.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct LibraryOptions {
-    /// Whether to leave out optimisation and keep debug information.
+    /// Whether to leave out optimisation, keep debug information and define `TREE_SITTER_DEBUG`.
     pub debug: bool,
     /// Whether the scanner allocates through the `ts_current_malloc` of the program that loads it.
     pub reuse_allocator: bool,
@@ -27,6 +28,7 @@ pub fn build_library(dir: &Path, output: &Path, options: LibraryOptions) -> Resu
     let mut flags = Vec::new();
     if options.debug {
         flags.extend(DEBUG_FLAGS);
+        flags.push("-DTREE_SITTER_DEBUG");
     }
     if options.reuse_allocator {
         flags.push("-DTREE_SITTER_REUSE_ALLOCATOR");
@@ -64,13 +66,50 @@ pub fn build_library(dir: &Path, output: &Path, options: LibraryOptions) -> Resu
     }
 }
 
-/// Whether the grammar in `dir` has a `src/parser.c` that Treewright wrote before the grammar last
-/// changed.
-pub fn is_outdated(dir: &Path) -> bool {
-    let parser = dir.join("src/parser.c");
-    let modified = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
-    let mut start = [0; BANNER.len()];
-    let read = File::open(&parser).and_then(|mut file| file.read_exact(&mut start));
-    let is_ours = read.is_ok() && start == BANNER.as_bytes();
-    is_ours && find_grammar(dir).is_some_and(|grammar| modified(&grammar) > modified(&parser))
+/// A `src/parser.c` that was generated from another grammar than its folder now has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Outdated {
+    /// Its ABI, if generating it again is sure to lose nothing. That is not so if another generator
+    /// wrote it, or if the grammar depends on the environment, which may since have changed.
+    pub replaceable: Option<Abi>,
+}
+
+/// Compares the `src/parser.c` in `dir` with its grammar. It is not outdated if that cannot be told,
+/// as when `grammar.js` lacks a module.
+pub fn outdated(dir: &Path, runtime: JsRuntime) -> Result<Option<Outdated>, LoadError> {
+    let (parser, json) = (dir.join("src/parser.c"), dir.join("src/grammar.json"));
+    let Some(grammar) = find_grammar(dir) else {
+        return Ok(None);
+    };
+    let parser = fs::read(&parser).map_err(FileError::reading(&parser))?;
+    let parser = decode_lossy(&parser);
+    let stamp = parser
+        .lines()
+        .next_back()
+        .filter(|line| line.starts_with(STAMP_PREFIX));
+    let options = SourceOptions {
+        runtime,
+        ..SourceOptions::default()
+    };
+    let mut inputs = Inputs::default();
+    let source = GrammarSource::load_recording(&grammar, &options, &mut inputs, &mut drop);
+    let is_current = match (source, stamp) {
+        (Ok(source), Some(stamp)) => stamp == grammar_stamp(&source),
+        // Without a stamp, the JSON that was written with the parser speaks for it.
+        (Ok(source), None) => match GrammarSource::load(&json, &options, &mut drop) {
+            Ok(stored) if stored.digest() != source.digest() => stored
+                .check_against(&grammar, &mut Inputs::default())
+                .is_ok(),
+            _ => true,
+        },
+        (Err(error), _) => error.missing_module().is_some(),
+    };
+    let abi = parser
+        .lines()
+        .find_map(|line| line.strip_prefix("#define LANGUAGE_VERSION "));
+    let is_replaceable = parser.starts_with(BANNER) && inputs.variables().next().is_none();
+    let replaceable = abi
+        .filter(|_| is_replaceable)
+        .and_then(|abi| abi.parse().ok());
+    Ok((!is_current).then_some(Outdated { replaceable }))
 }

@@ -9,7 +9,7 @@ use std::process::Command;
 use treewright_generator::backend::HEADERS;
 use treewright_generator::files::replace_files;
 use treewright_generator::leash::Leash;
-use treewright_generator::scanner::{LIST_HEADERS, is_cpp, prerequisites};
+use treewright_generator::scanner::{self, LIST_HEADERS, prerequisites};
 
 use crate::LoadError;
 
@@ -34,6 +34,7 @@ pub(crate) fn settings() -> impl Hash {
         "CC",
         "CXX",
         "CFLAGS",
+        "CPPFLAGS",
         "CXXFLAGS",
         "CXXSTDLIB",
         "CPATH",
@@ -66,22 +67,17 @@ impl<'a> Compiler<'a> {
         replace_files(&Vec::from_iter(
             headers.map(|(name, text)| (workspace.join(name), text)),
         ))?;
-        let is_cpp = is_cpp(source);
-        let mut build = cc::Build::new();
+        let mut build = scanner::compiler(source, workspace);
         build
-            .cpp(is_cpp)
-            .std(if is_cpp { "c++14" } else { "c11" })
             .target(TARGET)
             .host(TARGET)
             .opt_level(2)
             .flags(ELF_FLAGS.iter().filter(|_| cfg!(target_os = "linux")))
             .debug(false)
-            .warnings(false)
+            .flags(scanner::warning_flags(source))
             .cargo_metadata(false)
             .cargo_warnings(false)
-            .out_dir(workspace)
-            .include(workspace)
-            .includes(source.parent());
+            .out_dir(workspace);
         let find = |build: &cc::Build| {
             build
                 .try_get_compiler()
@@ -113,16 +109,9 @@ impl<'a> Compiler<'a> {
     }
 
     /// Compiles the scanner into a shared library, and gives its path.
-    pub fn compile(&self, included: &[PathBuf], flags: &[&str]) -> Result<PathBuf, LoadError> {
+    pub fn compile(&self, flags: &[&str]) -> Result<PathBuf, LoadError> {
         let library = self.workspace.join("scanner").with_extension(DLL_EXTENSION);
         let mut command = self.tool.to_command();
-        // A header beside the scanner is found before any on the search path. Ours have the same
-        // include guards, so including them first replaces whatever version is there.
-        for (name, _) in HEADERS {
-            if included.iter().any(|path| path.ends_with(name)) {
-                command.arg("-include").arg(self.workspace.join(name));
-            }
-        }
         // An undefined function would otherwise end the process when it is first called.
         if cfg!(target_os = "linux") {
             command.arg("-Wl,-z,now");

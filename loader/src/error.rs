@@ -27,21 +27,20 @@ pub enum LoadError {
     /// A folder that should hold a grammar has none.
     #[error("{} has neither grammar.js nor src/grammar.json", .0.display())]
     NoGrammar(PathBuf),
-    /// `grammar.js` loads a module that is not to be had, and `src/grammar.json` is too old to stand
-    /// in for it.
+    /// `grammar.js` loads a module that is not to be had, and `src/grammar.json` may be another
+    /// grammar.
     #[error(
-        "grammar.js needs the module `{module}`, which is not available, and {} cannot stand in, because {} is newer\n\
-         Install the module, or give `--js-runtime node` if it is part of Node. If the grammar is unchanged, `touch` its grammar.json.",
-        path.display(),
-        changed.display()
+        "grammar.js needs the module `{module}`, which is not available, and {} cannot stand in: {cause}\n\
+         Install the module, as with `npm install`.",
+        path.display()
     )]
     OutdatedGrammarJson {
         /// The `grammar.json`.
         path: PathBuf,
         /// The module.
         module: String,
-        /// `grammar.js`, or a file that it names.
-        changed: PathBuf,
+        /// Why the two may differ.
+        cause: String,
     },
     /// No known grammar has this scope.
     #[error("no grammar has the scope `{scope}`; the known ones are: {}", known.join(", "))]

@@ -37,12 +37,11 @@ mod stand_in;
 mod stored;
 mod tables;
 
-pub use build::{LibraryOptions, build_library, is_outdated};
+pub use build::{LibraryOptions, Outdated, build_library, outdated};
 pub use config::Config;
 pub use error::{LoadError, Notice};
 pub use grammar::{BuiltIn, Grammar, Origin, QueryKind};
-pub use library::load_library;
+pub use library::{load_library, reload_library};
 pub use loader::{Loader, Options};
-pub use stand_in::stand_in;
 pub use stored::read_tables;
 pub use treewright_generator::source::JsRuntime;

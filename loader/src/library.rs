@@ -3,6 +3,7 @@
 use std::error::Error;
 use std::ffi::c_void;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use treewright::Language;
 use treewright_generator::files::FileError;
@@ -13,15 +14,28 @@ use crate::{LoadError, globals};
 ///
 /// `name` defaults to the file's stem. The library is trusted, as any code that a program loads is.
 pub fn load_library(path: &Path, name: Option<&str>) -> Result<Language, LoadError> {
+    // A bare file name would be searched for among the system's libraries.
+    let absolute = path.canonicalize().map_err(FileError::reading(path))?;
+    language_in(Library::open(&absolute, path)?, name)
+}
+
+/// As [`load_library`], for a file that may have changed since this process last loaded it. The
+/// system would give the old library for the same path, so this loads a copy.
+pub fn reload_library(path: &Path, name: Option<&str>) -> Result<Language, LoadError> {
+    let folder = tempfile::tempdir().map_err(FileError::writing(&env::temp_dir()))?;
+    let copy = folder.path().join(path.file_name().unwrap_or_default());
+    fs::copy(path, &copy).map_err(FileError::reading(path))?;
+    language_in(Library::open(&copy, path)?, name)
+}
+
+fn language_in(library: Library, name: Option<&str>) -> Result<Language, LoadError> {
+    let path = &library.shown_as;
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let stem = stem
         .strip_prefix("libtree-sitter-")
         .or_else(|| stem.strip_prefix("tree-sitter-"))
         .unwrap_or(&stem);
     let symbol = format!("tree_sitter_{}", name.unwrap_or(stem).replace('-', "_"));
-    // A bare file name would be searched for among the system's libraries.
-    let absolute = path.canonicalize().map_err(FileError::reading(path))?;
-    let library = Library::open(&absolute, path)?;
     let explain = |error| match error {
         LoadError::Library { path, cause } if name.is_none() => LoadError::Library {
             path,
@@ -47,10 +61,10 @@ pub fn load_library(path: &Path, name: Option<&str>) -> Result<Language, LoadErr
             cause,
         });
     }
-    let has_globals = library.has_globals;
+    let may_have_globals = library.may_have_globals;
     // SAFETY: `raw` is a language of a known ABI, in a library that the language now owns.
     let language = unsafe { Language::from_library(raw, Box::new(library)) };
-    language.set_parses_one_at_a_time(has_globals);
+    language.set_parses_one_at_a_time(may_have_globals);
     Ok(language)
 }
 
@@ -58,7 +72,7 @@ pub(crate) struct Library {
     handle: libloading::Library,
     /// The file that the user knows it by.
     shown_as: PathBuf,
-    pub has_globals: bool,
+    pub may_have_globals: bool,
 }
 
 impl Library {
@@ -71,8 +85,8 @@ impl Library {
             })?;
         Ok(Self {
             handle,
-            has_globals: globals::has_globals(
-                &std::fs::read(path).map_err(FileError::reading(path))?,
+            may_have_globals: globals::may_have_globals(
+                &fs::read(path).map_err(FileError::reading(path))?,
             ),
             shown_as: shown_as.to_owned(),
         })

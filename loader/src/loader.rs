@@ -39,7 +39,7 @@ impl Default for Options {
         Self {
             cache_dir: config::default_cache_dir(),
             rebuild: false,
-            js_runtime: JsRuntime::Embedded,
+            js_runtime: JsRuntime::Automatic,
             start: None,
             debug_scanners: false,
         }
@@ -137,8 +137,7 @@ impl Loader {
     }
 
     /// The files that the languages asked for so far were built from, or failed to be: modules
-    /// that a `grammar.js` loads, and headers that a scanner includes, among them. What an outside
-    /// JavaScript runtime reads cannot be seen.
+    /// that a `grammar.js` loads, and headers that a scanner includes, among them.
     pub fn files_read(&self) -> Vec<PathBuf> {
         let files = self.files_read.lock();
         let files = files.unwrap_or_else(PoisonError::into_inner);

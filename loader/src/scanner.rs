@@ -64,9 +64,17 @@ pub(crate) fn build(
     for path in included.iter().chain(external_files) {
         inputs.record_file(path);
     }
+    let own_headers = source.with_file_name("tree_sitter");
+    for dir in included
+        .iter()
+        .filter_map(|path| path.parent())
+        .chain([&*own_headers])
+    {
+        inputs.record_headers(dir);
+    }
     loader.note_files(&inputs);
     let flags: &[&str] = if debug { &compiler::DEBUG_FLAGS } else { &[] };
-    let built = compiler.compile(&included, flags)?;
+    let built = compiler.compile(flags)?;
     let bytes = fs::read(&built).map_err(FileError::reading(&built))?;
     if let Some(path) = cache.put_file(DLL_EXTENSION, &bytes)
         && let Ok(library) = Library::open(&path, source)
@@ -94,7 +102,7 @@ pub(crate) fn build(
 impl Scanner {
     pub fn into_language(self, tables: Tables) -> Result<Language, LoadError> {
         let name = |function| format!("tree_sitter_{}_external_scanner_{function}", tables.name);
-        let (library, has_globals) = (&self.library, self.library.has_globals);
+        let (library, may_have_globals) = (&self.library, self.library.may_have_globals);
         // SAFETY: these names have these signatures in Tree-sitter's scanner interface, and the
         // language owns the library for as long as it can call them.
         let language = unsafe {
@@ -107,7 +115,7 @@ impl Scanner {
             };
             Language::from_tables_with_scanner(tables, functions, Box::new(self))?
         };
-        language.set_parses_one_at_a_time(has_globals);
+        language.set_parses_one_at_a_time(may_have_globals);
         Ok(language)
     }
 }

@@ -2,116 +2,75 @@
 //!
 //! Published packages hold both files but not their dependencies, and they must work as they are.
 //! But once `grammar.js` has been edited, the JSON is another grammar, and its trees would be wrong.
-//! Without the module, only the files' times can tell the two cases apart.
+//! So all of the script that can be run without the module must agree with the JSON. An edit to the
+//! rest shows only as a change in the files since the JSON first stood in, which the cache knows.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
 
-use treewright_generator::files::read_text;
+use treewright_generator::inputs::Inputs;
+use treewright_generator::source::{GrammarSource, SourceError, SourceOptions};
 
-use crate::LoadError;
+use crate::cache::Key;
+use crate::{LoadError, Loader, Notice};
 
-pub(crate) const GRAMMAR_JSON: &str = "src/grammar.json";
-
-/// Unpacking or copying a package writes its files in any order.
-const UNPACKING_TIME: Duration = Duration::from_secs(5);
-
-/// The `src/grammar.json` to use because the `grammar.js` in `dir` lacks `module`, if there is one.
-/// It is an error if that script, or a file that it names, has been changed since.
-pub fn stand_in(dir: &Path, module: &str) -> Result<Option<PathBuf>, LoadError> {
-    let json = dir.join(GRAMMAR_JSON);
-    let Some(written) = modified(&json) else {
-        return Ok(None);
-    };
-    let is_newer = |path: &PathBuf| {
-        let later_by = modified(path).and_then(|time| time.duration_since(written).ok());
-        later_by > Some(UNPACKING_TIME)
-    };
-    match own_files(dir.join("grammar.js")).into_iter().find(is_newer) {
-        None => Ok(Some(json)),
-        Some(changed) => Err(LoadError::OutdatedGrammarJson {
-            path: json,
-            module: module.to_owned(),
-            changed,
-        }),
+impl Loader {
+    /// The grammar in the `src/grammar.json` beside `script`, whose evaluation gave `error`, if it
+    /// can stand in. Otherwise the result is that error, or says why it cannot.
+    pub fn stand_in(&self, script: &Path, error: SourceError) -> Result<GrammarSource, LoadError> {
+        let (source, module) = self.stand_in_recording(script, error, &mut Inputs::default())?;
+        self.notify(notice(script, module));
+        Ok(source)
     }
-}
 
-fn modified(path: &Path) -> Option<SystemTime> {
-    path.metadata().ok()?.modified().ok()
-}
-
-/// A script and the files that it names, and so on. They are found in the text,
-/// because running it stops at the module that is missing.
-fn own_files(script: PathBuf) -> BTreeSet<PathBuf> {
-    let (mut found, mut pending) = (BTreeSet::new(), vec![script]);
-    while let Some(path) = pending.pop() {
-        let Some(path) = path.canonicalize().ok().filter(|path| path.is_file()) else {
-            continue;
+    /// Also gives the name of the absent module.
+    pub(crate) fn stand_in_recording(
+        &self,
+        script: &Path,
+        error: SourceError,
+        inputs: &mut Inputs,
+    ) -> Result<(GrammarSource, String), LoadError> {
+        let path = json_beside(script);
+        let module = match &error {
+            SourceError::ModuleAbsent(absent) if path.is_file() => absent.cause.clone(),
+            _ => return Err(error.into()),
         };
-        if !found.insert(path.clone()) {
-            continue;
-        }
-        let text = read_text(&path).unwrap_or_default();
-        let names = file_names(&text).filter(|name| !name.contains("node_modules"));
-        pending.extend(names.map(|name| path.with_file_name(name)));
-    }
-    found
-}
+        let outdated = |cause| LoadError::OutdatedGrammarJson {
+            path: path.clone(),
+            module: module.clone(),
+            cause,
+        };
+        let source =
+            GrammarSource::load_recording(&path, &SourceOptions::default(), inputs, &mut drop)?;
+        let checked = source.check_against(script, inputs);
+        checked.map_err(|error| match error {
+            SourceError::Script(fault) => outdated(fault.cause),
+            other => outdated(other.to_string()),
+        })?;
 
-/// What the strings of a script may stand for, from its folder. Strings with only commas between them
-/// are also taken together, as `path.join` would.
-fn file_names(text: &str) -> impl Iterator<Item = String> {
-    /// Of a path that is given in pieces.
-    const MOST_PIECES: usize = 4;
-    let mut names = Vec::new();
-    let (mut pieces, mut is_joined) = (Vec::new(), false);
-    for string in text.split(['"', '\'', '`']) {
-        if !std::mem::replace(&mut is_joined, string.trim() == ",") && !is_joined {
-            pieces.clear();
-        }
-        if is_joined {
-            continue;
-        }
-        pieces.push(
-            string
-                .trim_start_matches("${__dirname}")
-                .trim_start_matches('/'),
-        );
-        for first in pieces.len().saturating_sub(MOST_PIECES)..pieces.len() {
-            names.push(pieces[first..].join("/"));
-        }
-    }
-    names.into_iter().flat_map(|name| {
-        // A bare word is far more likely to be a keyword, such as `package`, than a file.
-        let endings: &[&str] = if name.starts_with("./") || name.starts_with("../") {
-            &["", ".js", ".json", "/index.js"]
-        } else if Path::new(&name).extension().is_some() {
-            &[""]
+        let key = Key::new("stand-in", (script.canonicalize().ok(), source.digest()));
+        if let Some(first) = self.cache.get_json::<Inputs>(&key) {
+            if let Some(changed) = first.files_that_changed().next() {
+                return Err(outdated(format!("{} has been edited", changed.display())));
+            }
         } else {
-            &[]
-        };
-        endings.iter().map(move |ending| format!("{name}{ending}"))
-    })
+            let mut scripts = Inputs::default();
+            let is_own =
+                |file: &&Path| *file != path && !file.iter().any(|part| part == "node_modules");
+            inputs
+                .files()
+                .filter(is_own)
+                .for_each(|file| scripts.record_file(file));
+            self.cache.put_json(&key, &scripts);
+        }
+        Ok((source, module))
+    }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+pub(crate) fn notice(script: &Path, module: String) -> Notice {
+    let path = json_beside(script);
+    Notice::UsedGrammarJson { path, module }
+}
 
-    #[test]
-    fn a_file_can_be_named_in_several_ways() {
-        for script in [
-            "require('./lib/words')",
-            "require(path.join(__dirname, 'lib/words.js'))",
-            "require(path.join(__dirname, 'lib', \"words.js\"))",
-            "fs.readFileSync(__dirname + '/lib/words.js', 'utf8')",
-            "require(`${__dirname}/lib/words.js`)",
-        ] {
-            let is_it = |name: String| name.trim_start_matches("./") == "lib/words.js";
-            assert!(file_names(script).any(is_it), "{script}");
-        }
-        assert!(!file_names("seq('package', 'src')").any(|name| name.contains("package")));
-    }
+fn json_beside(script: &Path) -> PathBuf {
+    script.with_file_name("src/grammar.json")
 }

@@ -15,8 +15,7 @@ use treewright_generator::source::{GrammarSource, SourceOptions};
 use treewright_tables::Tables;
 
 use crate::cache::Key;
-use crate::stand_in::{GRAMMAR_JSON, stand_in};
-use crate::{LoadError, Loader, Notice, fragment, mapped};
+use crate::{LoadError, Loader, Notice, fragment, mapped, stand_in};
 
 #[derive(Serialize, Deserialize)]
 struct Trace {
@@ -37,14 +36,10 @@ pub(crate) fn load(dir: &Path, loader: &Loader) -> Result<Tables, LoadError> {
         Key::new("tables", (json, version, start))
     };
     let cached = |json, start| mapped::tables(cache.map(&tables_key(json, start))?);
-    // On every load, since files that the script never got to are not among a trace's inputs.
-    let check_stand_in = |trace: &Trace| {
-        if let Some(module) = trace.missing_module.clone()
-            && let Some(path) = stand_in(dir, &module)?
-        {
-            loader.notify(Notice::UsedGrammarJson { path, module });
+    let announce_stand_in = |trace: &Trace| {
+        if let Some(module) = trace.missing_module.clone() {
+            loader.notify(stand_in::notice(&path, module));
         }
-        Ok::<_, LoadError>(())
     };
 
     let trace_key = Key::new("trace", (&path, &loader.options.js_runtime));
@@ -53,12 +48,12 @@ pub(crate) fn load(dir: &Path, loader: &Loader) -> Result<Tables, LoadError> {
         && let Some(tables) = cached(trace.json, start)
     {
         loader.note_files(&trace.inputs);
-        check_stand_in(&trace)?;
+        announce_stand_in(&trace);
         return Ok(tables);
     }
 
-    let (source, trace) = evaluate(dir, &path, loader)?;
-    check_stand_in(&trace)?;
+    let (source, trace) = evaluate(&path, loader)?;
+    announce_stand_in(&trace);
     cache.put_json(&trace_key, &trace);
     if let Some(tables) = cached(trace.json, start) {
         return Ok(tables);
@@ -85,26 +80,20 @@ pub(crate) fn load(dir: &Path, loader: &Loader) -> Result<Tables, LoadError> {
     })
 }
 
-fn evaluate(dir: &Path, path: &Path, loader: &Loader) -> Result<(GrammarSource, Trace), LoadError> {
+fn evaluate(path: &Path, loader: &Loader) -> Result<(GrammarSource, Trace), LoadError> {
     let options = SourceOptions {
         runtime: loader.options.js_runtime.clone(),
         ..SourceOptions::default()
     };
     let mut inputs = Inputs::default();
-    let mut load = |path: &Path| {
-        let notify = &mut |notice| loader.notify(Notice::Source(notice));
-        let source = GrammarSource::load_recording(path, &options, &mut inputs, notify);
-        loader.note_files(&inputs);
-        source
+    let notify = &mut |notice| loader.notify(Notice::Source(notice));
+    let loaded = match GrammarSource::load_recording(path, &options, &mut inputs, notify) {
+        Ok(source) => Ok((source, None)),
+        Err(error) => (loader.stand_in_recording(path, error, &mut inputs))
+            .map(|(source, module)| (source, Some(module))),
     };
-    let json_path = dir.join(GRAMMAR_JSON);
-    let (source, missing_module) = match load(path) {
-        Ok(source) => (source, None),
-        Err(error) => match error.missing_module() {
-            Some(module) if json_path.is_file() => (load(&json_path)?, Some(module.to_owned())),
-            _ => return Err(error.into()),
-        },
-    };
+    loader.note_files(&inputs);
+    let (source, missing_module) = loaded?;
     let json = Digest::of(source.json().as_bytes());
     Ok((
         source,

@@ -17,6 +17,16 @@ pub(super) fn check(checker: &mut Checker) {
             let remedy = "take it out of `inline`, or out of `supertypes`".to_owned();
             checker.report(Kind::InlinedSupertype, marks, warning.to_string(), remedy);
         }
+        if let Warning::ContradictoryPrecedences { .. } = warning {
+            let marks = vec![checker.excerpts.mark_name("precedences", "")];
+            let remedy = "give the two the same order everywhere".to_owned();
+            checker.report(
+                Kind::ContradictoryPrecedences,
+                marks,
+                warning.to_string(),
+                remedy,
+            );
+        }
     }
 }
 

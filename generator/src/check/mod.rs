@@ -9,6 +9,7 @@ mod rules;
 use std::fmt;
 
 use serde::{Serialize, Serializer};
+use treewright_tables::Tables;
 
 use crate::conflict::{Conflicts, explain};
 use crate::excerpt::{Excerpts, Listing, printable};
@@ -30,6 +31,9 @@ pub struct Report {
     pub states: usize,
     /// Every rule that has states, the costliest first.
     pub costs: Vec<RuleCost>,
+    /// What the grammar compiles to, if it has no conflicts. The runtime can check queries against them.
+    #[serde(skip)]
+    pub tables: Tables,
 }
 
 /// A likely mistake. Its text is complete on its own.
@@ -77,6 +81,7 @@ kinds! {
     EndlessRule = "endless-rule", "No text completes a rule.";
     NeedlessConflict = "needless-conflict", "An entry of `conflicts` allows nothing.";
     DroppedPrecedences = "dropped-precedences", "A list in `precedences` is ignored for naming an unused rule.";
+    ContradictoryPrecedences = "contradictory-precedences", "Two entries of `precedences` are ranked both ways.";
     TokenNeverWins = "token-never-wins", "The lexer never produces a token.";
     ShadowedToken = "shadowed-token", "The lexer cannot produce a token in some states that expect it.";
     EmptyToken = "empty-token", "A token matches the empty string.";
@@ -92,6 +97,7 @@ kinds! {
     IdlePrecedence = "idle-precedence", "A `prec` governs no position.";
     InlinedSupertype = "inlined-supertype", "A supertype is inlined, so it is none.";
     EndAsFirstToken = "end-as-first-token", "States stay apart because the end of input is taken for the first token.";
+    ImpossiblePattern = "impossible-pattern", "Part of a query can never match. The command line finds these, with the runtime.";
 }
 
 impl Serialize for Kind {
@@ -126,6 +132,7 @@ pub fn check(source: &GrammarSource) -> Result<Report, SourceError> {
             findings: checker.findings,
             states: built.tables.parser.states.len(),
             costs: costs(&built),
+            tables: built.tables.clone(),
         }
     })
 }

@@ -1,5 +1,6 @@
 //! Patterns that mean something else in Tree-sitter's dialect than in JavaScript.
 
+use std::borrow::Cow;
 use std::convert::Infallible;
 
 use regex_syntax::ast::{self, Ast, RepetitionKind, RepetitionRange, Span};
@@ -7,6 +8,7 @@ use regex_syntax::ast::{self, Ast, RepetitionKind, RepetitionRange, Span};
 use super::{Checker, Kind};
 use crate::Warning;
 use crate::grammar::{Form, NodeId};
+use crate::lex::respell::spellings;
 use crate::support::IndexMap;
 
 pub(super) fn check(checker: &mut Checker) {
@@ -24,6 +26,8 @@ pub(super) fn check(checker: &mut Checker) {
             let finding = checker.report(kind, marks, format!("in `{rule}`, {message}"), remedy);
             finding.also(nodes.iter().map(|&node| model.owner(node)));
         };
+        let is_valid = |spelling: &Cow<str>| ast::parse::Parser::new().parse(spelling).is_ok();
+        let pattern = &spellings(pattern).find(is_valid).unwrap_or_default();
         for (element, count) in open_counts(pattern) {
             let message =
                 format!("`{element}{{{count},}}` matches exactly {count}, and never more");

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use super::{Alias, Associativity, Form, Grammar, Name, NodeId, Precedence};
+use crate::lex::respell::with_unicode_flag;
 use crate::{GrammarError, Warning, limits};
 
 /// Where in the file a reader is, and what it writes to.
@@ -206,6 +207,13 @@ impl Members<'_> {
                         pattern: place.grammar.names[source].clone(),
                         flag,
                     }));
+                let names = &mut place.grammar.names;
+                let marked = flags
+                    .contains(['u', 'v'])
+                    .then(|| with_unicode_flag(&names[source]));
+                let source = marked
+                    .flatten()
+                    .map_or(source, |marked| names.intern(marked));
                 let ignore_case = flags.contains('i');
                 Form::Pattern {
                     source,

@@ -15,6 +15,7 @@ mod pack;
 mod pools;
 mod regex;
 mod relations;
+pub(crate) mod respell;
 mod samples;
 mod token_dfa;
 

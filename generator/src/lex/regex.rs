@@ -5,6 +5,7 @@ use regex_syntax::ast::{self, Ast, ClassSet, ClassSetBinaryOpKind, ClassSetItem,
 use regex_syntax::hir::translate::Translator;
 use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, HirKind};
 
+use super::respell::spellings;
 use crate::limits::Work;
 use crate::support::{Interner, define_id};
 
@@ -40,8 +41,24 @@ const UNFOLDED: [char; 2] = ['\u{17f}', '\u{212a}'];
 /// What each range of a class costs, in looking it up, sorting and interning.
 const STEPS_PER_RANGE: usize = 8;
 
-/// On failure, says why.
+/// Reads the first of the pattern's [`spellings`] that is valid. On failure, says why.
 pub(super) fn parse(
+    source: &str,
+    ignore_case: bool,
+    sets: &mut CharSets,
+    work: &Work,
+) -> Result<Regex, String> {
+    let mut cause = String::new();
+    for spelling in spellings(source) {
+        match parse_dialect(&spelling, ignore_case, sets, work) {
+            Ok(regex) => return Ok(regex),
+            Err(error) => cause = error,
+        }
+    }
+    Err(cause)
+}
+
+fn parse_dialect(
     source: &str,
     ignore_case: bool,
     sets: &mut CharSets,

@@ -11,7 +11,7 @@ pub(super) fn check(
     warnings: &mut Vec<Warning>,
 ) -> Result<(), GrammarError> {
     limits::RESERVED_SETS.check(grammar.reserved.len())?;
-    check_precedence_lists(grammar)?;
+    check_precedence_lists(grammar, warnings)?;
     check_references(grammar)?;
     check_annotations(grammar, warnings)?;
 
@@ -26,7 +26,11 @@ pub(super) fn check(
     Ok(())
 }
 
-fn check_precedence_lists(grammar: &Grammar) -> Result<(), GrammarError> {
+/// Warns of the first contradiction in each list. It is no error, since the earlier list decides.
+fn check_precedence_lists(
+    grammar: &Grammar,
+    warnings: &mut Vec<Warning>,
+) -> Result<(), GrammarError> {
     let display = |rank| match rank {
         Rank::Named(name) => format!("'{}'", grammar.names[name]),
         Rank::Rule(name) => format!("`{}`", grammar.names[name]),
@@ -41,20 +45,25 @@ fn check_precedence_lists(grammar: &Grammar) -> Result<(), GrammarError> {
     }
     let mut above = HashSet::default();
     for list in &grammar.precedences {
+        let mut contradiction = None;
         for (position, &higher) in list.iter().enumerate() {
             for &lower in &list[position + 1..] {
                 if higher == lower || occurrences[&higher] + occurrences[&lower] == 2 {
                     continue;
                 }
                 if above.contains(&(lower, higher)) {
-                    return Err(GrammarError::ContradictoryPrecedences {
-                        first: display(lower),
-                        second: display(higher),
-                    });
+                    contradiction.get_or_insert((lower, higher));
+                } else {
+                    above.insert((higher, lower));
                 }
-                above.insert((higher, lower));
             }
         }
+        warnings.extend(
+            contradiction.map(|(first, second)| Warning::ContradictoryPrecedences {
+                first: display(first),
+                second: display(second),
+            }),
+        );
     }
     Ok(())
 }

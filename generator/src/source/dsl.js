@@ -89,7 +89,7 @@
 
   function alias(rule, target) {
     const renamed = (named, value) => ({ type: 'ALIAS', content: toRule(rule), named, value });
-    if (typeof target === 'string') return renamed(false, target);
+    if (typeof target === 'string' || target instanceof String) return renamed(false, target);
     if (unknownNames.has(target)) return renamed(true, target.symbol.name);
     return renamed(true, expect(target?.type === 'SYMBOL', 'a string or a symbol as the alias', target).name);
   }
@@ -100,6 +100,10 @@
     grammar,
     RustRegex,
     sym,
+    // The release of Tree-sitter whose DSL this is. Grammars test these to use newer features.
+    TREE_SITTER_CLI_VERSION_MAJOR: 0,
+    TREE_SITTER_CLI_VERSION_MINOR: 27,
+    TREE_SITTER_CLI_VERSION_PATCH: 3,
     choice: (...members) => ({ type: 'CHOICE', members: members.map(toRule) }),
     eof: () => ({ type: 'EOF' }),
     field: (name, ...rules) => {
@@ -151,7 +155,9 @@
 
   // The bare grammar inside the result of `grammar()` or a module that exports one.
   function unwrap(value) {
-    const candidates = [value?.default?.grammar, value?.grammar?.grammar, value?.grammar, value?.default, value];
+    // A compiler that turns an ES module into CommonJS puts its exports one level down.
+    const exported = [value?.default, value?.grammar, value, value?.default?.default, value?.default?.grammar];
+    const candidates = [...exported.map(outer => outer?.grammar), value?.default, value];
     return candidates.find(candidate => typeof candidate?.rules === 'object');
   }
 
@@ -160,7 +166,7 @@
   ];
 
   function grammar(...args) {
-    const options = args[1] ?? args[0];
+    const options = args[1] || args[0];
     const parent = args[1] && unwrap(args[0]);
     if (args[1]) expect(parent, 'a grammar to extend', args[0]);
     const base = {
@@ -216,8 +222,8 @@
     if (Object.keys(rules).length === 0) throw new Error('a grammar needs at least one rule');
 
     const reserved = { ...base.reserved };
-    expect(typeof (options.reserved ?? {}) === 'object', 'an object as `reserved`', options.reserved);
-    for (const [key, callback] of Object.entries(options.reserved ?? {})) {
+    expect(typeof (options.reserved || {}) === 'object', 'an object as `reserved`', options.reserved);
+    for (const [key, callback] of Object.entries(options.reserved || {})) {
       reserved[key] = evaluate('reserved', callback, $, base.reserved[key], listOf(toRule));
     }
 

@@ -1,26 +1,42 @@
-// The small part of Node that grammars use, built on the primitives from embedded.rs: CommonJS,
-// its meeting with ES modules, `console` and `process.env`. Resolves to the DSL's report.
-(async function main(host, installDsl, hooksName, entry) {
+// Loads a grammar in the embedded engine, with the primitives from embedded.rs: CommonJS, and its
+// meeting with ES modules. Resolves to the DSL's report, or to nothing if the grammar may load with
+// `host.isLenient`. That allows two things that Node does not and Tree-sitter's embedded engine
+// does: `require` in an ES module, and an `import` without the file's extension.
+(async function main(host, hooksName, entry) {
   'use strict';
+
+  const { InternalError } = globalThis;
 
   // Errors that the report classes apart, so that the caller can find another way.
   const lacking = new WeakMap();
 
-  function lack(kind, name, code) {
-    const error = Object.assign(new Error(`Cannot find module '${name}'`), { code });
+  function lack(kind, name, properties) {
+    const error = Object.assign(new Error(`Cannot find module '${name}'`), properties);
     lacking.set(error, { kind, name });
     return error;
   }
 
-  const NODE_GLOBAL =
-    /^(Buffer|URL|URLSearchParams|TextEncoder|TextDecoder|Intl|structuredClone|fetch|crypto|setTimeout|setImmediate) is not defined$/;
+  // Under Node there would be no such error, so the result is void even if the grammar catches it.
+  let firstNeed;
+  function needNode(name, importer) {
+    if (sketch) return sketch.unknown();
+    const error = lack('needsNode', name, { importer });
+    firstNeed ??= error;
+    throw error;
+  }
 
+  let wantsLeniency = false;
   function classify(error) {
     // There may be no room left for a report, so embedded.rs deals with this.
     if (error === null || (error instanceof InternalError && error.message === 'out of memory')) throw error;
-    const name = error instanceof ReferenceError && NODE_GLOBAL.exec(error.message)?.[1];
-    return name ? { kind: 'needsNode', name } : lacking.get(error);
+    wantsLeniency = error?.code === 'ERR_MODULE_NOT_FOUND' || error?.message === 'require is not defined';
+    return lacking.get(error);
   }
+
+  const { escapeNuls, mendLiterals } = host.installRegExps();
+  const { changeCount, partial } = host.installNode(host, needNode, entry);
+  const report = host.installDsl({ classify, nesting: host.nesting, placeAt, placeOf });
+  const sketch = host.installSketch?.(host.storedJson);
 
   // Modules
 
@@ -30,21 +46,33 @@
   const WRAPPER = '(function (exports, require, module, __filename, __dirname) {';
   const MODULE_SYNTAX = /(^|[;}])\s*(import\s*[\w{*"']|export\b)|\bimport\.meta\b|\bawait\b/m;
 
+  // In a sketch, a module that is not to be had is named by this and the file that asks for it.
+  const UNKNOWN = 'treewright:unknown:';
+
   function resolve(from, specifier, isImport) {
     const found = JSON.parse(host.resolve(from, specifier, isImport));
     if (found.file !== undefined) return found.file;
     if (found.failed !== undefined) throw new Error(`cannot load '${specifier}': ${found.failed}`);
-    const kind = found.absent ? 'moduleAbsent' : 'needsNode';
-    const error = lack(kind, specifier, isImport ? 'ERR_MODULE_NOT_FOUND' : 'MODULE_NOT_FOUND');
-    error.importer = from;
-    throw error;
+    if (sketch) return UNKNOWN + from;
+    if (!found.absent) needNode(specifier, from);
+    throw lack('moduleAbsent', specifier, { code: isImport ? 'ERR_MODULE_NOT_FOUND' : 'MODULE_NOT_FOUND', importer: from });
   }
 
-  // The engine takes no NUL. In a string, a regex or a comment, the escape means the same.
-  const readScript = path => host.read(path).replace(/^#!/, '//').replaceAll('\0', '\\x00');
+  const readScript = path => escapeNuls(host.read(path).replace(/^#!/, '//'));
+
+  function compileMended(path, text) {
+    for (;;) {
+      try {
+        return host.compile(path, text);
+      } catch (error) {
+        text = mendLiterals(error, text);
+      }
+    }
+  }
 
   // A function that runs a JSON or CommonJS file, or nothing for an ES module.
   function compile(path) {
+    if (path.startsWith(UNKNOWN)) return (_exports, _require, module) => (module.exports = sketch.unknown());
     if (path.endsWith('.mjs')) return undefined;
     if (path.endsWith('.json')) {
       const text = host.read(path);
@@ -59,7 +87,7 @@
     const text = readScript(path);
     try {
       wrapped.add(path);
-      return host.compile(path, `${WRAPPER}${text}\n})`);
+      return compileMended(path, `${WRAPPER}${text}\n})`);
     } catch (error) {
       if (error instanceof SyntaxError && !path.endsWith('.cjs') && MODULE_SYNTAX.test(text)) {
         wrapped.delete(path);
@@ -73,7 +101,8 @@
   function commonModule(path) {
     if (modules.has(path)) return modules.get(path);
     const body = compile(path);
-    const module = body && { id: path, filename: path, exports: {}, require: requireFrom(path) };
+    const known = { id: path, filename: path, exports: {}, require: requireFrom(path) };
+    const module = body && partial('module', known, ['hot', 'then']);
     modules.set(path, module);
     try {
       body?.call(module.exports, module.exports, module.require, module, path, host.dirname(path));
@@ -86,100 +115,56 @@
 
   function load(path) {
     const module = commonModule(path);
-    return module ? module.exports : host.importNow(path);
+    if (module) return module.exports;
+    // As in Node, the mark tells compiled code that `default` is the default export.
+    const exported = host.importNow(path);
+    if ('module.exports' in exported) return exported['module.exports'];
+    return 'default' in exported ? { __proto__: null, __esModule: true, ...exported } : exported;
   }
 
   function requireFrom(from) {
-    const require = specifier => load(require.resolve(specifier));
-    require.resolve = specifier => resolve(from, specifier, false);
-    return require;
+    const require = specifier => load(resolve(from, specifier, false));
+    require.resolve = (specifier, options) =>
+      options || sketch ? needNode('require.resolve') : resolve(from, specifier, false);
+    return partial('require', require, ['main']);
   }
 
+  // An imported CommonJS file is run early, to learn the names that it exports. So it misses what
+  // the ES modules before it change.
+  let earlyChangeCount;
+
   const hooks = {
-    load,
+    mendLiterals,
+    readImport: sketch?.readImport ?? ((exports, name) => exports[name]),
+    importedExports: path => (changeCount() === earlyChangeCount || sketch ? load(path) : needNode('order of imports')),
     resolveImport(from, specifier) {
       if (modules.has(specifier)) return specifier;
+      if (specifier.startsWith('data:')) needNode('data:', from);
       const isUrl = specifier.startsWith('file://');
+      // A query or a fragment would make Node run the file again.
+      if (/^(\.|\/|file:).*[?#]/.test(specifier)) needNode(specifier, from);
       return resolve(from, isUrl ? decodeURIComponent(specifier.slice(7)) : specifier, true);
     },
     moduleText(path) {
       const module = commonModule(path);
       if (!module) return readScript(path);
-      const names = Object.keys(Object(module.exports)).filter(name => name !== 'default');
-      const named = names.map(name => JSON.stringify(name)).map(
-        (name, index) => `const $${index} = all[${name}]; export { $${index} as ${name} };`);
-      const all = `globalThis[${JSON.stringify(hooksName)}].load(${JSON.stringify(path)})`;
-      return [`const all = ${all}; export default all;`, ...named].join('\n');
+      earlyChangeCount = changeCount();
+      const exported = path.startsWith(UNKNOWN)
+        ? new Set(host.read(path.slice(UNKNOWN.length)).match(/[A-Za-z_$][\w$]*/g))
+        : Object.keys(Object(module.exports));
+      const named = [...exported].filter(name => name !== 'default').map(name => JSON.stringify(name)).map(
+        (name, index) => `const $${index} = hooks.readImport(all, ${name}); export { $${index} as ${name} };`);
+      const all = `hooks = globalThis[${JSON.stringify(hooksName)}], all = hooks.importedExports(${JSON.stringify(path)})`;
+      return [`const ${all}; export default all;`, ...named].join('\n');
     },
     fillMeta(meta, path) {
-      Object.assign(meta, { url: `file://${encodeURI(path)}`, filename: path, dirname: host.dirname(path) });
+      const url = `file://${encodeURI(path).replace(/[?#]/g, encodeURIComponent)}`;
+      Object.assign(meta, { url, filename: path, dirname: host.dirname(path) });
+      Object.defineProperty(meta, 'resolve', { get: () => needNode('import.meta.resolve') });
     },
   };
   Object.defineProperty(globalThis, hooksName, { value: hooks });
-
-  // Console
-
-  function show(value) {
-    if (typeof value !== 'object' || value === null) return String(value);
-    if (value instanceof RegExp || value instanceof Error) return String(value);
-    try {
-      return JSON.stringify(value instanceof Set || value instanceof Map ? [...value] : value);
-    } catch {
-      return Object.prototype.toString.call(value);
-    }
-  }
-
-  function format(first = '', ...rest) {
-    const fill = mark => (mark === '%%' ? '%' : rest.length > 0 ? show(rest.shift()) : mark);
-    const hasMarks = typeof first === 'string' && rest.length > 0;
-    const head = hasMarks ? first.replace(/%[sdifjoO%]/g, fill) : show(first);
-    return [head, ...rest.map(show)].join(' ').toWellFormed();
-  }
-
-  const printer = isError => (...values) => void host.print(format(...values), isError);
-  const console = { assert: (holds, ...values) => holds || console.error('Assertion failed', ...values) };
-  for (const name of ['log', 'info', 'debug', 'dir', 'table', 'group']) console[name] = printer(false);
-  for (const name of ['warn', 'error', 'trace']) console[name] = printer(true);
-  for (const name of ['groupEnd', 'time', 'timeLog', 'timeEnd', 'count']) console[name] = () => {};
-
-  // Process. Variables are fetched one by one, so that a cache knows which of them matter.
-
-  const assigned = Object.create(null);
-  const variable = name =>
-    name in assigned ? assigned[name] : typeof name === 'string' ? host.variable(name) : undefined;
-  const env = new Proxy({}, {
-    get: (plain, name) => variable(name) ?? plain[name],
-    has: (_, name) => variable(name) !== undefined,
-    set: (_, name, value) => Reflect.set(assigned, name, String(value)),
-    deleteProperty: (_, name) => Reflect.set(assigned, name, undefined),
-    ownKeys: () => [...new Set([...host.variableNames(), ...Object.keys(assigned)])],
-    getOwnPropertyDescriptor(_, name) {
-      const value = variable(name);
-      return value === undefined ? value : { value, writable: true, enumerable: true, configurable: true };
-    },
-  });
-  const platform = { macos: 'darwin', windows: 'win32' }[host.platform] ?? host.platform;
-  const process = new Proxy({ env, platform }, {
-    get(known, name) {
-      if (name in known || typeof name === 'symbol') return known[name];
-      throw lack('needsNode', `process.${name}`);
-    },
-  });
-
-  // The standard has `source` escape slashes and line ends, as Node does. This engine does not.
-  const rawSource = Object.getOwnPropertyDescriptor(RegExp.prototype, 'source').get;
-  const LINE_ENDS = { '\n': '\\n', '\r': '\\r', '\u2028': '\\u2028', '\u2029': '\\u2029' };
-  Object.defineProperty(RegExp.prototype, 'source', {
-    get() {
-      let inClass = false;
-      return rawSource.call(this).replace(/\\[^]|[[\]/\n\r\u2028\u2029]/g, piece => {
-        if (piece === '[' || piece === ']') inClass = piece === '[';
-        return piece === '/' && !inClass ? '\\/' : LINE_ENDS[piece.at(-1)] ?? piece;
-      });
-    },
-  });
-
-  Object.assign(globalThis, { console, process, global: globalThis, require: requireFrom(entry) });
+  if (host.isLenient) globalThis.require = requireFrom(entry);
 
   function placeAt(path, line, column) {
     if (!path || path.startsWith('treewright:')) return undefined;
@@ -187,10 +172,19 @@
     return { path, position: [line, Math.max(column - shift, 1)] };
   }
 
-  const placeOf = callback => placeAt(callback.fileName, callback.lineNumber, callback.columnNumber);
-  const report = installDsl({ classify, nesting: host.nesting, placeAt, placeOf });
-  return report(async () => {
-    const module = commonModule(entry);
-    return module ? { default: module.exports } : import(entry);
+  function placeOf(callback) {
+    return placeAt(callback.fileName, callback.lineNumber, callback.columnNumber);
+  }
+
+  const text = await report(async () => {
+    try {
+      const module = commonModule(entry);
+      const exported = module ? { default: module.exports } : await import(entry);
+      sketch?.compare(exported);
+      return sketch ? { rules: {} } : exported;
+    } finally {
+      if (firstNeed) throw firstNeed;
+    }
   });
+  return wantsLeniency && !host.isLenient ? undefined : text;
 })

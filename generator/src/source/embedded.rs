@@ -1,7 +1,7 @@
 //! Evaluates `grammar.js` in QuickJS. This side supplies a few primitives and enforces the limits;
-//! `embedded.js` builds modules, `console` and `process` out of them.
+//! `embedded.js` builds modules out of them, and `node.js` builds `console` and `process`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -33,33 +33,47 @@ fn lock(inputs: &SharedInputs) -> MutexGuard<'_, Inputs> {
     inputs.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// What the engine's thread is to do.
+struct Job {
+    entry: PathBuf,
+    stored_json: Option<String>,
+    options: SourceOptions,
+    inputs: SharedInputs,
+    start: Instant,
+}
+
+/// With `stored_json`, the script is only compared with that, as `sketch.js` describes.
 pub(super) fn evaluate(
     entry: &Path,
+    stored_json: Option<&str>,
     options: &SourceOptions,
     inputs: &mut Inputs,
     notify: &mut dyn FnMut(Notice),
 ) -> Result<String, Abort> {
     let shared = Arc::new(Mutex::new(mem::take(inputs)));
-    let report = supervise(entry, options, Arc::clone(&shared), notify);
+    let job = Job {
+        entry: entry.to_owned(),
+        stored_json: stored_json.map(str::to_owned),
+        options: options.clone(),
+        inputs: Arc::clone(&shared),
+        start: Instant::now(),
+    };
+    let report = supervise(job, notify);
     *inputs = mem::take(&mut lock(&shared));
     report
 }
 
 /// Some built-in functions, such as `indexOf`, never look whether time is up. No thread can be
 /// stopped from outside, so one that is stuck in those is left behind.
-fn supervise(
-    entry: &Path,
-    options: &SourceOptions,
-    inputs: SharedInputs,
-    notify: &mut dyn FnMut(Notice),
-) -> Result<String, Abort> {
+fn supervise(job: Job, notify: &mut dyn FnMut(Notice)) -> Result<String, Abort> {
     let (console, printed) = mpsc::sync_channel(64);
-    let (start, patience) = (Instant::now(), options.time_limit.saturating_add(GRACE));
-    let (entry, options) = (entry.to_owned(), options.clone());
+    let (start, patience) = (job.start, job.options.time_limit.saturating_add(GRACE));
+    let attempts = move || match run(&job, false, console.clone())? {
+        Some(report) => Ok(report),
+        None => run(&job, true, console).map(Option::unwrap_or_default),
+    };
     let engine = thread::Builder::new().stack_size(2 * STACK_BYTES);
-    let engine = engine
-        .spawn(move || run(&entry, &options, &inputs, console))
-        .map_err(failed)?;
+    let engine = engine.spawn(attempts).map_err(failed)?;
     loop {
         match printed.recv_timeout(patience.saturating_sub(start.elapsed())) {
             Ok(notice) => notify(notice),
@@ -96,13 +110,9 @@ fn explain(error: &CaughtError<'_>) -> Abort {
     }
 }
 
-fn run(
-    entry: &Path,
-    options: &SourceOptions,
-    inputs: &SharedInputs,
-    console: SyncSender<Notice>,
-) -> Result<String, Abort> {
-    let (start, time_limit) = (Instant::now(), options.time_limit);
+/// Gives no report if a lenient run should follow.
+fn run(job: &Job, is_lenient: bool, console: SyncSender<Notice>) -> Result<Option<String>, Abort> {
+    let (options, start, time_limit) = (&job.options, job.start, job.options.time_limit);
     let out_of_time = move || start.elapsed() > time_limit;
     let runtime = Runtime::new().map_err(failed)?;
     let context = Context::full(&runtime).map_err(failed)?;
@@ -113,11 +123,10 @@ fn run(
 
     let report = context.with(|ctx| {
         let drive = || {
-            let dsl: Function = compile(ctx.clone(), "treewright:dsl".into(), DSL.into())?;
             let script = include_str!("embedded.js").into();
             let main: Function = compile(ctx.clone(), "treewright:main".into(), script)?;
-            let host = host(&ctx, inputs, console)?;
-            main.call::<_, Promise>((host, dsl, HOOKS, &*entry.to_string_lossy()))?
+            let host = host(&ctx, job, is_lenient, console)?;
+            main.call::<_, Promise>((host, HOOKS, &*job.entry.to_string_lossy()))?
                 .finish()
         };
         drive().catch(&ctx).map_err(|error| explain(&error))
@@ -132,10 +141,25 @@ fn run(
 /// The primitives that `embedded.js` is given.
 fn host<'js>(
     ctx: &Ctx<'js>,
-    inputs: &SharedInputs,
+    job: &Job,
+    is_lenient: bool,
     console: SyncSender<Notice>,
 ) -> rquickjs::Result<Object<'js>> {
-    let host = Object::new(ctx.clone())?;
+    let (host, inputs) = (Object::new(ctx.clone())?, &job.inputs);
+    let add_script = |name: &str, text: &str| {
+        host.set(
+            name,
+            compile(ctx.clone(), format!("treewright:{name}"), text.into())?,
+        )
+    };
+    add_script("installDsl", DSL)?;
+    add_script("installNode", include_str!("node.js"))?;
+    add_script("installRegExps", include_str!("regexps.js"))?;
+    if let Some(json) = &job.stored_json {
+        add_script("installSketch", include_str!("sketch.js"))?;
+        host.set("storedJson", json.as_str())?;
+    }
+    host.set("isLenient", is_lenient)?;
     host.set("compile", Func::from(compile))?;
     host.set("importNow", Func::from(import_now))?;
     host.set("dirname", Func::from(dirname))?;
@@ -146,7 +170,7 @@ fn host<'js>(
 
     let seen = Arc::clone(inputs);
     let read = move |ctx: Ctx<'js>, path: String| {
-        let text = lock(&seen).read_text(Path::new(&path));
+        let text = lock(&seen).read_lossy(Path::new(&path));
         text.map_err(|error| Exception::throw_message(&ctx, &error.to_string()))
     };
     host.set("read", Func::from(read))?;
@@ -157,6 +181,7 @@ fn host<'js>(
             dir: dirname(from).into(),
             specifier,
             is_import,
+            is_exact: is_import && !is_lenient,
         };
         let resolution = request.resolve();
         lock(&seen).record(Question::Module(request), &resolution);
@@ -165,11 +190,7 @@ fn host<'js>(
     host.set("resolve", Func::from(resolve))?;
 
     let seen = Arc::clone(inputs);
-    let variable = move |name: String| {
-        let value = env::var(&name).ok();
-        lock(&seen).record(Question::Variable(name), &value);
-        value
-    };
+    let variable = move |name: String| lock(&seen).read_variable(name);
     host.set("variable", Func::from(variable))?;
 
     let seen = Arc::clone(inputs);
@@ -228,8 +249,16 @@ impl Loader for Hooks {
         path: &str,
         _: Option<ImportAttributes<'js>>,
     ) -> rquickjs::Result<Module<'js>> {
-        let text: String = hook(ctx, "moduleText")?.call((path,))?;
-        let module = Module::declare(ctx.clone(), path, text)?;
+        let mut text: String = hook(ctx, "moduleText")?.call((path,))?;
+        let module = loop {
+            match Module::declare(ctx.clone(), path, text.as_str()) {
+                Err(rquickjs::Error::Exception) => {
+                    let error = ctx.catch();
+                    text = hook(ctx, "mendLiterals")?.call((error, text))?;
+                }
+                declared => break declared?,
+            }
+        };
         hook(ctx, "fillMeta")?.call::<_, ()>((module.meta()?, path))?;
         Ok(module)
     }

@@ -20,9 +20,9 @@ pub enum SourceError {
     /// The JavaScript loads a module that cannot be found. The cause is its name.
     #[error("{}: cannot find the module `{}`", .0.place, .0.cause)]
     ModuleAbsent(Box<Located<String>>),
-    /// The JavaScript uses a module or global that Node has and the embedded runtime lacks. The
-    /// cause is its name.
-    #[error("{}: `{}` is part of Node, so this grammar needs `--js-runtime node`", .0.place, .0.cause)]
+    /// The JavaScript uses something that the embedded runtime lacks, or does otherwise than Node.
+    /// The cause is its name.
+    #[error("{}: the grammar depends on Node's `{}`, so it needs Node installed, and no `--js-runtime native`", .0.place, .0.cause)]
     NeedsNode(Box<Located<String>>),
     /// The JavaScript passed a limit, or its runtime could not be run.
     #[error("{}: {cause}", path.display())]
@@ -71,4 +71,7 @@ pub enum Notice {
         /// The module or global.
         built_in: String,
     },
+    /// The grammar failed in the embedded runtime, but not in Node.
+    #[error("running Node, because the embedded engine stops at {0}")]
+    RetriedInNode(Located<String>),
 }

@@ -1,14 +1,55 @@
 // Loads a grammar in Node or a runtime like it. external.rs appends a call to `main`.
-import { readFileSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { isAbsolute } from 'node:path';
+import fs from 'node:fs';
+import { createRequire, syncBuiltinESMExports } from 'node:module';
+import { isAbsolute, resolve } from 'node:path';
 import process from 'node:process';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 
 // How far before a function its name may stand.
 const NAME_REACH = 80;
 
-async function main(installDsl, nesting, entry, reportPath) {
+const { readFileSync, writeFileSync } = fs;
+
+// Notes the files and variables that the grammar reads, so that they can be watched. The result is
+// a function that lists them.
+function traceReads() {
+  const [files, variables] = [new Set(), new Set()];
+  const note = path => {
+    if (path instanceof URL && path.protocol === 'file:') files.add(fileURLToPath(path));
+    else if (typeof path === 'string') files.add(resolve(path));
+  };
+  const readers = ['readFile', 'readFileSync', 'readdir', 'readdirSync', 'createReadStream'];
+  for (const api of [fs, fs.promises]) {
+    for (const [name, read] of readers.filter(name => name in api).map(name => [name, api[name]])) {
+      api[name] = (path, ...rest) => (note(path), read(path, ...rest));
+    }
+  }
+  syncBuiltinESMExports();
+  const noting = access => (env, name) => (typeof name === 'string' && variables.add(name), access(env, name));
+  process.env = new Proxy(process.env, {
+    get: noting(Reflect.get),
+    has: noting(Reflect.has),
+    set: (env, name, value) => Reflect.set(env, name, value),
+  });
+
+  return async () => {
+    // Only the debugger knows of every ES module.
+    if (process.features.inspector) {
+      const session = new (await import('node:inspector')).Session();
+      session.connect();
+      session.on('Debugger.scriptParsed', ({ params: { url } }) => {
+        if (url.startsWith('file:') && url !== import.meta.url) note(new URL(url));
+      });
+      session.post('Debugger.enable');
+      session.disconnect();
+    }
+    return { files: [...files], variables: [...variables] };
+  };
+}
+
+async function main(installDsl, nesting, entry, reportPath, readsPath) {
+  const listReads = process.versions.bun || process.versions.deno ? () => ({}) : traceReads();
+
   // Each file's text, where its lines start, and where the last function was found in it.
   const files = new Map();
 
@@ -67,6 +108,7 @@ async function main(installDsl, nesting, entry, reportPath) {
   }
 
   writeFileSync(reportPath, await report(() => import(pathToFileURL(entry).href).catch(withFrame)));
+  writeFileSync(readsPath, JSON.stringify(await listReads()));
   // Timers that the grammar left running are no reason to wait.
   process.exit(0);
 }

@@ -2,15 +2,18 @@
 
 use std::ffi::OsStr;
 use std::io::{self, BufRead, BufReader, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, SyncSender};
 use std::time::{Duration, Instant};
 use std::{env, fs, mem, thread};
 
+use serde::Deserialize;
+
 use super::outcome::Abort;
 use super::{DSL, Notice, SourceOptions};
 use crate::files::{FileError, read_text, replace_file};
+use crate::inputs::Inputs;
 use crate::leash::Leash;
 use crate::limits;
 
@@ -21,32 +24,36 @@ const SILENCE: Duration = Duration::from_millis(200);
 /// A longer line of output is passed on in pieces.
 const LONGEST_LINE: u64 = 1 << 16;
 
+/// What the grammar was seen to read. It may have had other ways.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Reads {
+    files: Vec<PathBuf>,
+    variables: Vec<String>,
+}
+
 pub(super) fn evaluate(
     program: &Path,
     entry: &Path,
     options: &SourceOptions,
+    inputs: &mut Inputs,
     notify: &mut dyn FnMut(Notice),
 ) -> Result<String, Abort> {
     let name = program.display();
-    // The runtime would put U+FFFD for what does not decode, and go on.
-    if fs::read(entry).is_ok_and(|bytes| str::from_utf8(&bytes).is_err()) {
-        return Err(Abort::Failed(format!(
-            "it is not valid UTF-8, which is all that `{name}` reads"
-        )));
-    }
+    inputs.record_file(entry);
+    inputs.mark_incomplete();
     let workspace = tempfile::tempdir().map_err(FileError::writing(&env::temp_dir()));
     let workspace = workspace.map_err(Abort::File)?;
-    let (script, report) = (
-        workspace.path().join("main.mjs"),
-        workspace.path().join("report"),
-    );
+    let [script, report, reads] =
+        ["main.mjs", "report", "reads"].map(|name| workspace.path().join(name));
     let quoted = |path: &Path| serde_json::Value::from(path.to_string_lossy()).to_string();
     let driver = include_str!("external.mjs");
     let text = format!(
-        "{driver}\nawait main(\n{DSL}, {}, {}, {});\n",
+        "{driver}\nawait main(\n{DSL}, {}, {}, {}, {});\n",
         limits::NESTING.maximum,
         quoted(entry),
-        quoted(&report)
+        quoted(&report),
+        quoted(&reads)
     );
     replace_file(&script, text).map_err(Abort::File)?;
 
@@ -61,6 +68,7 @@ pub(super) fn evaluate(
     };
     command
         .arg(script)
+        .env("TREE_SITTER_GRAMMAR_PATH", entry)
         .stdin(Stdio::null())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped());
@@ -88,7 +96,22 @@ pub(super) fn evaluate(
             "`{name}` ended with {status}, and gave no grammar"
         )));
     }
+    let reads: Reads =
+        serde_json::from_slice(&fs::read(reads).unwrap_or_default()).unwrap_or_default();
+    reads.files.iter().for_each(|path| inputs.record_file(path));
+    for name in reads.variables {
+        inputs.read_variable(name);
+    }
     read_text(&report).map_err(Abort::File)
+}
+
+pub(super) fn is_installed(program: &Path) -> bool {
+    let mut command = Command::new(program);
+    command
+        .arg("--version")
+        .stdin(Stdio::null())
+        .output()
+        .is_ok()
 }
 
 /// Passes on what the child prints. Gives its status, or `None` if it had to be stopped.

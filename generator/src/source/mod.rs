@@ -22,7 +22,8 @@ pub(crate) use modules::ModuleRequest;
 pub use place::{Located, Place};
 
 use crate::compile::compile_from;
-use crate::inputs::Inputs;
+use crate::files::read_text;
+use crate::inputs::{Digest, Inputs};
 use crate::{CompileOptions, Compiled, GrammarError, NodeTypes, Warning};
 use place::JsonKeys;
 
@@ -32,9 +33,11 @@ const DSL: &str = include_str!("dsl.js");
 /// What evaluates `grammar.js`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub enum JsRuntime {
-    /// QuickJS, inside this process. A grammar can load modules and read the environment, and can
-    /// do nothing else to the machine.
+    /// The embedded runtime, or Node if the grammar needs it and it is installed.
     #[default]
+    Automatic,
+    /// QuickJS, inside this process. A grammar can load modules and read the environment, and can
+    /// do nothing else to the machine. One that would mean something else in Node is refused.
     Embedded,
     /// A program such as `node`.
     External(PathBuf),
@@ -53,7 +56,7 @@ impl JsRuntime {
 /// How `grammar.js` is evaluated.
 #[derive(Clone, Debug)]
 pub struct SourceOptions {
-    /// What evaluates it.
+    /// What evaluates it. By default, the embedded runtime alone.
     pub runtime: JsRuntime,
     /// How long it may run. By default 8 seconds, which is over 50 times what large grammars take.
     pub time_limit: Duration,
@@ -104,21 +107,74 @@ impl GrammarSource {
         if is_json(path) {
             return Ok(Self::new(path, inputs.read_text(path)?, None));
         }
+        let program = match &options.runtime {
+            JsRuntime::External(program) => Some(program.as_path()),
+            JsRuntime::Automatic | JsRuntime::Embedded => None,
+        };
+        let error = match Self::evaluate(path, program, None, options, inputs, notify) {
+            Err(error) if options.runtime == JsRuntime::Automatic => error,
+            result => return result,
+        };
+        let node = Path::new("node");
+        match &error {
+            SourceError::NeedsNode(needed) if external::is_installed(node) => {
+                let built_in = needed.cause.clone();
+                notify(Notice::UsingNode { built_in });
+                Self::evaluate(path, Some(node), None, options, inputs, notify)
+            }
+            // The engine may be at fault. If Node fails too, the engine's error has the better place.
+            SourceError::Script(fault) if external::is_installed(node) => {
+                let mut notices = vec![Notice::RetriedInNode((**fault).clone())];
+                let hold = &mut |notice| notices.push(notice);
+                let source = Self::evaluate(path, Some(node), None, options, inputs, hold);
+                source
+                    .inspect(|_| notices.into_iter().for_each(notify))
+                    .map_err(|_| error)
+            }
+            _ => Err(error),
+        }
+    }
+
+    /// Fails unless this is what `script` gives, as far as that can be told without the modules
+    /// that it lacks. The files that it reads are added to `inputs`.
+    pub fn check_against(&self, script: &Path, inputs: &mut Inputs) -> Result<(), SourceError> {
+        let options = SourceOptions::default();
+        Self::evaluate(script, None, Some(&self.json), &options, inputs, &mut drop).map(drop)
+    }
+
+    /// Runs a script in `program`, or else in the embedded runtime.
+    #[cfg_attr(not(feature = "js"), allow(unused_variables))]
+    fn evaluate(
+        path: &Path,
+        program: Option<&Path>,
+        stored_json: Option<&str>,
+        options: &SourceOptions,
+        inputs: &mut Inputs,
+        notify: &mut dyn FnMut(Notice),
+    ) -> Result<Self, SourceError> {
         let entry = inputs.real_path(path)?;
-        let outcome = match &options.runtime {
+        let outcome = match program {
+            Some(program) => external::evaluate(program, &entry, options, inputs, notify),
             #[cfg(feature = "js")]
-            JsRuntime::Embedded => embedded::evaluate(&entry, options, inputs, notify),
+            None => embedded::evaluate(&entry, stored_json, options, inputs, notify),
             #[cfg(not(feature = "js"))]
-            JsRuntime::Embedded => Err(outcome::Abort::Failed(
+            None => Err(outcome::Abort::Failed(
                 "this build has no JavaScript engine; name an outside runtime".to_owned(),
             )),
-            JsRuntime::External(program) => {
-                inputs.record_file(&entry);
-                inputs.mark_incomplete();
-                external::evaluate(program, &entry, options, notify)
-            }
         };
-        outcome::interpret(outcome, path, &entry, options, notify)
+        let source = outcome::interpret(outcome, path, &entry, options, notify);
+        // Bytes that do not decode are read as U+FFFD, as in Node. In a comment that does no harm.
+        let may_be_garbled = match &source {
+            Ok(source) => source.json.contains('\u{FFFD}'),
+            Err(error) => matches!(error, SourceError::Script(_) | SourceError::ModuleAbsent(_)),
+        };
+        for file in inputs
+            .files()
+            .filter(|file| may_be_garbled && file.is_file())
+        {
+            read_text(file)?;
+        }
+        source
     }
 
     fn new(path: &Path, json: String, script_places: Option<HashMap<String, Place>>) -> Self {
@@ -139,6 +195,13 @@ impl GrammarSource {
     /// The text of `grammar.json`.
     pub fn json(&self) -> &str {
         &self.json
+    }
+
+    /// Tells grammars apart, whatever the indentation and line ends of their JSON. It is the same
+    /// in every build.
+    pub fn digest(&self) -> Digest {
+        let lines = self.json.lines().map(str::trim_ascii);
+        Digest::of(lines.collect::<String>().as_bytes())
     }
 
     /// Whether the source was JavaScript.

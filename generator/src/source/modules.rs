@@ -9,7 +9,7 @@ use oxc_resolver::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::files::{FileError, decode_text};
+use crate::files::{FileError, decode_lossy, decode_text};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct ModuleRequest {
@@ -18,6 +18,8 @@ pub(crate) struct ModuleRequest {
     pub specifier: String,
     /// Whether it asks by `import` rather than by `require`.
     pub is_import: bool,
+    /// Whether a file must be named in full, with its extension.
+    pub is_exact: bool,
 }
 
 #[derive(Debug, Hash, Serialize)]
@@ -30,6 +32,15 @@ pub(crate) enum Resolution {
 }
 
 impl ModuleRequest {
+    /// Whether no file has this name, with or without an extension.
+    pub fn is_absent(&self) -> bool {
+        let lenient = Self {
+            is_exact: false,
+            ..self.clone()
+        };
+        matches!(lenient.resolve(), Resolution::Absent {})
+    }
+
     pub fn resolve(&self) -> Resolution {
         let condition = if self.is_import { "import" } else { "require" };
         let files = Decoding::new();
@@ -40,11 +51,12 @@ impl ModuleRequest {
                 condition_names: ["node", condition].map(str::to_owned).into(),
                 extensions: [".js", ".json", ".node"].map(str::to_owned).into(),
                 builtin_modules: true,
+                fully_specified: self.is_exact,
                 ..ResolveOptions::default()
             },
         );
         let resolution = resolver.resolve(&self.dir, &self.specifier);
-        if let Some(fault) = fault.get() {
+        if let (Err(_), Some(fault)) = (&resolution, fault.get()) {
             return Resolution::Failed(fault.to_string());
         }
         match resolution {
@@ -78,18 +90,17 @@ impl FileSystem for Decoding {
         }
     }
 
-    /// The resolver takes any error to mean that the file is absent, so a file that does not decode
-    /// is noted here.
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        let bytes = fs::read(path)?;
-        match decode_text(path, &bytes) {
-            Ok(text) => Ok(text.into_bytes()),
-            Err(error) => Err(io::Error::other(self.fault.get_or_init(|| error).clone())),
-        }
+        self.read_to_string(path).map(String::into_bytes)
     }
 
+    /// A file that does not decode is noted, since that may be why a module is not found.
     fn read_to_string(&self, path: &Path) -> io::Result<String> {
-        decode_text(path, &fs::read(path)?).map_err(io::Error::other)
+        let bytes = fs::read(path)?;
+        Ok(decode_text(path, &bytes).unwrap_or_else(|error| {
+            self.fault.get_or_init(|| error);
+            decode_lossy(&bytes).into_owned()
+        }))
     }
 
     fn metadata(&self, path: &Path) -> io::Result<FileMetadata> {

@@ -68,6 +68,53 @@ static void test_sorting(void) {
   array_delete(&records);
 }
 
+static int by_key(const Record *record, Record needle) { return (int)record->key - (int)needle.key; }
+
+static void test_uncommon_uses(void) {
+  struct { char tag; uint32_t capacity, size; short *contents; } own = {'t', 0, 0, NULL};
+  for (short i = 0; i < 20; i++) array_push(&own, i);
+  array_erase(&own, 0);
+  assert(own.tag == 't' && own.size == 19 && *array_get(&own, 3) == 4 && array_pop(&own) == 19);
+  void *contents = array_reserve(&own, 99);
+  assert(contents == own.contents);
+  own.contents = _array__cast(&own, _array__grow(own.contents, own.size, &own.capacity, 100, sizeof(short)));
+  _array__erase(own.contents, &own.size, sizeof(short), 0);
+  assert(own.capacity >= 118 && own.size == 17 && own.contents[0] == 2);
+  array_delete(&own);
+
+  Array(Record) twins = array_new();
+  Record twin = {5, array_new()};
+  unsigned index, found;
+  for (int i = 0; i < 3; i++) array_push(&twins, twin);
+  array_search_sorted_with(&twins, by_key, twin, &index, &found);
+  assert(index == 2 && found);
+  _array__search_sorted(&twins, 0, _compare_int, .key, -1, &index, &found);
+  assert(index == 0 && !found);
+  array_delete(&twins);
+}
+
+static const char *text;
+static unsigned skipped;
+static void advance(TSLexer *lexer, bool skip) { skipped += skip, lexer->lookahead = *++text; }
+
+// Scanners use the variables and labels that the lexer's macros declare.
+static bool lex_bars(TSLexer *lexer) {
+  int state = 0;
+  START_LEXER();
+  if (lookahead == '\t') SKIP(0);
+  if (lookahead == ' ') { skip = true; goto next_state; }
+  if (state == 0 && lookahead == '|') { state = 1; goto start; }
+  if (lookahead == '|') ADVANCE(1);
+  result = state == 1 && !eof;
+  END_STATE();
+}
+
+static void test_lexer_macros(void) {
+  TSLexer lexer;
+  text = "\t ||x", lexer.lookahead = *text, lexer.advance = advance;
+  assert(lex_bars(&lexer) && skipped == 2 && *text == 'x' && !lex_bars(&lexer));
+}
+
 static void test_layout(void) {
   assert(sizeof(TSParseActionEntry) == 8 && sizeof(TSLexerMode) == 6);
   if (sizeof(void *) != 8) return;
@@ -80,6 +127,8 @@ static void test_layout(void) {
 int main(void) {
   test_editing();
   test_sorting();
+  test_uncommon_uses();
+  test_lexer_macros();
   test_layout();
   return 0;
 }

@@ -7,7 +7,9 @@ mod faults;
 mod forms;
 mod headers;
 mod modules;
+mod node;
 mod project;
+mod sketch;
 
 use std::fs;
 use std::path::PathBuf;

@@ -134,7 +134,7 @@ fn node_is_used_only_when_needed_and_no_runtime_was_named() {
     assert!(
         run(&folder, "", &options)
             .unwrap_err()
-            .contains("`path` is part of Node")
+            .contains("depends on Node's `path`")
     );
 }
 

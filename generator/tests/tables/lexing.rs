@@ -29,6 +29,35 @@ fn patterns_follow_tree_sitters_dialect() {
 }
 
 #[test]
+fn what_only_javascript_allows_in_a_pattern_has_its_meaning_there() {
+    // A pattern, a text that it matches, and one that it does not.
+    for (pattern, matched, other) in [
+        (r"/\uD83C\uDF4B/", "🍋", "🍊"),
+        (r"/[\uD83C\uDF4A-\uD83C\uDF4B]+/u", "🍊🍋", "🍌"),
+        (r"/\uD83C[\uDF4A\uDF4B]/", "🍋", "🍌"),
+        (r"/[\uD800-\uDBFF][\uDC00-\uDFFF]/", "🍋", "é"),
+        (r"/[^\uD800-\uDFFF]/", "é", "🍋"),
+        (r"/a[^\uD800-\uDFFF]/u", "a🍋", "a"),
+        (r"/[\xE0-\uDFFF]+/", "é🍋", "a"),
+        (r"/a\0\101\cJ/", "a\0A\n", "a0A\n"),
+        (r"/\<\y\é\>/", "<yé>", "y"),
+        ("/a{,2}{b}c{2}/", "a{,2}{b}cc", "aa{b}cc"),
+        ("/a[^]/", "a\n", "a"),
+        ("/a[]|b/", "b", "a"),
+        ("/[[(]/", "[", "a"),
+        (r"/[\w-.\b]+/", "a-.\x08", ","),
+        (r"/(?<$a>x)\\w/", r"x\w", "x"),
+        (r"/[[a-z]--[b]]\uD83C\uDF4B/v", "a🍋", "b🍋"),
+        ("/[a-z]+::[a-z]+-1/v", "a::b-1", "a:b-1"),
+    ] {
+        let grammar = compiled(&format!("s: {pattern}"));
+        let matches =
+            |text: &str| crate::interpreter::parse(&grammar.tables, text.as_bytes()).is_some();
+        assert!(matches(matched) && !matches(other), "{pattern}");
+    }
+}
+
+#[test]
 fn nul_and_bad_bytes_match_as_in_tree_sitters_c() {
     let listed =
         r"s: seq(token(prec(1, /[a-x]/)), choice('\0', 'a', 'c', 'e', 'g', 'i', 'k', 'm'))";

@@ -31,11 +31,6 @@ const REJECTED: &[(&str, &str, &str)] = &[
         "UndeclaredPrecedence",
         "s",
     ),
-    (
-        "s: 'a' | precedences: [['p', 'q'], ['q', 'p']]",
-        "ContradictoryPrecedences",
-        "precedences",
-    ),
     ("s: seq('a', $.e), e: optional('b')", "EmptyRule", "e"),
     ("s: repeat(optional('a'))", "EmptyRepetition", "s"),
     ("s: ''", "EmptyString", "s"),
@@ -62,6 +57,7 @@ const REJECTED: &[(&str, &str, &str)] = &[
     ("s: /^a/", "Pattern", "s"),
     (r"s: /a\b/", "Pattern", "s"),
     ("s: /a(?=b)/", "Pattern", "s"),
+    (r"s: /\uD83C(\uDF4B|\uDF4C)/", "Pattern", "s"),
     (r"s: /(a)\1/", "Pattern", "s"),
     (r"s: /\p{Nonsense}/", "Pattern", "s"),
     ("s: new RustRegex('(?-u)[^a]')", "Pattern", "s"),
@@ -263,6 +259,10 @@ fn doubtful_grammars_draw_one_warning() {
         (
             "s: 'a' | conflicts: [[$.s]]",
             "`conflicts` lists [`s`], but that conflict never arises",
+        ),
+        (
+            "s: 'a' | precedences: [['p', 'q'], ['q', 'p']]",
+            "`precedences` puts 'p' above 'q', and later below it, which has no effect",
         ),
         (
             "s: /a/g",

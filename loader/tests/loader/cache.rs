@@ -1,13 +1,13 @@
 //! A load is never stale, and a warm one runs no JavaScript.
 
-use std::time::{Duration, SystemTime};
 use std::{fs, thread};
 
-use treewright_loader::Options;
+use treewright_loader::{JsRuntime, Options};
 
 use crate::{Folder, grammar_js, parse};
 
-const STAND_IN: &str = r#"{"name": "g", "rules": {"from_json": {"type": "STRING", "value": "x"}}}"#;
+const STAND_IN: &str = r#"{"name": "g", "extras": [{"type": "PATTERN", "value": "\\s"}],
+    "rules": {"from_json": {"type": "STRING", "value": "x"}}}"#;
 
 #[test]
 fn javascript_runs_again_only_when_something_that_it_read_has_changed() {
@@ -93,34 +93,51 @@ fn grammar_json_stands_in_only_while_grammar_js_is_absent_or_lacks_a_module() {
 }
 
 #[test]
-fn grammar_json_does_not_stand_in_for_a_grammar_that_has_been_edited_since() {
+fn grammar_json_does_not_stand_in_for_a_grammar_that_has_been_edited() {
+    let script = "const {pick} = require('absent'), words = require('./words.json');
+        module.exports = grammar({name: 'g', rules: {from_json: _ => pick(words)}})";
     let files = [
-        (
-            "grammar.js",
-            &*grammar_js("require('absent') + require('./rules')"),
-        ),
-        ("rules/index.js", "require('../words.json')"),
+        ("grammar.js", script),
         ("words.json", "[]"),
         ("src/grammar.json", STAND_IN),
-        ("example.js", ""),
     ];
     let folder = Folder::with(&files);
-    let unpacked = SystemTime::now() - Duration::from_secs(1000);
-    let write_after = |name: &str, seconds| {
-        let file = fs::File::options().write(true).open(folder.path(name));
-        let time = unpacked + Duration::from_secs(seconds);
-        file.unwrap().set_modified(time).unwrap();
-    };
-    files.iter().for_each(|file| write_after(file.0, 1));
-    write_after("src/grammar.json", 0);
-    write_after("example.js", 60);
-    for (name, _) in &files[..3] {
+    folder.write("grammar.js", script.replace("pick(words)", "'y'"));
+    let cause = "src/grammar.json cannot stand in: they differ in `from_json`";
+    assert!(folder.error().contains(cause), "{}", folder.error());
+
+    // Only the absent module could tell what these edits do.
+    folder.write("grammar.js", script);
+    for (name, text) in &files[..2] {
         assert_eq!(folder.parse("x"), "(from_json)");
-        write_after(name, 60);
-        let cause = format!("src/grammar.json cannot stand in, because {name} is newer");
+        folder.write(name, format!("{text} "));
+        let cause = format!("cannot stand in: {name} has been edited");
         assert!(folder.error().contains(&cause), "{}", folder.error());
-        write_after(name, 1);
+        folder.write(name, text);
     }
+}
+
+#[test]
+fn a_condition_on_an_absent_module_may_have_gone_either_way() {
+    let script = "const options = require('absent');
+        module.exports = grammar({name: 'g', rules: {
+            from_json: _ => (options.wantsY ? 'y' : 'x'),
+            ...(options.wantsMore ? {more: _ => 'z'} : {}),
+        }})";
+    let folder = Folder::with(&[("grammar.js", script), ("src/grammar.json", STAND_IN)]);
+    assert_eq!(folder.parse("x"), "(from_json)");
+}
+
+#[test]
+fn grammar_json_does_not_stand_in_for_a_grammar_that_needs_node() {
+    let script = grammar_js("require('path').basename('a/from_json')");
+    let folder = Folder::with(&[("grammar.js", &script), ("src/grammar.json", STAND_IN)]);
+    let options = Options {
+        js_runtime: JsRuntime::Embedded,
+        ..folder.options()
+    };
+    let error = folder.load_with(options, "").unwrap_err().to_string();
+    assert!(error.contains("depends on Node's `path`"), "{error}");
 }
 
 #[test]

@@ -58,11 +58,32 @@ fn a_scanner_is_compiled_again_only_when_a_file_that_it_includes_has_changed() {
 }
 
 #[test]
-fn our_headers_replace_those_beside_the_scanner() {
+fn a_header_that_appears_beside_the_scanner_replaces_ours() {
     let folder = with_scanner("src/scanner.c");
-    let header = "#ifndef TREE_SITTER_PARSER_H_\n#define TREE_SITTER_PARSER_H_\nnot C\n#endif\n";
-    folder.write("src/tree_sitter/parser.h", header);
+    folder.write("common/token.h", "#ifndef TOKEN\n#define TOKEN 0\n#endif");
     assert_eq!(folder.parse("%"), "(a (one))");
+    let header = format!("{}#define TOKEN 1\n", treewright::PARSER_HEADER);
+    folder.write("src/tree_sitter/parser.h", header);
+    assert_eq!(folder.parse("%"), "(a (two))");
+}
+
+#[test]
+fn a_feature_macro_takes_effect_and_an_undeclared_function_is_an_error() {
+    let folder = with_scanner("src/scanner.c");
+    folder.write(
+        "common/token.h",
+        "#include <string.h>\n#define TOKEN strnlen(\"a\", 1)",
+    );
+    let error = folder.error();
+    assert!(
+        error.starts_with("cannot compile") && error.contains("strnlen"),
+        "{error}"
+    );
+    folder.write(
+        "src/scanner.c",
+        format!("#define _POSIX_C_SOURCE 200809L{SCANNER}"),
+    );
+    assert_eq!(folder.parse("%"), "(a (two))");
 }
 
 #[test]

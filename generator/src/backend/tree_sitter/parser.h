@@ -141,22 +141,24 @@ static inline bool set_contains(const TSCharacterRange *sorted, uint32_t count, 
 #define UNUSED
 #endif
 
-#define START_LEXER()                                 \
-  bool ts_found_ = false, ts_skip_ = false, eof;      \
-  int32_t lookahead;                                  \
-  if (false) {                                        \
-    goto ts_step_;                                    \
-  ts_step_:                                           \
-    lexer->advance(lexer, ts_skip_);                  \
-  }                                                   \
-  lookahead = lexer->lookahead, eof = false;          \
+// Scanners use these macros too, and with them the variables and labels, so those keep their names.
+#define START_LEXER()                             \
+  bool result = false, skip = false, eof = false; \
+  int32_t lookahead;                              \
+  if (false) {                                    \
+    goto next_state;                              \
+  next_state:                                     \
+    lexer->advance(lexer, skip);                  \
+    goto start;                                   \
+  }                                               \
+  start:                                          \
+  lookahead = lexer->lookahead, skip = false;     \
   (void)lookahead, (void)eof;
 
-#define TS_STEP_(target, skip) { state = (target), ts_skip_ = (skip); goto ts_step_; }
-#define ADVANCE(target) TS_STEP_(target, false)
-#define SKIP(target) TS_STEP_(target, true)
-#define ACCEPT_TOKEN(token) lexer->result_symbol = (token), lexer->mark_end(lexer), ts_found_ = true;
-#define END_STATE() return ts_found_;
+#define ADVANCE(target) { state = (target); goto next_state; }
+#define SKIP(target) { skip = true; ADVANCE(target) }
+#define ACCEPT_TOKEN(token) lexer->result_symbol = (token), lexer->mark_end(lexer), result = true;
+#define END_STATE() return result;
 
 // Takes pairs of a character and the state that it leads to.
 #define ADVANCE_MAP(...) {                                                          \
