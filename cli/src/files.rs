@@ -1,4 +1,4 @@
-//! A project's own files: finding them, and changing their text without changing their form.
+//! Changing the text of a project's files without changing their form.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -37,20 +37,4 @@ impl TextFile {
         };
         [mark, text].map(|part| self.encoding.encode(part)).concat()
     }
-}
-
-/// The files in a folder at any depth, by name, without hidden ones. An absent folder has none.
-pub fn files_below(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut files = Vec::new();
-    if folder.is_dir() {
-        let mut walk = ignore::WalkBuilder::new(folder);
-        walk.standard_filters(false)
-            .hidden(true)
-            .follow_links(true)
-            .sort_by_file_name(Ord::cmp);
-        for entry in walk.build() {
-            files.extend(Some(entry?.into_path()).filter(|path| path.is_file()));
-        }
-    }
-    Ok(files)
 }

@@ -9,7 +9,7 @@ use treewright::{Language, Parser};
 use treewright_generator::files::read_text;
 
 use crate::languages::Languages;
-use crate::{console, corpus};
+use crate::{console, corpus, folders};
 
 const TOO_MANY_BYTES: u64 = Parser::TOO_MANY_BYTES as u64;
 
@@ -50,7 +50,7 @@ impl InputFlags {
     /// The inputs in order. With none named, that is standard input.
     pub fn resolve(&self, languages: &Languages, grammar_directory: &Path) -> Result<Vec<Input>> {
         if let Some(number) = self.test_number {
-            let files = corpus::read(grammar_directory)?;
+            let files = corpus::read(grammar_directory).files;
             let tests = files.iter().flat_map(corpus::File::tests);
             let test = tests.clone().find(|test| test.number == number);
             let test = test.with_context(|| {
@@ -155,25 +155,22 @@ fn expand(paths: &[PathBuf], languages: &Languages) -> Result<Vec<PathBuf>> {
     let (mut files, mut unmatched) = (Vec::<PathBuf>::new(), Vec::new());
     for path in paths {
         let written = path.to_string_lossy();
-        let matches = if path.exists() {
-            vec![path.clone()]
+        if path.exists() {
+            add(path.clone(), languages, &mut files);
         } else if let Some(excluded) = written.strip_prefix('!') {
             exclude(&mut files, excluded)?;
-            continue;
         } else {
-            let matches = glob::glob(&written)
+            let matches = folders::matches(&written)
                 .with_context(|| format!("{written} is neither a file nor a glob"))?;
-            matches.collect::<Result<_, _>>()?
-        };
-        if matches.is_empty() {
-            unmatched.push(written);
-        }
-        for path in matches {
-            if path.is_dir() {
-                walk(&path, languages, &mut files)?
-            } else {
-                files.push(path)
+            if matches.is_empty() {
+                unmatched.push(written);
             }
+            // A glob can match a file and its directory too, or reach it through links.
+            let mut found = Vec::new();
+            matches
+                .into_iter()
+                .for_each(|path| add(path, languages, &mut found));
+            files.extend(folders::without_repeats(found));
         }
     }
     match (files.is_empty(), unmatched.is_empty()) {
@@ -200,19 +197,31 @@ fn exclude(files: &mut Vec<PathBuf>, pattern: &str) -> Result<()> {
     Ok(())
 }
 
-fn walk(directory: &Path, languages: &Languages, files: &mut Vec<PathBuf>) -> Result<()> {
-    for entry in ignore::WalkBuilder::new(directory)
+/// Adds a file, or those of a directory. A directory that cannot be read is added itself, so that it
+/// is reported in its turn like a file that cannot.
+fn add(path: PathBuf, languages: &Languages, files: &mut Vec<PathBuf>) {
+    if !path.is_dir() {
+        return files.push(path);
+    }
+    for entry in ignore::WalkBuilder::new(path)
         .require_git(false)
         // Siblings differ only in their names, and whole paths are quicker to get at.
         .sort_by_file_path(|a, b| a.as_os_str().cmp(b.as_os_str()))
         .build()
     {
-        let entry = entry?;
-        // The walk knows this of all but links, without asking the system again.
-        let is_plain = entry.file_type().is_some_and(|kind| kind.is_file());
-        if languages.claims(entry.path()) && (is_plain || entry.path().is_file()) {
-            files.push(entry.into_path());
+        match entry {
+            Ok(entry) => {
+                // The walk knows this of all but links, without asking the system again.
+                let is_plain = entry.file_type().is_some_and(|kind| kind.is_file());
+                if languages.claims(entry.path()) && (is_plain || entry.path().is_file()) {
+                    files.push(entry.into_path());
+                }
+            }
+            Err(ignore::Error::WithPath { path, err }) if err.is_io() && path.is_dir() => {
+                files.push(path)
+            }
+            // Such as a faulty line in a `.gitignore`.
+            Err(error) => console::warning(error),
         }
     }
-    Ok(())
 }

@@ -7,7 +7,8 @@ use anyhow::{Context, Result, bail, ensure};
 use treewright::Language;
 use treewright_highlight::Theme;
 use treewright_loader::{
-    BuiltIn, Config, Grammar, JsRuntime, Loader, Notice, Options, Origin, load_library,
+    BuiltIn, Config, Grammar, JsRuntime, LoadError, Loader, Notice, Options, Origin, load_library,
+    reload_library,
 };
 
 use crate::console;
@@ -49,6 +50,11 @@ pub struct LanguageFlags {
 }
 
 impl LanguageFlags {
+    /// The compiled parser or the tables that stand in for a grammar, as an absolute path.
+    pub fn parser_file(&self) -> Option<PathBuf> {
+        std::path::absolute(self.lib_path.as_ref().or(self.tables.as_ref())?).ok()
+    }
+
     /// The arguments that choose the same grammar again.
     pub fn words(&self) -> impl Iterator<Item = String> {
         let path = |path: &Option<PathBuf>| path.as_ref().map(|path| path.display().to_string());
@@ -106,6 +112,19 @@ impl Languages {
 
     /// With a `start`, every language parses that rule instead of a whole file.
     pub fn starting_at(flags: &LanguageFlags, start: Option<&str>) -> Result<Self> {
+        Self::loading_with(load_library, flags, start)
+    }
+
+    /// For a command that keeps running, while a compiled parser may be replaced.
+    pub fn anew(flags: &LanguageFlags) -> Result<Self> {
+        Self::loading_with(reload_library, flags, None)
+    }
+
+    fn loading_with(
+        load_library: fn(&Path, Option<&str>) -> Result<Language, LoadError>,
+        flags: &LanguageFlags,
+        start: Option<&str>,
+    ) -> Result<Self> {
         ensure!(
             start.is_none() || flags.lib_path.is_none(),
             "a compiled parser can start only at its first rule; name the grammar instead of --lib-path"

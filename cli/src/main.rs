@@ -8,6 +8,7 @@ mod corpus;
 mod diagnostics;
 mod edit_flag;
 mod files;
+mod folders;
 mod fuzz;
 mod grammar_flags;
 mod identity;

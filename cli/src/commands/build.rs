@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use treewright_generator::backend::Abi;
 use treewright_generator::files::FileError;
 use treewright_generator::project::{GenerateOptions, generate};
-use treewright_loader::{LibraryOptions, build_library, is_outdated};
+use treewright_loader::{LibraryOptions, build_library, outdated};
 
 use super::Verdict;
 use super::generate::abi;
@@ -33,7 +33,7 @@ pub struct Build {
     /// Make the scanner allocate through the runtime that loads it
     #[arg(long)]
     reuse_allocator: bool,
-    /// Compile without optimisation, and with debug information
+    /// Compile without optimisation, with debug information, and with TREE_SITTER_DEBUG defined
     #[arg(short = '0', long)]
     debug: bool,
     /// Say what is written
@@ -57,20 +57,29 @@ impl Build {
         };
         let parser = dir.join("src/parser.c");
         let mut written = Vec::new();
-        if self.regenerate || !parser.is_file() {
+        let mut abi = Some(self.abi);
+        if !self.regenerate && parser.is_file() {
+            let found = outdated(dir, self.js_runtime.named().unwrap_or_default())?;
+            abi = found.and_then(|outdated| outdated.replaceable);
+            let (parser, differs) = (parser.display(), "was generated from another grammar");
+            match (found, abi) {
+                (None, _) => {}
+                (_, Some(_)) => {
+                    console::notice(format_args!("{parser} {differs}, so it is generated again"))
+                }
+                (_, None) => console::warning(format_args!(
+                    "{parser} {differs} or environment, and is compiled as it stands; --regenerate replaces it"
+                )),
+            }
+        }
+        if let Some(abi) = abi {
             ensure!(dir.is_dir(), "{} is not a directory", dir.display());
             let options = GenerateOptions {
-                abi: self.abi,
+                abi,
                 js_runtime: self.js_runtime.named(),
                 ..GenerateOptions::default()
             };
             written = generate(dir, &options, &mut |n| console::grammar_notice(&n))?;
-        } else if is_outdated(dir) {
-            console::warning(format_args!(
-                "{} is older than its grammar, and is compiled as it stands; \
-                 --regenerate brings it up to date",
-                parser.display()
-            ));
         }
         let options = LibraryOptions {
             debug: self.debug,

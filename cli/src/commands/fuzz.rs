@@ -150,7 +150,8 @@ impl Fuzz {
             return self.inputs.resolve(languages, &directory);
         }
         let mut inputs = Vec::new();
-        for test in corpus::read(&directory)?
+        for test in corpus::read(&directory)
+            .files
             .iter()
             .flat_map(corpus::File::tests)
         {

@@ -2,12 +2,12 @@
 
 use std::io::{self, BufWriter, Write};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use serde::Serialize;
 
 use super::Verdict;
 use crate::console::{self, GraphLogFlags, ParseLog};
-use crate::corpus::{self, Filter, Rates, Report, Runner};
+use crate::corpus::{self, Corpus, Filter, Rates, Report, Runner};
 use crate::languages::{LanguageFlags, Languages};
 use crate::{query_tests, workbench};
 
@@ -62,7 +62,11 @@ impl Test {
         let languages = Languages::new(&self.language)?;
         // A faulty grammar fails even if it has no tests.
         languages.for_test(None)?;
-        let files = corpus::read(languages.directory())?;
+        let Corpus {
+            files,
+            has_unreadable,
+        } = corpus::read(languages.directory());
+        let has_tests = files.iter().any(|file| file.tests().next().is_some());
         let report = Runner {
             languages: &languages,
             parser: if self.debug {
@@ -79,18 +83,21 @@ impl Test {
 
         if files.is_empty() {
             console::warning("there are no tests in test/corpus");
+        } else if !has_tests {
+            console::error(&anyhow!("no file in test/corpus holds a test"));
         } else if report.is_empty() {
             console::warning("the filters leave no test to run");
         }
-        let queries = query_tests::run(&languages)?;
+        let queries = query_tests::run(&languages);
         self.print(&report, &queries)?;
         if self.update && report.failure_count() > 0 {
             console::notice(
-                "Not updated: tests marked :error, trees with errors, and tests whose languages disagree.",
+                "Not updated: tests marked :error, trees with errors, text that is no tree, and tests whose languages disagree.",
             );
         }
+        let is_whole = !has_unreadable && (has_tests || files.is_empty());
         Ok(Verdict::passed_if(
-            report.failure_count() == 0 && queries.passed(),
+            is_whole && report.failure_count() == 0 && queries.passed(),
         ))
     }
 

@@ -92,6 +92,68 @@ fn field_len(text: &str) -> usize {
     }
 }
 
+/// Whether the text after a divider is at most one tree, in either form, and comments. Anything else
+/// may be a note, or a test whose header is faulty, and replacing it would lose that.
+pub fn is_only_a_tree(text: &str) -> bool {
+    let mut lines = text
+        .lines()
+        .filter(|line| !line.trim().is_empty() && !is_comment(line));
+    lines.all(starts_with_range) || is_one_expression(&normalize(text))
+}
+
+/// Whether a line begins as those of `parse --cst` do, as in `0:4 - 0:7`.
+fn starts_with_range(line: &str) -> bool {
+    let is_point = |word: &str| {
+        let numbers = word.split_once(':');
+        numbers.is_some_and(|(row, column)| row.parse::<u32>().and(column.parse::<u32>()).is_ok())
+    };
+    let words: Vec<&str> = line.split_whitespace().take(3).collect();
+    matches!(words[..], [start, "-", end] if is_point(start) && is_point(end))
+}
+
+/// Parentheses may be lacking or left over at the end, as when a tree was edited by hand.
+fn is_one_expression(normal: &str) -> bool {
+    let (mut rest, mut depth) = (normal, 0_usize);
+    while let Some(next) = rest.chars().next() {
+        if depth == 0 && (next != '(' || rest.len() < normal.len()) {
+            return rest.chars().all(|next| next == ')');
+        }
+        let word_len = |text: &str| text.find([' ', '(', ')']).unwrap_or(text.len());
+        let through =
+            |end: &str, from: usize| Some(from + rest.get(from..)?.find(end)? + end.len());
+        let is_in_range = |c: char| c.is_ascii_digit() || c == ',' || c == ' ';
+        let length = match next {
+            ' ' => Some(1),
+            ')' => {
+                depth -= 1;
+                Some(1)
+            }
+            '(' => {
+                depth += 1;
+                let mut after = rest[1..].trim_start();
+                for opening in ["MISSING ", "UNEXPECTED "] {
+                    after = after.strip_prefix(opening).unwrap_or(after);
+                }
+                let kind = if after.starts_with(['"', '\'']) {
+                    0
+                } else {
+                    word_len(after)
+                };
+                Some(rest.len() - after.len() + kind)
+            }
+            // A token is not escaped, so its first character can be a quote too.
+            '"' | '\'' => through(&rest[..1], rest.ceil_char_boundary(2)),
+            // A range, as `parse` prints it.
+            '[' => through("]", 1).filter(|&end| rest[1..end - 1].chars().all(is_in_range)),
+            '-' if rest.starts_with("- [") => Some(1),
+            _ => Some(word_len(rest)).filter(|&end| rest[..end].ends_with(':')),
+        };
+        let Some(length) = length else { return false };
+        rest = &rest[length..];
+    }
+    true
+}
+
 fn is_comment(line: &str) -> bool {
     line.trim_start().starts_with(';')
 }
@@ -157,6 +219,32 @@ mod tests {
         assert_eq!(replace(old, "(a\n  (c))", "\r\n"), new);
         assert_eq!(replace("\n", "(a)", "\n"), "\n(a)\n\n");
         assert_eq!(replace("(a)", "(b)", "\n"), "(b)");
+    }
+
+    #[test]
+    fn a_tree_is_told_from_other_text() {
+        for tree in [
+            "",
+            "; note\n()",
+            "(a\n  ; note\n  x: (b) y:(c)",
+            "(a (b))))",
+            r#"(a (MISSING ")") (MISSING """) (MISSING b) (UNEXPECTED '\n') "+")"#,
+            "(a [0, 0] - [1, 0] (é [0, 0] - [0, 1]))",
+            "0:0  - 0:1   a\n\n0:0  - 0:1     b `x`",
+        ] {
+            assert!(is_only_a_tree(tree), "{tree}");
+        }
+        for text in [
+            "TODO",
+            "(a) ; note",
+            "(a)\n(b c)",
+            "(a (b)\n==\nname\n==\n(c))",
+            "(a (b) and a note)",
+            "(a \"b",
+            "0:0 - 0:1   a\n=== \nname",
+        ] {
+            assert!(!is_only_a_tree(text), "{text}");
+        }
     }
 
     #[test]

@@ -15,7 +15,8 @@ pub use report::{Rates, Report};
 pub use run::Runner;
 
 use crate::console;
-use crate::files::{TextFile, files_below};
+use crate::files::TextFile;
+use crate::folders::files_below;
 use syntax::Case;
 
 pub struct File {
@@ -33,16 +34,27 @@ pub struct Test<'a> {
     pub number: usize,
 }
 
+#[derive(Default)]
+pub struct Corpus {
+    pub files: Vec<File>,
+    /// Whether a file or folder could not be read, which has been reported.
+    pub has_unreadable: bool,
+}
+
 /// The corpus of the grammar in `directory`, in order. It is empty if there is none.
-pub fn read(directory: &Path) -> Result<Vec<File>> {
+pub fn read(directory: &Path) -> Corpus {
     let root = directory.join("test/corpus");
-    let (mut files, mut next_number) = (Vec::new(), 1);
-    for path in files_below(&root)? {
-        let file = File::read(&path, &root, next_number)?;
-        next_number += file.cases.len();
-        files.push(file);
+    let (mut corpus, mut next_number) = (Corpus::default(), 1);
+    for path in files_below(&root) {
+        match File::read(&path, &root, next_number).inspect_err(console::error) {
+            Ok(file) => {
+                next_number += file.cases.len();
+                corpus.files.push(file);
+            }
+            Err(_) => corpus.has_unreadable = true,
+        }
     }
-    Ok(files)
+    corpus
 }
 
 impl File {
@@ -55,10 +67,11 @@ impl File {
         for (line, oddity) in oddities {
             console::warning(format_args!("{name}:{line}: {oddity}"));
         }
-        ensure!(
-            !cases.is_empty(),
-            "{name} holds no test; a test is a name between two `===` lines, the input, a `---` line and the tree"
-        );
+        if cases.is_empty() {
+            console::warning(format_args!(
+                "{name} holds no test; a test is a name between two `===` lines, the input, a `---` line and the tree"
+            ));
+        }
         Ok(Self {
             stored,
             groups: groups

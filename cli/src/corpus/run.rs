@@ -7,6 +7,7 @@ use treewright::{Parser, Tree};
 
 use super::report::{Failure, Outcome, Report};
 use super::{File, Filter, Test, expected};
+use crate::console;
 use crate::languages::Languages;
 use crate::render::{self, CstStyle, Printer};
 use crate::source::{Encoding, Source};
@@ -86,11 +87,21 @@ impl Runner<'_> {
 
         // A tree with an error is more likely a fault than a change of plan.
         let first = &attempts[0];
-        let is_updated = self.updates
+        let mut is_updated = self.updates
             && !attributes.error
             && attempts.iter().all(|attempt| {
                 !attempt.is_right && !attempt.has_error && attempt.actual == first.actual
             });
+        if is_updated && (test.case.may_hold_another || !expected::is_only_a_tree(test.expected()))
+        {
+            console::warning(format_args!(
+                "{}: {:?} is not updated, since more than its own tree follows its `---` line; \
+                 look for stray text, or a test with a faulty header",
+                test.place(),
+                test.case.name
+            ));
+            is_updated = false;
+        }
         for attempt in &attempts {
             let outcome = match (attempt.is_right, is_updated) {
                 (true, _) => Outcome::Passed,

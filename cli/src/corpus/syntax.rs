@@ -11,7 +11,7 @@
 //! ```
 //!
 //! The `=` and `-` lines may carry a suffix, so that inputs can contain such lines themselves. The
-//! file's first header sets it.
+//! first header that has a suffix sets it for the rest of the file.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -25,6 +25,8 @@ pub struct Case {
     pub input: Range<usize>,
     /// Everything between the divider's line and the next header.
     pub expected: Range<usize>,
+    /// Whether the input seems to end in another test, whose header is faulty and whose tree this is.
+    pub may_hold_another: bool,
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -70,8 +72,20 @@ pub type Oddity = (usize, String);
 pub fn read(text: &str) -> (Vec<Case>, Vec<Oddity>) {
     let lines = lines(text);
     let mut headers = Vec::<Header>::new();
+    let dividers = lines
+        .iter()
+        .zip(0..)
+        .filter_map(|(line, row)| Some((line.rule('-')?.suffix, row)));
+    let last_dividers: HashMap<&str, usize> = dividers.collect();
     for (rows, suffix) in possible_headers(&lines) {
-        let follows = |last: &Header| last.rows.end <= rows.start && last.suffix == suffix;
+        // Without a divider of its own, a header with a new suffix is only input.
+        let has_divider = last_dividers
+            .get(suffix)
+            .is_some_and(|&row| row >= rows.end);
+        let follows = |last: &Header| {
+            last.rows.end <= rows.start
+                && (last.suffix == suffix || (last.suffix.is_empty() && has_divider))
+        };
         if headers.last().is_none_or(follows) {
             headers.push(Header::read(&lines, rows, suffix));
         }
@@ -111,9 +125,22 @@ pub fn read(text: &str) -> (Vec<Case>, Vec<Oddity>) {
             attributes: header.attributes,
             input: input_start..input_start + input.len(),
             expected: offset(divider + 1)..offset(body_end),
+            may_hold_another: holds_end_of_test(&lines[header.rows.end..divider], header.suffix),
         });
     }
     (cases, oddities)
+}
+
+/// Whether an input has a divider, then a tree, and later something like a header.
+fn holds_end_of_test(input: &[Line], suffix: &str) -> bool {
+    let is_divider = |line: &Line| {
+        line.rule('-')
+            .is_some_and(|rule| rule.suffix.trim() == suffix.trim())
+    };
+    let mut lines = input.iter();
+    lines.any(is_divider)
+        && lines.any(|line| line.text.starts_with('(') || line.text.starts_with("0:0 "))
+        && lines.any(|line| line.text.trim_start().starts_with("=="))
 }
 
 struct Header<'a> {
@@ -255,6 +282,12 @@ mod tests {
             parts(text),
             [["a", "=== x\ny\n=== x\n===\n", "(x)"], ["b", "2", "(y)"]]
         );
+    }
+
+    #[test]
+    fn a_suffix_can_begin_at_a_later_test() {
+        let text = "===\na\n===\n1\n---\n(x)\n===|\nb\n===|\n---\n---|\n(y)";
+        assert_eq!(parts(text), [["a", "1", "(x)"], ["b", "---", "(y)"]]);
     }
 
     #[test]

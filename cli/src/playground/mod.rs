@@ -166,8 +166,8 @@ impl Site {
         if let Some(built) = &self.status().built
             && let Some(root) = &built.root
         {
-            let files = corpus::read(root).inspect_err(console::error);
-            for test in files.iter().flatten().flat_map(corpus::File::tests) {
+            let files = corpus::read(root).files;
+            for test in files.iter().flat_map(corpus::File::tests) {
                 let is_ours = |name: &Option<&str>| name.is_none_or(|name| name == built.name);
                 if test.languages().iter().any(is_ours) {
                     let (name, text) = (test.case.name.clone(), test.input().to_owned());

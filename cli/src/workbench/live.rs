@@ -48,7 +48,10 @@ impl LiveGrammar {
             notices: Vec::new(),
         };
         live.reload();
-        match live.fault.take_if(|_| live.sources.folders().is_empty()) {
+        // A compiled parser that does not load at the start is a mistake in the command.
+        let is_hopeless =
+            live.sources.folders().is_empty() || live.target.flags.parser_file().is_some();
+        match live.fault.take_if(|_| is_hopeless) {
             Some(fault) => Err(fault),
             None => Ok(live),
         }
@@ -94,7 +97,8 @@ impl LiveGrammar {
             Some((path, text)) => (Some(&**path), text.as_bytes()),
             None => (None, &b""[..]),
         };
-        let mut languages = Languages::new(&target.flags)?;
+        self.sources.add_files(target.flags.parser_file());
+        let mut languages = Languages::anew(&target.flags)?;
         let (notify, notices) = mpsc::channel();
         languages.on_notice(move |notice| _ = notify.send(describe(&notice)));
         let grammar = languages.choose(path, text)?;

@@ -24,7 +24,7 @@ const CHANGE_CHECK: Duration = Duration::from_secs(2);
 /// Goes on until the user stops the program.
 pub fn rerun_on_change(flags: &LanguageFlags) -> Result<Infallible> {
     let (mut sources, mut watcher) = (Sources::with_tests(), Watcher::new()?);
-    let languages = Languages::new(flags)?;
+    let languages = Languages::anew(flags)?;
     if languages.choose(None, b"")?.is_none() {
         // Where there is no grammar at all, that is a mistake in the command.
         languages.for_test(None)?;
@@ -66,7 +66,8 @@ pub fn rerun_on_change(flags: &LanguageFlags) -> Result<Infallible> {
 
 /// Learns which files the grammars are made of. The run then finds the languages in the cache.
 fn build(flags: &LanguageFlags, sources: &mut Sources) -> Result<()> {
-    let languages = Languages::new(flags)?;
+    sources.add_files(flags.parser_file());
+    let languages = Languages::anew(flags)?;
     let loader = languages.loader();
     for grammar in loader.local_grammars().chain(languages.choose(None, b"")?) {
         sources.add_grammar(grammar);

@@ -1,13 +1,16 @@
 //! The files that a grammar is made of, and whether they have changed.
 //!
-//! The loader knows the files that it read, but not those that an outside JavaScript runtime did,
-//! nor those that have yet to be created. So the grammar's own folder is searched as well.
+//! The loader knows the files that it read, but not those that have yet to be created. So the
+//! grammar's own folder is searched as well.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
+use treewright_generator::inputs::Digest;
 use treewright_loader::{Grammar, QueryKind};
+
+use crate::folders;
 
 const SCRIPT_TYPES: [&str; 4] = ["js", "mjs", "cjs", "ts"];
 const SCANNER_TYPES: [&str; 5] = ["c", "cc", "cpp", "h", "hpp"];
@@ -15,9 +18,6 @@ const SCANNER_TYPES: [&str; 5] = ["c", "cc", "cpp", "h", "hpp"];
 /// A grammar may lie in a folder as large as the user's home.
 const MAX_SEARCH_DEPTH: usize = 4;
 const MAX_SEARCH_ENTRIES: usize = 5000;
-
-/// When a file was written, and its size.
-type Stamp = (SystemTime, u64);
 
 #[derive(Default)]
 pub struct Sources {
@@ -31,7 +31,7 @@ pub struct Sources {
 
 #[derive(Default)]
 struct Listing {
-    files: BTreeMap<PathBuf, Stamp>,
+    files: BTreeMap<PathBuf, Digest>,
     folders: BTreeSet<PathBuf>,
 }
 
@@ -73,7 +73,7 @@ impl Sources {
         }
     }
 
-    /// Whether a file has been written, created or removed since the last call.
+    /// Whether a file has been changed, created or removed since the last call.
     pub fn take_change(&mut self) -> bool {
         let mut now = Listing::default();
         self.named.iter().for_each(|file| now.add_file(file));
@@ -95,7 +95,7 @@ impl Sources {
         project.filter_entry(|entry| {
             !matches!(entry.file_name().to_str(), Some("node_modules" | "target"))
         });
-        listing.add_entries(project.build().take(MAX_SEARCH_ENTRIES), is_source);
+        listing.add_sources(project.build().take(MAX_SEARCH_ENTRIES));
         for name in [
             "grammar.js",
             "tree-sitter.json",
@@ -107,23 +107,25 @@ impl Sources {
         // These are read whatever `.gitignore` says.
         let tests = self.includes_tests.then_some("test");
         for name in ["queries"].into_iter().chain(tests) {
-            let mut walk = ignore::WalkBuilder::new(root.join(name));
-            walk.standard_filters(false).hidden(true).follow_links(true);
-            listing.add_entries(walk.build(), |_| true);
+            listing
+                .folders
+                .extend(folders::shown_folders(&root.join(name)));
+            folders::files_below(&root.join(name))
+                .iter()
+                .for_each(|file| listing.add_file(file));
         }
     }
 }
 
 impl Listing {
-    fn add_entries(
+    fn add_sources(
         &mut self,
         entries: impl Iterator<Item = Result<ignore::DirEntry, ignore::Error>>,
-        counts: impl Fn(&Path) -> bool,
     ) {
         for entry in entries.flatten() {
             if entry.file_type().is_some_and(|kind| kind.is_dir()) {
                 self.folders.insert(entry.into_path());
-            } else if counts(entry.path()) {
+            } else if is_source(entry.path()) {
                 self.add_file(entry.path());
             }
         }
@@ -135,21 +137,33 @@ impl Listing {
             self.folders
                 .extend(path.and_then(Path::parent).map(Path::to_owned));
         }
-        if let Ok(file) = path.metadata()
-            && let Ok(time) = file.modified()
-        {
-            self.files
-                .entry(path.to_owned())
-                .or_insert((time, file.len()));
+        if let Some(digest) = digest(path) {
+            self.files.entry(path.to_owned()).or_insert(digest);
+        }
+        if path.is_dir() {
+            self.folders.insert(path.to_owned());
         }
     }
 
-    /// A file that is listed already keeps its older stamp.
+    /// A file that is listed already keeps its older digest.
     fn extend(&mut self, mut newer: Self) {
         newer.files.append(&mut self.files);
         self.files = newer.files;
         self.folders.append(&mut newer.folders);
     }
+}
+
+/// Of a file's contents, or of the names in a folder that a grammar has listed. A pipe has none.
+fn digest(path: &Path) -> Option<Digest> {
+    if path.is_file() {
+        return Some(Digest::of(&fs::read(path).ok()?));
+    }
+    let names = path
+        .read_dir()
+        .ok()?
+        .flatten()
+        .map(|entry| entry.file_name());
+    Some(Digest::of_value(names.collect::<BTreeSet<_>>()))
 }
 
 /// Whether a file may be part of a grammar. What `generate` writes is not, unless it was read.

@@ -1,8 +1,6 @@
 //! `build`, and the program under the name `tree-sitter`.
 
-use std::fs::File;
 use std::process::{Command, Stdio};
-use std::time::{Duration, SystemTime};
 
 use crate::project::{LIST_GRAMMAR, Output, Project, assert_contains};
 
@@ -15,7 +13,7 @@ fn parses(project: &Project, library: &str, text: &str) -> bool {
 }
 
 #[test]
-fn the_parser_is_compiled_as_it_stands_unless_it_is_regenerated() {
+fn an_outdated_parser_is_generated_again_if_that_loses_nothing() {
     let project = Project::with_grammar(LIST_GRAMMAR).with_programs();
     let first = project.run(&["build", "-o", "out/list.so"]);
     assert_eq!((first.exits(0), &*first.stderr), ("", ""));
@@ -25,15 +23,26 @@ fn the_parser_is_compiled_as_it_stands_unless_it_is_regenerated() {
     project.run(&["generate", "--target", "rust"]).exits(0);
     assert_eq!(project.run(&["build", "-o", "out/list.so"]).stderr, "");
 
-    project.write("grammar.js", LIST_GRAMMAR.replace("[a-z]", "[A-Z]"));
-    let parser = File::options()
-        .write(true)
-        .open(project.path("src/parser.c"));
-    let earlier = SystemTime::now() - Duration::from_secs(60);
-    parser.unwrap().set_modified(earlier).unwrap();
+    project.write("grammar.js", format!("// A comment.\n{LIST_GRAMMAR}"));
+    assert_eq!(project.run(&["build", "-o", "out/list.so"]).stderr, "");
+
+    // Only the grammar's contents show that parser.c is older.
+    project.write("grammar.js", LIST_GRAMMAR.replace("[a-z]", "[_]"));
+    project.run(&["generate", "--no-parser"]).exits(0);
+    project.write("src/parser.c", project.read("src/parser.c"));
     let stale = project.run(&["build", "-o", "out/list.so"]);
-    assert_contains(&stale.stderr, "src/parser.c is older than its grammar");
-    assert!(parses(&project, "out/list.so", "(a 1)"));
+    assert_contains(&stale.stderr, "so it is generated again");
+    assert!(parses(&project, "out/list.so", "(_ 1)"));
+
+    // Another generator's parser is not replaced.
+    let ours = project.read("src/parser.c");
+    let foreign = Vec::from_iter(ours.lines().filter(|line| !line.starts_with('/'))).join("\n");
+    project.write("src/parser.c", foreign);
+    assert_eq!(project.run(&["build", "-o", "out/list.so"]).stderr, "");
+    project.write("grammar.js", LIST_GRAMMAR.replace("[a-z]", "[A-Z]"));
+    let stale = project.run(&["build", "-o", "out/list.so"]);
+    assert_contains(&stale.stderr, "is compiled as it stands");
+    assert!(parses(&project, "out/list.so", "(_ 1)"));
 
     let fresh = project.run(&["build", "-o", "out/list.so", "--regenerate"]);
     assert_eq!((fresh.exits(0), &*fresh.stderr), ("", ""));
@@ -63,6 +72,19 @@ fn a_failure_says_why_and_keeps_the_old_library() {
     assert_eq!(project.read("old.so"), "old");
     let wasm = project.run(&["build", "--wasm"]);
     wasm.fails_with("Wasm is not supported");
+}
+
+#[test]
+fn only_a_debug_build_defines_the_debug_macro() {
+    let project = Project::with_grammar(LIST_GRAMMAR).with_programs();
+    project.write(
+        "src/scanner.c",
+        "#ifdef TREE_SITTER_DEBUG\n#error it is defined\n#endif",
+    );
+    project.run(&["build"]).exits(0);
+    project
+        .run(&["build", "--debug"])
+        .fails_with("it is defined");
 }
 
 #[test]

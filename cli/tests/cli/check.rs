@@ -41,6 +41,12 @@ const CASES: &[Case] = &[
         witness: None,
     },
     Case {
+        kind: "contradictory-precedences",
+        grammar: "precedences: _ => [['a', 'b'], ['b', 'a']],\nrules: {\n  file: _ => repeat('x'),\n}",
+        fix: (", ['b', 'a']", ""),
+        witness: None,
+    },
+    Case {
         kind: "token-never-wins",
         grammar: "rules: {\n  file: $ => repeat(choice($.name, $.unit)),\n  name: _ => /[a-z]+/,\n  unit: _ => /[cm]m/,\n}",
         fix: ("/[cm]m/", "token(prec(1, /[cm]m/))"),
@@ -166,7 +172,8 @@ fn kinds(project: &Project) -> Vec<String> {
 
 #[test]
 fn each_finding_is_reported_and_goes_with_its_fix() {
-    let names = Kind::ALL.iter().map(|kind| kind.name());
+    let in_grammar = |kind: &&Kind| **kind != Kind::ImpossiblePattern;
+    let names = Kind::ALL.iter().filter(in_grammar).map(|kind| kind.name());
     assert!(names.eq(CASES.iter().map(|case| case.kind)));
     for case in CASES {
         let (kind, project) = (case.kind, project_of(case.grammar));
@@ -239,4 +246,25 @@ fn our_own_grammars_are_clean() {
             .run(&["check", "--strict", &grammar])
             .exits(0);
     }
+}
+
+#[test]
+fn a_pattern_that_can_never_match_is_a_finding() {
+    let project = project_of(
+        "rules: {\n  sheet: $ => repeat(choice($.row, $.number)),\n  row: $ => seq('<', $._rest),\n  \
+         _rest: $ => choice('>', seq('x', $._rest)),\n  number: _ => /[0-9]+/,\n}",
+    );
+    let query = "(number) @number\n(row (number) @inner)\n";
+    project.write("queries/highlights.scm", query);
+    project.write("queries/folds.scm", "(number (row))\n");
+    let output = project.run(&["check", "--strict", "--top", "0"]);
+    insta::assert_snapshot!("impossible-pattern", output.exits(1));
+    let output = project.pipe("1", &["query", "queries/highlights.scm"]);
+    assert_contains(output.exits(0), "`1`");
+
+    let allowed = ["check", "--strict", "--allow", "impossible-pattern"];
+    project.run(&allowed).exits(0);
+    project.write("queries/highlights.scm", query.replace("(row", "(sheet"));
+    project.write("queries/folds.scm", "(row)\n");
+    project.run(&["check", "--strict"]).exits(0);
 }

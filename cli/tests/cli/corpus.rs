@@ -186,7 +186,7 @@ fn a_tree_with_an_error_is_not_written() {
 }
 
 #[test]
-fn a_file_without_a_readable_test_is_an_error_but_no_corpus_is_not() {
+fn a_corpus_without_a_readable_test_is_an_error_but_no_corpus_is_not() {
     corpus("==\nname\n==\na\n---\n(items)")
         .run(&["test"])
         .fails_with("test/corpus/a.txt holds no test");
@@ -194,4 +194,44 @@ fn a_file_without_a_readable_test_is_an_error_but_no_corpus_is_not() {
         .run(&["test"])
         .fails_with("test/corpus/a.txt: line 2 is not valid UTF-8");
     Project::with_grammar(LIST_GRAMMAR).run(&["test"]).exits(0);
+}
+
+#[test]
+fn a_file_without_tests_does_not_stop_the_others() {
+    let project = corpus("");
+    project.write("test/corpus/b.txt", case("one", "a", "(items (word))"));
+    let output = project.run(&["test"]);
+    assert_eq!(results(output.exits(0)), ["1. ✓ one"]);
+    assert_contains(&output.stderr, "Warning: test/corpus/a.txt holds no test");
+
+    project.write("test/corpus/a.txt", b"\xe9");
+    assert_eq!(results(project.run(&["test"]).exits(1)), ["1. ✓ one"]);
+}
+
+#[test]
+fn updating_deletes_nothing_that_it_does_not_understand() {
+    let first = "===\none\n===\na\n-----\n(stale)\n\n";
+    for rest in [
+        "===\ntwo\n\n===\nb\n---\n(items (word))\n",
+        "=== \ntwo\n===\nb\n---\n(items (word))\n",
+        "==\ntwo\n==\nb\n---\n(items (word))\n",
+        "A note without a semicolon.\n",
+        "(another (tree))\n",
+    ] {
+        let project = corpus(format!("{first}{rest}"));
+        project
+            .run(&["test", "-u"])
+            .fails_with("a.txt:1: \"one\" is not updated");
+        assert_eq!(project.read("test/corpus/a.txt"), format!("{first}{rest}"));
+    }
+
+    // Here the second divider wins, and the grammar takes the first test's tree as input.
+    let text = "===\none\n===\na\n---\n(a)\n\n=== \ntwo\n===\nb\n---\n(b)\n";
+    let project = corpus(text);
+    project.write(
+        "grammar.js",
+        "module.exports = grammar({name: 'any', rules: {text: _ => repeat(/./)}})",
+    );
+    project.run(&["test", "-u"]).fails_with("is not updated");
+    assert_eq!(project.read("test/corpus/a.txt"), text);
 }

@@ -88,7 +88,7 @@ fn a_faulty_grammar_is_located_and_leaves_earlier_files_whole() {
 
 #[cfg(unix)]
 #[test]
-fn only_generate_turns_to_node_unasked() {
+fn node_is_run_for_a_grammar_that_needs_it_unless_another_runtime_is_named() {
     use std::os::unix::fs::PermissionsExt;
 
     let project = Project::with_grammar(&format!("require('child_process');\n{LIST_GRAMMAR}"));
@@ -102,11 +102,13 @@ fn only_generate_turns_to_node_unasked() {
         .exits(1);
         std::fs::remove_file(project.path("bin/node.ran")).is_ok()
     };
-    assert!(runs_node(&["generate"]));
-    assert!(runs_node(&["parse", "--js-runtime", "node"]));
-    assert!(!runs_node(&["generate", "--js-runtime", "native"]));
-    assert!(!runs_node(&["parse"]));
-    assert!(!runs_node(&["test"]));
+    for command in ["generate", "parse", "test", "check"] {
+        assert!(runs_node(&[command]), "{command}");
+        assert!(
+            !runs_node(&[command, "--js-runtime", "native"]),
+            "{command}"
+        );
+    }
 }
 
 #[test]

@@ -85,6 +85,82 @@ fn globs_add_and_remove_files() {
     );
 }
 
+#[cfg(unix)]
+#[test]
+fn links_that_lead_in_circles_give_each_file_once() {
+    let project = Project::new();
+    for name in ["d/a.json", "d/e/b.json", "other/c.json"] {
+        project.write(name, "1");
+    }
+    for (link, target) in [
+        ("d/again", "."),
+        ("d/e/up", ".."),
+        ("d/alias", "e"),
+        ("d/far", "../other"),
+    ] {
+        std::os::unix::fs::symlink(target, project.path(link)).unwrap();
+    }
+    assert_eq!(parsed_files(&project, &["d"]), ["d/a.json", "d/e/b.json"]);
+    for glob in ["d/**/*.json", "d/**/*", "d/**", "d/*"] {
+        let expected = ["d/a.json", "d/e/b.json", "d/far/c.json"];
+        assert_eq!(parsed_files(&project, &[glob]), expected, "{glob}");
+    }
+
+    project.write("grammar.js", LIST_GRAMMAR);
+    project.write("test/corpus/a.txt", "===\none\n===\n---\n(items)");
+    std::os::unix::fs::symlink(".", project.path("test/corpus/again")).unwrap();
+    assert_contains(project.run(&["test"]).exits(0), "Total parses: 1;");
+}
+
+#[cfg(unix)]
+#[test]
+fn an_unreadable_folder_is_reported_once_and_the_other_files_are_read() {
+    use std::fs::{self, Permissions};
+    use std::os::unix::fs::PermissionsExt;
+    use std::os::unix::process::CommandExt;
+
+    const NOBODY: u32 = 65534;
+    let project = Project::new();
+    project.write("d/closed/a.json", "1");
+    project.write("d/open.json", "1");
+    project.write("numbers.scm", "(number) @number");
+    let allow =
+        |name, mode| fs::set_permissions(project.path(name), Permissions::from_mode(mode)).unwrap();
+    allow("..", 0o755);
+    allow("d/closed", 0);
+    // The superuser can read any folder, and another user may not reach the program where it is.
+    let is_superuser = project.path("d/closed").read_dir().is_ok();
+    let mut program = env!("CARGO_BIN_EXE_treewright").to_owned();
+    if is_superuser {
+        let copied = project
+            .command_of("/bin/cp")
+            .args([&program, "program"])
+            .status();
+        assert!(copied.unwrap().success());
+        program = project.path("program").display().to_string();
+    }
+    for line in [
+        "parse d",
+        "parse d/**/*.json",
+        "parse d/*/a.json d/o*",
+        "query numbers.scm d",
+    ] {
+        let mut command = project.command_of(&program);
+        if is_superuser {
+            command.uid(NOBODY);
+        }
+        let output = Output::of(command.args(line.split(' ')), "");
+        assert_contains(output.exits(1), "number");
+        assert_eq!(
+            output.stderr.matches("cannot read d/closed").count(),
+            1,
+            "{}",
+            output.stderr
+        );
+    }
+    allow("d/closed", 0o755);
+}
+
 #[test]
 fn a_corpus_test_can_be_the_input() {
     let project = Project::with_grammar(LIST_GRAMMAR);

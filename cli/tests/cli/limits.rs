@@ -28,7 +28,9 @@ fn a_source_of_4_gib_is_refused_and_the_others_are_read() {
 #[test]
 fn a_timeout_stops_a_parse_whose_scanner_is_slow() {
     // In full, this would take minutes.
-    let project = project_with_scanner("usleep(100); if (lexer->eof(lexer)) return false;");
+    let project = project_with_scanner(
+        "int usleep(unsigned); usleep(100); if (lexer->eof(lexer)) return false;",
+    );
     project.write(
         "grammar.js",
         "module.exports = grammar({name: 'g', externals: $ => [$.one], rules: {a: $ => repeat($.one)}})",

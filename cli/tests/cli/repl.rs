@@ -73,6 +73,20 @@ fn each_entry_meets_the_grammar_as_it_is_then() {
 }
 
 #[test]
+fn a_compiled_parser_is_loaded_again_when_it_changes() {
+    let project = Project::with_grammar(LIST_GRAMMAR).with_programs();
+    project.run(&["build", "-o", "list.so"]).exits(0);
+    let mut repl = Running::start(&project, &["repl", "-l", "list.so"]);
+    repl.type_line("1");
+    repl.until("(number ");
+
+    project.write("grammar.js", LIST_GRAMMAR.replace("number", "numerals"));
+    project.run(&["build", "-o", "list.so"]).exits(0);
+    repl.type_line("1");
+    repl.until("(numerals ");
+}
+
+#[test]
 #[ignore = "waits out the time limit; .ci/full runs it"]
 fn a_scanner_that_never_returns_can_be_mended() {
     let project = project_with_scanner("pause();");

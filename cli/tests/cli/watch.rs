@@ -55,6 +55,27 @@ fn a_scanner_that_crashes_or_hangs_does_not_end_the_watch() {
 }
 
 #[test]
+fn a_change_is_told_by_content() {
+    let project = Project::with_grammar(LIST_GRAMMAR);
+    project.write("test/corpus/a.txt", case("first", "(items (number))"));
+    let watch = Running::start(&project, &["test", "--watch"]);
+    watch.until("Passed. Watching");
+    project.write("new.tmp", case("other", "(items (number))"));
+    let time = project
+        .path("test/corpus/a.txt")
+        .metadata()
+        .unwrap()
+        .modified()
+        .unwrap();
+    let new = fs::File::options()
+        .write(true)
+        .open(project.path("new.tmp"));
+    new.unwrap().set_modified(time).unwrap();
+    fs::rename(project.path("new.tmp"), project.path("test/corpus/a.txt")).unwrap();
+    watch.until("✓ other");
+}
+
+#[test]
 fn there_must_be_a_grammar_to_watch() {
     let output = Project::new().run(&["test", "--watch"]);
     output.fails_with("the current directory has no grammar");
