@@ -1,7 +1,7 @@
 /* What only our library promises, or what a comparison cannot show.
  *
  * usage: lifetimes JSON_LIBRARY FIRST_LIBRARY SECOND_LIBRARY
- * The last two are the grammar `word`, whose one token is "a" in the first and "b" in the second. */
+ * The last two are the grammar `word`, whose letter is "a" in the first and "b" in the second. */
 #define _GNU_SOURCE
 #include <assert.h>
 #include <dlfcn.h>
@@ -176,6 +176,16 @@ static void repairing(void) {
   ts_parser_delete(parser);
 }
 
+/* In `word`, the plain "*" is always aliased, and its immediate twin never is. */
+static void a_token_does_not_take_the_alias_of_its_twin(const char *path) {
+  void *library;
+  TSParser *parser = parser_for(load_language(path, "tree_sitter_word", &library));
+  TSTree *tree = ts_parser_parse_string(parser, NULL, "(*", 2);
+  assert(strcmp(ts_node_type(ts_node_child(ts_tree_root_node(tree), 1)), "*") == 0);
+  ts_tree_delete(tree);
+  ts_parser_delete(parser);
+}
+
 int main(int count, char **arguments) {
   assert(count == 4);
   void *library;
@@ -188,4 +198,5 @@ int main(int count, char **arguments) {
   threads_share_an_edited_tree();
   refusals();
   repairing();
+  a_token_does_not_take_the_alias_of_its_twin(arguments[2]);
 }

@@ -11,6 +11,9 @@ use crate::grammar::Sample;
 use crate::outline::Row;
 use crate::{ours, stock};
 
+/// Comes before the answers to a search, with the node that it starts from and the bytes that it seeks.
+pub const SEARCH: &str = "search";
+
 /// What a method returned. A node is its place in document order.
 #[derive(Debug, PartialEq, Eq)]
 #[expect(missing_docs)]
@@ -38,6 +41,7 @@ pub struct Report {
     pub findings: Findings,
     /// How often each method differed in a way that `docs/compatibility.md` lists.
     pub excused: BTreeMap<&'static str, usize>,
+    token_count: usize,
 }
 
 /// Compares the tree of each text, and that tree again after a seeded edit. Both runtimes run the
@@ -45,19 +49,16 @@ pub struct Report {
 pub fn compare(language: LanguageFn, samples: &[Sample], seed: u64) -> Report {
     let (our_language, stock_language) = (language.into(), language.into());
     let mut random = fastrand::Rng::with_seed(seed);
-    let mut report = Report::default();
+    // SAFETY: a compiled language starts with four 32-bit counts, of which the last is of its tokens.
+    let [.., token_count] = unsafe { language.into_raw()().cast::<[u32; 4]>().read() };
+    let mut report = Report {
+        token_count: token_count as usize,
+        ..Report::default()
+    };
     for sample in samples {
         let mut text = sample.text.clone();
         let mut mine = ours::parse(&our_language, &text);
         let mut theirs = stock::parse(&stock_language, &text);
-        // Whether the trees are the same is the conformance run's question.
-        if ours::outline(&mine) != stock::outline(&theirs) {
-            *report
-                .excused
-                .entry("texts whose trees differ")
-                .or_default() += 1;
-            continue;
-        }
         report.examine(sample, &mine, &theirs, &text, None);
         let edit = Change::random(&mut random, &text).apply(&mut text).0;
         mine.edit(&edit);
@@ -98,7 +99,14 @@ impl Report {
                 if answer == right {
                     continue;
                 }
-                if is_listed(&answers[..=index], right, &theirs, row, edit) {
+                if is_listed(
+                    &answers[..=index],
+                    right,
+                    &theirs,
+                    row,
+                    edit,
+                    self.token_count,
+                ) {
                     *self.excused.entry(method).or_default() += 1;
                 } else {
                     add(method, &|| {
@@ -112,28 +120,34 @@ impl Report {
     }
 }
 
-/// Whether the last of our `answers` differs from stock's in a way that is documented.
+/// Whether the last of our `answers` differs from stock's in a way that is documented, and is the
+/// answer that the documents then give. Stock's cursor, which walks forwards rightly, tells that.
 fn is_listed(
     answers: &[(&str, Answer)],
     stock: &Answer,
     theirs: &stock::answers::Examiner<'_>,
     row: &Row<'_>,
     edit: Option<&InputEdit>,
+    token_count: usize,
 ) -> bool {
-    let latest = |method: &str| {
-        let found = answers.iter().rfind(|(name, _)| *name == method);
-        found.map(|(_, answer)| answer)
+    let latest = |method: &str| match answers.iter().rfind(|(name, _)| *name == method) {
+        Some((_, Answer::Numbers(numbers))) => &numbers[..],
+        _ => &[],
     };
-    let is_empty = |found: &[usize]| found.iter().any(|&node| theirs.is_empty(node));
-    match &answers[answers.len() - 1] {
-        // State numbers are free to differ.
-        ("parse_state" | "next_parse_state", _) => true,
-        // Going back from an extra, stock takes the alias and field of another child. Its own
-        // `prev_sibling`, which we have matched, and its walk forwards say what is right.
+    let is_empty = |found: &[usize]| found.iter().any(|&node| theirs.bytes_of(node).is_empty());
+    let (method, answer) = &answers[answers.len() - 1];
+    let is_named = method.contains("named");
+    match (*method, answer) {
+        ("parse_state" | "next_parse_state", Answer::Numbers(state)) => {
+            match latest("grammar_id")[0] < token_count {
+                // The state that a token was shifted in always has a next one.
+                true => latest("kind_id") != latest("grammar_id") && state[..] != [0],
+                false => state[..] == [usize::from(u16::MAX)],
+            }
+        }
+        // Going back from an extra, stock takes the alias and field of another child.
         ("goto_previous_sibling", Answer::Cursor { node, field, .. }) => {
-            row.is_extra
-                && latest("prev_sibling") == Some(&Answer::Numbers(vec![*node]))
-                && *field == theirs.field_of(*node)
+            row.is_extra && latest("prev_sibling") == [*node] && *field == theirs.field_of(*node)
         }
         // Stock also marks nodes whose lexing looked further ahead, or asked for the column.
         ("has_changes", _) => edit.is_some_and(|edit| {
@@ -145,41 +159,45 @@ fn is_listed(
             }
         }),
         // Stock gives up at a hidden node that has no such child.
-        ("first_child_for_byte" | "first_named_child_for_byte", _) => {
-            *stock == Answer::Numbers(Vec::new())
+        ("first_child_for_byte" | "first_named_child_for_byte", Answer::Numbers(found)) => {
+            let right = theirs.child_ending_after(latest(SEARCH), is_named);
+            *stock == Answer::Numbers(Vec::new()) && right.as_slice() == found
         }
-        ("goto_first_child_for_byte" | "goto_first_child_for_point", _) => {
-            matches!(stock, Answer::Cursor { result: None, .. })
-        }
-        // After an edit, stock can pass over the siblings behind an empty one. Its cursor does not.
-        ("next_sibling", found)
-            if edit.is_some()
-                && matches!(latest("id"), Some(Answer::Numbers(id)) if theirs.sibling_after(id[0]) == *found) =>
-        {
-            true
-        }
-        // Stock goes by position, which does not tell zero-width siblings apart.
         (
-            "prev_sibling" | "prev_named_sibling" | "next_sibling" | "next_named_sibling",
-            Answer::Numbers(found),
-        ) => row.range.start_byte == row.range.end_byte || is_empty(found),
-        // We do not know which hidden nodes an edit has shrunk to nothing.
-        (method, Answer::Numbers(found)) if method.contains("descendant_for") => {
-            edit.is_some_and(|edit| {
-                let bounds = [row.range.start_byte, row.range.end_byte];
-                let is_at_removal =
-                    edit.start_byte < edit.old_end_byte && bounds.contains(&edit.new_end_byte);
-                is_at_removal
-                    || is_empty(found)
-                    || matches!(stock, Answer::Numbers(found) if is_empty(found))
-            })
+            "goto_first_child_for_byte" | "goto_first_child_for_point",
+            Answer::Cursor { node, .. },
+        ) => {
+            let right = theirs.child_ending_after(latest(SEARCH), false);
+            matches!(stock, Answer::Cursor { result: None, .. }) && right == Some(*node)
         }
-        ("to_sexp" | "Display", _) => {
-            !row.is_named && matches!(stock, Answer::Text(Some(text)) if !text.ends_with(')'))
+        // Stock goes by position, which does not tell zero-width siblings apart. An edit can also
+        // leave a hidden node with no width.
+        ("prev_sibling" | "prev_named_sibling", Answer::Numbers(found)) => {
+            let right = theirs.sibling_before(latest("id")[0], is_named);
+            (is_empty(latest("id")) || is_empty(found)) && right.as_slice() == found
+        }
+        ("next_sibling" | "next_named_sibling", Answer::Numbers(found)) => {
+            let right = theirs.sibling_after(latest("id")[0], is_named);
+            (is_empty(latest("id")) || edit.is_some()) && right.as_slice() == found
+        }
+        // We do not know which hidden nodes an edit has shrunk to nothing.
+        (_, Answer::Numbers(found)) if method.contains("descendant_for") => {
+            let (&[from, start, end], &[node], Some(edit)) = (latest(SEARCH), &found[..], edit)
+            else {
+                return false;
+            };
+            let bytes = theirs.bytes_of(node);
+            (node == from || (bytes.start <= start && end <= bytes.end))
+                && edit.start_byte < edit.old_end_byte
+                && (start..=end).contains(&edit.new_end_byte)
+        }
+        ("to_sexp" | "Display", Answer::Text(Some(text))) => {
+            let unclosed = text.strip_suffix(')').map(str::to_owned);
+            !row.is_named && *stock == Answer::Text(unclosed)
         }
         // Stock can reach a grandchild or miss a child. We give the first child with the field.
         ("child_by_field_id" | "child_by_field_name", Answer::Numbers(child)) => {
-            matches!(latest("children_by_field_id"), Some(Answer::Numbers(all)) if all.first() == child.first())
+            latest("children_by_field_id").first() == child.first()
         }
         _ => false,
     }

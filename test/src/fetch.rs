@@ -11,17 +11,18 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
 
 use crate::cache::Cache;
-use crate::pinned::{PINNED, Pin};
+use crate::pinned::{PINNED, Pin, WIDE};
 use crate::process::{cargo, copy_folder, run};
 
-/// Makes a data folder for the languages in `only`, or for all. What is there is written over, and
-/// anything added to a grammar's folder, such as its tests, stays.
-pub fn fetch(data: &Path, only: &[String], cache: &Cache) -> Result<()> {
+/// Makes a data folder for the languages in `only`, or for all, of the wide set or the other. What
+/// is there is written over, and anything added to a grammar's folder, such as its tests, stays.
+pub fn fetch(data: &Path, only: &[String], is_wide: bool, cache: &Cache) -> Result<()> {
+    let pins = if is_wide { &*WIDE } else { &*PINNED };
     for name in only {
-        ensure!(PINNED.contains_key(name), "`{name}` is not in pinned.json");
+        ensure!(pins.contains_key(name), "`{name}` is not pinned");
     }
     fs::create_dir_all(data.join("grammars"))?;
-    for (name, pin) in PINNED.iter() {
+    for (name, pin) in pins {
         if only.is_empty() || only.contains(name) {
             eprintln!("fetching {name}");
             place_grammar(data, name, pin, cache)?;
@@ -38,15 +39,16 @@ fn place_grammar(data: &Path, name: &str, pin: &Pin, cache: &Cache) -> Result<()
         None => dir.clone(),
     };
     let package = Package::named(&pin.package)?;
-    copy_folder(&package.unpacked(cache)?, &root)?;
+    let part = pin.part.as_deref().unwrap_or_default();
+    copy_folder(&package.unpacked(cache)?.join(part), &root)?;
     if let Some(script) = &pin.script {
         let source = Package::named(script)?.unpacked(cache)?;
         fs::copy(source.join("grammar.js"), root.join("grammar.js"))?;
     }
-    if let Some(module) = &pin.module {
+    for module in &pin.modules {
         let module = Package::named(module)?;
         let (source, target) = (module.unpacked(cache)?, root.join("node_modules"));
-        for file in matching(&source, &["package.json", "grammar.js", "queries/*"])? {
+        for file in matching(&source, &["package.json", "**/*grammar.js", "queries/*"])? {
             copy_file(&source.join(&file), &target.join(module.name).join(&file))?;
         }
     }
@@ -54,7 +56,8 @@ fn place_grammar(data: &Path, name: &str, pin: &Pin, cache: &Cache) -> Result<()
         link(&format!("../crates/{name}/{folder}"), &dir)?;
         for shared in ["queries", "node_modules"] {
             if root.join(shared).exists() {
-                link(&format!("../{shared}"), &dir.join(shared))?;
+                let up = "../".repeat(folder.split('/').count());
+                link(&(up + shared), &dir.join(shared))?;
             }
         }
     }
@@ -128,6 +131,10 @@ impl<'a> Package<'a> {
                 let wheel = client("python3", &arguments, format!("{name}=={version}"))?;
                 let mut unzip = Command::new("python3");
                 run(unzip.args(["-m", "zipfile", "-e"]).arg(wheel).arg(out))?
+            }
+            "sdist" => {
+                let arguments = ["-c", include_str!("sdist.py")];
+                untar(client("python3", &arguments, format!("{name}=={version}"))?)?
             }
             "debian" => {
                 let archive = client("apt-get", &["download"], format!("{name}={version}"))?;

@@ -47,7 +47,9 @@ impl Grammar {
         }
         let open = |name: &String| {
             let mut grammar = Self::open(&folder.join(name), cache)?;
-            grammar.samples = data.join("samples").join(name);
+            if let Ok(samples) = data.join("samples").join(name).canonicalize() {
+                grammar.samples = samples;
+            }
             if let Ok(package) = data.join("crates").join(name).canonicalize() {
                 grammar.package = package;
             }
@@ -93,6 +95,43 @@ impl Grammar {
             }
         }
         Ok(inputs)
+    }
+
+    /// Every query file in its package, named by its path there.
+    pub fn query_files(&self) -> Result<Vec<Sample>> {
+        let mut files = self.own_files(&["scm"])?;
+        // Links lead to some files twice.
+        files.retain(|path| path.canonicalize().is_ok_and(|real| real == *path));
+        let read = |path: PathBuf| {
+            let name = path.strip_prefix(&self.package)?.display().to_string();
+            let text = fs::read(&path)?;
+            Ok(Sample { name, text })
+        };
+        files.into_iter().map(read).collect()
+    }
+
+    /// All the C code in its package but the generated parsers, their headers and the bindings.
+    pub fn scanner_code(&self) -> Result<String> {
+        let is_generated = |path: &PathBuf| {
+            let mut parts = path.iter().skip(self.package.iter().count());
+            path.ends_with("src/parser.c")
+                || parts.any(|it| it == "tree_sitter" || it == "bindings")
+        };
+        let mut code = Vec::new();
+        for path in self
+            .own_files(&["c", "h"])?
+            .iter()
+            .filter(|it| !is_generated(it))
+        {
+            code.extend(fs::read(path)?);
+        }
+        Ok(String::from_utf8_lossy(&code).into_owned())
+    }
+
+    /// The `grammar.json` that stock made its parser from.
+    pub fn json_by_stock(&self) -> Result<String> {
+        let made = fs::read_to_string(self.generated_by_stock()?.join("grammar.json"));
+        Ok(made.or_else(|_| fs::read_to_string(self.dir.join("src/grammar.json")))?)
     }
 
     /// Our tables, made as `treewright parse` makes them.
@@ -179,15 +218,24 @@ impl Grammar {
 
     /// Compiles a `parser.c` at `-O2` with this grammar's scanner, and loads it for good.
     pub fn compile(&self, parser: &Path) -> Result<LanguageFn> {
+        self.compile_at("-O2", parser)
+    }
+
+    /// As [`Grammar::compile`], for a parser that will see only short texts.
+    pub fn compile_quickly(&self, parser: &Path) -> Result<LanguageFn> {
+        self.compile_at("-O0", parser)
+    }
+
+    fn compile_at(&self, level: &str, parser: &Path) -> Result<LanguageFn> {
         let src = self.dir.join("src");
-        let compiler = run(c_compiler().arg("--version"))? + &c_flags();
+        let compiler = run(c_compiler().arg("--version"))? + &c_flags() + level;
         let header = fs::read(parser.with_file_name("tree_sitter/parser.h"))?;
         let inputs = (self.sources_digest()?, fs::read(parser)?, header, compiler);
         let folder = self.cache.folder(&self.entry("library"), inputs, |out| {
             run(&mut compile_parser(
                 parser,
                 &src,
-                "-O2",
+                level,
                 &out.join("parser.so"),
             ))
             .map(drop)
@@ -195,6 +243,16 @@ impl Grammar {
         let json: serde_json::Value = serde_json::from_slice(&fs::read(src.join("grammar.json"))?)?;
         let name = json["name"].as_str().context("the grammar has no name")?;
         load(&folder.join("parser.so"), name)
+    }
+
+    /// The files of its package that have one of these extensions, without those of other packages.
+    fn own_files(&self, extensions: &[&str]) -> Result<Vec<PathBuf>> {
+        let mut files = files_below(&self.package)?;
+        files.retain(|path| {
+            let mut parts = path.iter().skip(self.package.iter().count());
+            has_extension(path, extensions) && parts.all(|part| part != "node_modules")
+        });
+        Ok(files)
     }
 
     fn entry(&self, what: &str) -> String {
@@ -207,9 +265,8 @@ impl Grammar {
         }
         let mut sum = digest(self.dir.strip_prefix(&self.package)?);
         for path in files_below(&self.package)? {
-            let extension = path.extension().unwrap_or_default();
-            let is_source = ["js", "json", "c", "h"].iter().any(|e| extension == *e);
-            if is_source && !path.ends_with("parser.c") {
+            let is_source = has_extension(&path, &["js", "mjs", "json", "c", "h"]);
+            if is_source && !path.ends_with("src/parser.c") {
                 sum = digest((sum, path.strip_prefix(&self.package)?, fs::read(&path)?));
             }
         }
@@ -268,6 +325,12 @@ fn files_below(path: &Path) -> Result<Vec<PathBuf>> {
         files.extend(files_below(&entry)?);
     }
     Ok(files)
+}
+
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    extensions
+        .iter()
+        .any(|&it| path.extension() == Some(it.as_ref()))
 }
 
 fn file_name(path: &Path) -> String {

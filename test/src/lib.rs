@@ -16,8 +16,14 @@ pub mod ours;
 pub mod outline;
 pub mod repairs;
 pub mod stock;
+pub mod survey;
 pub mod text;
+pub mod wide;
 
+mod isolated;
+mod known;
 mod pinned;
 mod process;
+mod query_files;
+mod sentences;
 mod table;

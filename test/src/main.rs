@@ -5,13 +5,13 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand};
 use treewright_test::bench::{self, Bench, Holding};
 use treewright_test::cache::Cache;
 use treewright_test::grammar::Grammar;
-use treewright_test::{chart, conformance, edits, fetch, repairs};
+use treewright_test::{chart, conformance, edits, fetch, repairs, wide};
 
 const DEFAULT_CACHE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../target/compare");
 
@@ -28,7 +28,13 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Task {
     /// Download the pinned grammars and samples
-    Fetch(Data),
+    Fetch {
+        #[command(flatten)]
+        data: Data,
+        /// Download the wide set instead
+        #[arg(long)]
+        wide: bool,
+    },
     /// Check generated files, corpus tests and the samples' trees
     Conformance {
         #[command(flatten)]
@@ -36,6 +42,16 @@ enum Task {
         /// The checks to run [default: all]
         #[arg(value_delimiter = ',', value_parser = PossibleValuesParser::new(conformance::names()))]
         checks: Vec<String>,
+        /// Leave out these checks, since one that has no input fails
+        #[arg(long, value_name = "CHECK,CHECK", value_delimiter = ',', value_parser = PossibleValuesParser::new(conformance::names()))]
+        without: Vec<String>,
+    },
+    /// Check generated files, trees and queries on texts that are derived from each grammar
+    Wide {
+        #[command(flatten)]
+        data: Data,
+        #[command(flatten)]
+        options: wide::Options,
     },
     /// Check reparsing after random edits, and the answers of every node's methods
     Edits {
@@ -76,6 +92,14 @@ enum Task {
     /// Print the README's chart for the figures in docs/performance.md
     Chart { page: PathBuf },
     #[command(hide = true)]
+    Examine {
+        #[command(flatten)]
+        data: Data,
+        library: PathBuf,
+        #[command(flatten)]
+        options: wide::Options,
+    },
+    #[command(hide = true)]
     Hold {
         #[command(flatten)]
         data: Data,
@@ -103,9 +127,29 @@ fn main() -> Result<ExitCode> {
     let grammars = |data: &Data| Grammar::list(&data.dir, &data.only, cache);
     let mut passed = true;
     match task {
-        Task::Fetch(data) => fetch::fetch(&data.dir, &data.only, cache)?,
-        Task::Conformance { data, checks } => {
+        Task::Fetch { data, wide } => fetch::fetch(&data.dir, &data.only, wide, cache)?,
+        Task::Conformance {
+            data,
+            checks,
+            without,
+        } => {
+            let is_wanted = |name: &&str| {
+                let is_in = |list: &[String]| list.iter().any(|it| it == name);
+                (checks.is_empty() || is_in(&checks)) && !is_in(&without)
+            };
+            let checks: Vec<_> = conformance::names().filter(is_wanted).collect();
+            ensure!(!checks.is_empty(), "no check is left");
             passed = conformance::run(&grammars(&data)?, &checks, cache)?;
+        }
+        Task::Wide { data, options } => {
+            passed = wide::run(&data.dir, &grammars(&data)?, &options, cache)?;
+        }
+        Task::Examine {
+            data,
+            library,
+            options,
+        } => {
+            wide::examine(&grammars(&data)?[0], &options, &library, cache)?;
         }
         Task::Edits {
             data,

@@ -24,11 +24,21 @@ pub(crate) fn cargo() -> Command {
     Command::new(env::var_os("CARGO").unwrap_or("cargo".into()))
 }
 
-/// The `treewright` program: the one named by `TREEWRIGHT_BIN`, or else this checkout's, built in
-/// the same profile as this program.
+/// The `treewright` program: the one named by `TREEWRIGHT_BIN`, or else this checkout's.
 pub(crate) fn treewright() -> Result<PathBuf> {
-    if let Some(path) = env::var_os("TREEWRIGHT_BIN") {
-        return Path::new(&path).canonicalize().context("TREEWRIGHT_BIN");
+    built("TREEWRIGHT_BIN", "treewright-cli", "treewright")
+}
+
+/// Our shared C library: the one named by `TREEWRIGHT_LIB`, or else this checkout's.
+pub(crate) fn c_library() -> Result<PathBuf> {
+    let file = format!("libtreewright_capi{}", env::consts::DLL_SUFFIX);
+    built("TREEWRIGHT_LIB", "treewright-capi", &file)
+}
+
+/// The file that a variable names, or else that of a package, built in this program's profile.
+fn built(variable: &'static str, package: &str, file: &str) -> Result<PathBuf> {
+    if let Some(path) = env::var_os(variable) {
+        return Path::new(&path).canonicalize().context(variable);
     }
     let profile = if cfg!(debug_assertions) {
         "dev"
@@ -36,18 +46,18 @@ pub(crate) fn treewright() -> Result<PathBuf> {
         "release"
     };
     let messages = run(cargo()
-        .args(["build", "--package=treewright-cli", "--profile", profile])
+        .args(["build", "--package", package, "--profile", profile])
         .arg("--message-format=json-render-diagnostics")
         .current_dir(env!("CARGO_MANIFEST_DIR"))
         .stderr(Stdio::inherit()))?;
-    let executable = |line| {
+    let wanted = |line| {
         let message: serde_json::Value = serde_json::from_str(line).ok()?;
-        message["executable"].as_str().map(PathBuf::from)
+        let paths = message["filenames"].as_array()?.iter();
+        (paths.filter_map(|path| path.as_str().map(PathBuf::from)))
+            .find(|path| path.ends_with(file))
     };
-    messages
-        .lines()
-        .find_map(executable)
-        .context("cargo built no program")
+    let path = messages.lines().find_map(wanted);
+    path.with_context(|| format!("cargo did not build {file}"))
 }
 
 /// A C compiler command that builds a library from a `parser.c` and the scanner in `src`, if any.

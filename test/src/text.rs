@@ -18,6 +18,18 @@ pub fn point_after(start: Point, text: &[u8]) -> Point {
     }
 }
 
+/// A text callback that gives `size` bytes at a time, and asserts that each point is its offset's.
+pub fn in_pieces<'a>(text: &'a [u8], size: usize) -> impl FnMut(usize, Point) -> &'a [u8] {
+    let feeds = text.iter().zip(1..).filter(|&(&byte, _)| byte == b'\n');
+    let line_starts = Vec::from_iter([0].into_iter().chain(feeds.map(|(_, start)| start)));
+    move |offset, point| {
+        let row = line_starts.partition_point(|&start| start <= offset) - 1;
+        let right = Point::new(row, offset - line_starts[row]);
+        assert_eq!(point, right, "the point of byte {offset}");
+        &text[offset.min(text.len())..text.len().min(offset + size)]
+    }
+}
+
 /// A range of bytes with its points.
 pub fn range_of(text: &[u8], bytes: ops::Range<usize>) -> Range {
     Range {

@@ -36,6 +36,7 @@ pub(super) fn screen(bench: &Bench) -> Result<Table> {
             (text, ours::parse(&config.language, text), screen)
         });
         let mut highlighter = Highlighter::new();
+        highlighter.set_context_bytes(8 * 1024);
         let mut count_events =
             |(text, tree, screen): &(&Vec<u8>, _, std::ops::Range<usize>)| -> Result<usize> {
                 let mut events = highlighter.highlight_range(

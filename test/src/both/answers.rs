@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 use std::num::NonZeroU16;
+use std::ops::Range;
 
 use super::api::{Node, Tree, TreeCursor};
 use super::{each_node, export_point, export_range, import_edit};
-use crate::api::Answer;
+use crate::api::{Answer, SEARCH};
 
 /// Asks about the nodes of one tree, which it knows by their place in document order.
 pub struct Examiner<'tree> {
@@ -51,18 +52,46 @@ impl<'tree> Examiner<'tree> {
     }
 
     /// The first sibling that a cursor finds to end after a node.
-    pub fn sibling_after(&self, number: usize) -> Answer {
-        let mut cursor = self.cursors[number].clone();
-        let end = cursor.node().end_byte();
-        let mut later = std::iter::from_fn(|| cursor.goto_next_sibling().then(|| cursor.node()));
-        self.nodes(later.find(|sibling| sibling.end_byte() > end))
+    pub fn sibling_after(&self, number: usize, is_named: bool) -> Option<usize> {
+        let end = self.bytes_of(number).end;
+        let mut later = self.siblings(number).skip_while(|&it| it <= number);
+        later.find(|&it| self.bytes_of(it).end > end && self.fits(it, is_named))
     }
 
-    /// Whether a node is zero-width.
-    pub fn is_empty(&self, number: usize) -> bool {
-        self.cursors
-            .get(number)
-            .is_some_and(|at| at.node().byte_range().is_empty())
+    /// The last sibling that a cursor finds before a node.
+    pub fn sibling_before(&self, number: usize, is_named: bool) -> Option<usize> {
+        let earlier = self.siblings(number).take_while(|&it| it < number);
+        earlier.filter(|&it| self.fits(it, is_named)).last()
+    }
+
+    /// The child that a [`SEARCH`] for one byte must find.
+    pub fn child_ending_after(&self, search: &[usize], is_named: bool) -> Option<usize> {
+        let mut children = self.children(search[0]);
+        children.find(|&it| self.bytes_of(it).end > search[1] && self.fits(it, is_named))
+    }
+
+    /// A node's bytes, or none for a number that is no node's.
+    pub fn bytes_of(&self, number: usize) -> Range<usize> {
+        (self.cursors.get(number)).map_or(0..0, |at| at.node().byte_range())
+    }
+
+    fn fits(&self, number: usize, is_named: bool) -> bool {
+        !is_named || self.cursors[number].node().is_named()
+    }
+
+    fn siblings(&self, number: usize) -> impl Iterator<Item = usize> {
+        let mut parent = self.cursors[number].clone();
+        parent.goto_parent();
+        self.children(self.number(parent.node()))
+    }
+
+    fn children(&self, number: usize) -> impl Iterator<Item = usize> {
+        let mut cursor = self.cursors[number].clone();
+        let first = cursor.goto_first_child().then(|| cursor.node());
+        std::iter::successors(first, move |_| {
+            cursor.goto_next_sibling().then(|| cursor.node())
+        })
+        .map(|child| self.number(child))
     }
 
     fn facts(&self, node: Node<'tree>) -> Answers {
@@ -196,6 +225,7 @@ impl<'tree> Examiner<'tree> {
         for from in [self.tree.root_node(), parent.node(), node] {
             for ((a, p), (b, q)) in [(start, end), (start, start), (end, end), (end, start)] {
                 answers.extend([
+                    (SEARCH, Answer::Numbers(vec![self.number(from), a, b])),
                     (
                         "descendant_for_byte_range",
                         self.nodes(from.descendant_for_byte_range(a, b)),
@@ -221,6 +251,7 @@ impl<'tree> Examiner<'tree> {
                     by_point.goto_first_child_for_point(point),
                 ];
                 answers.extend([
+                    (SEARCH, Answer::Numbers(vec![self.number(from), byte])),
                     (
                         "first_child_for_byte",
                         self.nodes(from.first_child_for_byte(byte)),

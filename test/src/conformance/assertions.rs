@@ -30,6 +30,9 @@ enum Outcome {
 }
 
 pub(super) fn files(grammar: &Grammar, tools: &Tools) -> Result<Vec<Score>> {
+    if !grammar.dir.join("test").exists() {
+        return Ok(Vec::new());
+    }
     // Some samples have other languages injected, so all the grammars are installed.
     let home = tempfile::tempdir()?;
     for other in tools.grammars {
@@ -51,7 +54,7 @@ pub(super) fn files(grammar: &Grammar, tools: &Tools) -> Result<Vec<Score>> {
     let summary: Summary = serde_json::from_slice(&output.stdout)
         .with_context(|| format!("`treewright test` ended with {}\n{messages}", output.status))?;
 
-    let mut compiled = Score::new("Queries compile", 100);
+    let mut compiled = Score::new("Queries compile");
     let faulty = summary
         .query_results
         .iter()
@@ -77,7 +80,7 @@ pub(super) fn files(grammar: &Grammar, tools: &Tools) -> Result<Vec<Score>> {
 
 /// A file that fails counts as one case.
 fn score(column: &'static str, files: Vec<File>) -> Score {
-    let mut score = Score::new(column, 100);
+    let mut score = Score::new(column);
     for File { name, outcome } in files {
         match outcome {
             Outcome::AssertionPassed { assertion_count } => score.total += assertion_count,

@@ -36,31 +36,27 @@ pub(super) fn cases(grammar: &Grammar, tools: &Tools) -> Result<Vec<Score>> {
     let summary: Summary = serde_json::from_slice(&output.stdout)
         .with_context(|| format!("`treewright test` ended with {}\n{messages}", output.status))?;
 
-    let pin = PINNED.get(&grammar.name);
-    let mut passed = Score::new("Cases", 100);
-    let mut excused = Score::new("Cases that stock fails too", 0);
+    let mut cases = Score::new("Cases");
     let mut entries = summary.parse_results;
     while let Some(entry) = entries.pop() {
         entries.extend(entry.children);
-        let is_excused = pin.is_some_and(|pin| pin.stock_fails.contains(&entry.name));
         match entry.outcome.as_deref() {
             None | Some("Skipped" | "Platform") => {}
-            Some("Passed") => passed.add(&entry.name, None),
-            Some(_) if is_excused => excused.add(&entry.name, Some("fails, as with stock".into())),
-            Some(outcome) => passed.add(&entry.name, Some(outcome.to_lowercase())),
+            Some("Passed") => cases.add(&entry.name, None),
+            Some(outcome) => cases.add(&entry.name, Some(outcome.to_lowercase())),
         }
     }
     ensure!(
-        output.status.success() || passed.failures.len() + excused.total > 0,
+        output.status.success() || !cases.failures.is_empty(),
         "no case failed, but `treewright test` ended with {}\n{messages}",
         output.status
     );
 
-    let mut counted = Score::new("Count is right", 100);
-    if let Some(pin) = pin {
-        let (ran, expected) = (passed.total + excused.total, pin.corpus_cases);
+    let mut counted = Score::new("Count is right");
+    if let Some(expected) = PINNED.get(&grammar.name).and_then(|pin| pin.corpus_cases) {
+        let ran = cases.total;
         let fault = (ran != expected).then(|| format!("{ran} cases ran, not {expected}"));
         counted.add("count", fault);
     }
-    Ok(vec![passed, excused, counted])
+    Ok(vec![cases, counted])
 }

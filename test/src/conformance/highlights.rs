@@ -36,9 +36,9 @@ pub(super) fn events(grammar: &Grammar, tools: &Tools) -> Result<Vec<Score>> {
         .iter()
         .position(|other| other.name == grammar.name);
     let own = configurations.get(index.context("the grammar is not in the run")?)?;
-    let mut plain = Score::new("Samples without errors, in one language", 100);
-    let mut mixed = Score::new("With injections", 100);
-    let mut broken = Score::new("Samples with errors", 95);
+    let mut plain = Score::new("Samples without errors, in one language");
+    let mut mixed = Score::new("With injections");
+    let mut broken = Score::new("Samples with errors");
     for sample in grammar.samples()? {
         let has_injections = Cell::new(false);
         let find = |name: &str| {
@@ -95,8 +95,8 @@ pub(super) fn tags(grammar: &Grammar, _: &Tools) -> Result<Vec<Score>> {
     let stock =
         tree_sitter_tags::TagsConfiguration::new(grammar.published()?.into(), &known, &locals)?;
 
-    let mut clean = Score::new("Samples without errors", 100);
-    let mut broken = Score::new("Samples with errors", 95);
+    let mut clean = Score::new("Samples without errors");
+    let mut broken = Score::new("Samples with errors");
     let mut context = tree_sitter_tags::TagsContext::new();
     for sample in grammar.samples()? {
         let (expected, has_error) = context.generate_tags(&stock, &sample.text, None)?;

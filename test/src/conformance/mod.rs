@@ -4,7 +4,7 @@
 
 mod assertions;
 mod corpus;
-mod generated;
+pub(crate) mod generated;
 mod highlights;
 mod queries;
 mod trees;
@@ -17,6 +17,7 @@ use rayon::prelude::*;
 
 use crate::cache::Cache;
 use crate::grammar::Grammar;
+use crate::known::Known;
 use crate::process;
 use crate::table::Table;
 
@@ -38,8 +39,8 @@ const CHECKS: &[(&str, Check)] = &[
 /// Gives a score for each column of the check's table, or none where there is nothing to check.
 type Check = fn(&Grammar, &Tools) -> Result<Vec<Score>>;
 
-/// How many failures of one score are listed.
-const LISTED_FAILURES: usize = 5;
+/// How many failures of one grammar are shown.
+const SHOWN_FAILURES: usize = 10;
 
 /// What checks share.
 struct Tools<'a> {
@@ -52,10 +53,9 @@ struct Tools<'a> {
 /// How one grammar did at one thing.
 struct Score {
     column: &'static str,
-    /// The percentage that must pass, of all grammars' cases together.
-    bar: usize,
     total: usize,
-    failures: Vec<String>,
+    /// Each case that failed, and how.
+    failures: Vec<(String, String)>,
 }
 
 /// The checks' names.
@@ -63,63 +63,68 @@ pub fn names() -> impl Iterator<Item = &'static str> {
     CHECKS.iter().map(|(name, _)| *name)
 }
 
-/// Runs the named checks, or all, and prints a table for each. Says whether every bar was met.
-pub fn run(grammars: &[Grammar], names: &[String], cache: &Cache) -> Result<bool> {
+/// Runs the named checks, and prints a table for each. Says whether all passed.
+pub fn run(grammars: &[Grammar], names: &[&str], cache: &Cache) -> Result<bool> {
     let tools = Tools {
         grammars,
         cache,
         treewright: OnceLock::new(),
     };
-    let mut all_met = true;
+    let mut passed = true;
     for (name, check) in CHECKS {
-        if names.is_empty() || names.iter().any(|wanted| wanted == name) {
+        if names.contains(name) {
             let score = |grammar: &Grammar| {
                 check(grammar, &tools).with_context(|| format!("{name} of {}", grammar.name))
             };
             let scores: Vec<_> = grammars.par_iter().map(score).collect::<Result<_>>()?;
             println!("## {name}\n");
-            all_met &= report(grammars, &scores);
+            passed &= report(name, grammars, &scores);
         }
     }
-    Ok(all_met)
+    Ok(passed)
 }
 
-fn report(grammars: &[Grammar], scores: &[Vec<Score>]) -> bool {
-    let Some(columns) = scores.iter().find(|scores| !scores.is_empty()) else {
-        println!("The folder has nothing for this check.\n");
-        return true;
+/// Prints a check's table. It passes if it had input, and its failures are exactly the listed ones.
+fn report(check: &str, grammars: &[Grammar], scores: &[Vec<Score>]) -> bool {
+    let has_input = |scores: &&Vec<Score>| scores.iter().any(|score| score.total > 0);
+    let Some(columns) = scores.iter().find(has_input) else {
+        println!("**FAILED**: the folder has nothing for this check\n");
+        return false;
     };
     let mut headings = vec!["Grammar"];
     headings.extend(columns.iter().map(|score| score.column));
     let mut table = Table::new(&headings);
-    for (grammar, scores) in grammars.iter().zip(scores) {
+    let mut passed = true;
+    for (Grammar { name, .. }, scores) in grammars.iter().zip(scores) {
         let cell = |score: &Score| format!("{} of {}", score.passed(), score.total);
         if !scores.is_empty() {
-            table.row(&grammar.name, scores.iter().map(cell));
+            table.row(name, scores.iter().map(cell));
         }
-        let listed = scores
-            .iter()
-            .flat_map(|score| score.failures.iter().take(LISTED_FAILURES));
-        let note = |failure| format!("{}: {failure}", grammar.name);
-        table.notes.extend(listed.map(note));
+        let known = Known::of(name, check);
+        let failures = scores.iter().flat_map(|score| &score.failures);
+        let cases: Vec<_> = failures.clone().map(|(case, _)| case.as_bytes()).collect();
+        let mut unexpected = known.gone(&cases);
+        for (case, fault) in failures {
+            match known.cause(case.as_bytes()) {
+                Some(cause) => table.notes.push(format!("{name}: {case}: known. {cause}")),
+                None => unexpected.push(format!("{case}: {fault}")),
+            }
+        }
+        passed &= unexpected.is_empty();
+        let shown = unexpected.iter().take(SHOWN_FAILURES);
+        table
+            .notes
+            .extend(shown.map(|it| format!("**FAILED**: {name}: {it}")));
     }
 
-    let mut all_met = true;
-    let mut totals = Vec::new();
-    for (index, Score { column, bar, .. }) in columns.iter().enumerate() {
+    let total = |index| {
         let scores = scores.iter().filter_map(|scores| scores.get(index));
         let passed: usize = scores.clone().map(Score::passed).sum();
-        let total: usize = scores.map(|score| score.total).sum();
-        totals.push(format!("{passed} of {total}"));
-        if passed * 100 < total * bar {
-            all_met = false;
-            let note = format!("**FAILED**: {column} is below its bar of {bar}%");
-            table.notes.push(note);
-        }
-    }
-    table.row("all", totals);
+        format!("{passed} of {}", scores.map(|it| it.total).sum::<usize>())
+    };
+    table.row("all", (0..columns.len()).map(total));
     println!("{table}");
-    all_met
+    passed
 }
 
 impl Tools<'_> {
@@ -130,10 +135,9 @@ impl Tools<'_> {
 }
 
 impl Score {
-    fn new(column: &'static str, bar: usize) -> Self {
+    fn new(column: &'static str) -> Self {
         Self {
             column,
-            bar,
             total: 0,
             failures: Vec::new(),
         }
@@ -143,7 +147,7 @@ impl Score {
     fn add(&mut self, case: &str, fault: Option<String>) {
         self.total += 1;
         self.failures
-            .extend(fault.map(|fault| format!("{case}: {fault}")));
+            .extend(fault.map(|fault| (case.to_owned(), fault)));
     }
 
     fn passed(&self) -> usize {

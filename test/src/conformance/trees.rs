@@ -38,8 +38,8 @@ fn score(
     mut difference: impl FnMut(&[u8], &Outline<'_>) -> Option<String>,
 ) -> Result<Vec<Score>> {
     let mut parser = stock::parser(&grammar.published()?.into());
-    let mut clean = Score::new("Samples without errors", 100);
-    let mut broken = Score::new("Samples with errors", 95);
+    let mut clean = Score::new("Samples without errors");
+    let mut broken = Score::new("Samples with errors");
     for sample in grammar.samples()? {
         let tree = stock::reparse(&mut parser, &sample.text, None);
         let score = if tree.root_node().has_error() {

@@ -6,7 +6,7 @@ use treewright::{Encoding, Language, Parser, Range, Tree};
 use super::coverage::first_uncovered;
 use super::{Change, Report};
 use crate::grammar::Sample;
-use crate::text::range_of;
+use crate::text::{in_pieces, range_of};
 use crate::{ours, stock};
 
 const REPARSES: usize = 16;
@@ -156,8 +156,7 @@ impl<'a> Episode<'a> {
         let Some(size) = self.piece_size else {
             return ours::reparse(&mut self.parser, text, old);
         };
-        let mut read =
-            |offset: usize, _| &text[offset.min(text.len())..text.len().min(offset + size)];
+        let mut read = in_pieces(text, size);
         let tree = self.parser.parse_with_options(&mut read, old, None);
         tree.expect("any text has a tree")
     }

@@ -1,7 +1,7 @@
 //! Each way to hand over a text gives stock's tree.
 
 use treewright::Point;
-use treewright_test::text::{point_at, range_of};
+use treewright_test::text::{in_pieces, range_of};
 use treewright_test::{ours, stock};
 
 use crate::languages::{ALL, JSON, Published, assert_same};
@@ -31,11 +31,8 @@ fn pieces() {
     for_each_text(|mine, theirs, text| {
         let text = text.as_bytes();
         let expected = theirs.parse(text, None).unwrap();
-        for size in [4, 5, 64] {
-            let mut read = |offset: usize, point: Point| {
-                assert_eq!(point, point_at(text, offset.min(text.len())));
-                piece(text, offset, size).to_vec()
-            };
+        for size in [1, 4, 5, 64] {
+            let mut read = in_pieces(text, size);
             assert_same(
                 &mine.parse_with_options(&mut read, None, None).unwrap(),
                 &expected,
@@ -170,12 +167,12 @@ fn included_ranges() {
             theirs
                 .set_included_ranges(&stock::import_ranges(&ranges))
                 .unwrap();
+            let expected = theirs.parse(text, None).unwrap();
             let tree = mine.parse(text, None).unwrap();
-            assert_same(
-                &tree,
-                &theirs.parse(text, None).unwrap(),
-                format!("{text} within {bounds:?}"),
-            );
+            assert_same(&tree, &expected, format!("{text} within {bounds:?}"));
+            let mut read = in_pieces(text.as_bytes(), random.usize(1..40));
+            let pieced = mine.parse_with_options(&mut read, None, None).unwrap();
+            assert_same(&pieced, &expected, format!("{text} within {bounds:?}"));
             assert_eq!(tree.included_ranges(), ranges);
             assert_eq!(mine.included_ranges(), ranges);
         }
@@ -203,5 +200,51 @@ fn a_token_that_ends_with_its_range_before_an_empty_one() {
                 text,
             );
         }
+    }
+}
+
+/// Editors give such ranges for a language inside a quotation or a code fence.
+#[test]
+fn a_range_for_each_line_and_lines_found_by_their_points() {
+    for_each_text(|mine, theirs, text| {
+        let text = String::from_iter(text.lines().map(|line| format!("> {line}\n\n")));
+        let lines = Vec::from_iter(text.split_inclusive('\n'));
+        for line_feed in 0..2 {
+            let starts = text.match_indices("\n> ").map(|(at, _)| at + 3);
+            let range = |start: usize| {
+                let end = start + text[start..].find('\n').unwrap() + line_feed;
+                range_of(text.as_bytes(), start..end)
+            };
+            let ranges = Vec::from_iter(starts.map(range));
+            mine.set_included_ranges(&ranges).unwrap();
+            (theirs.set_included_ranges(&stock::import_ranges(&ranges))).unwrap();
+            let mut read = |_, point: Point| match lines.get(point.row) {
+                Some(line) => &line.as_bytes()[point.column..],
+                None => &[],
+            };
+            let tree = mine.parse_with_options(&mut read, None, None).unwrap();
+            assert_same(&tree, &theirs.parse(&text, None).unwrap(), &text);
+        }
+    });
+}
+
+#[test]
+fn ranges_have_the_points_that_they_are_given() {
+    let text = "[1, !!!\n!!22]";
+    let range = |bytes: std::ops::Range<usize>, row, column| treewright::Range {
+        start_byte: bytes.start,
+        end_byte: bytes.end,
+        start_point: Point::new(row, column),
+        end_point: Point::new(row, column + bytes.len()),
+    };
+    let ranges = [range(0..4, 7, 3), range(10..13, 9, 5)];
+    let mut theirs = JSON.stock_parser();
+    (theirs.set_included_ranges(&stock::import_ranges(&ranges))).unwrap();
+    for language in JSON.both_ways() {
+        let mut mine = ours::parser(&language);
+        mine.set_included_ranges(&ranges).unwrap();
+        let tree = mine.parse(text, None).unwrap();
+        assert_eq!(tree.root_node().start_position(), Point::new(7, 3));
+        assert_same(&tree, &theirs.parse(text, None).unwrap(), text);
     }
 }

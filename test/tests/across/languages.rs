@@ -4,13 +4,14 @@ use std::path::Path;
 use std::process::Command;
 use std::sync::{LazyLock, OnceLock};
 
+use tree_sitter_generate::{GenerateError, OptLevel, PARSER_HEADER, generate_parser_for_grammar};
 use tree_sitter_language::LanguageFn;
 use treewright::{Language, Tree};
 use treewright_generator::CompileOptions;
 use treewright_generator::source::{GrammarSource, SourceOptions};
 use treewright_test::cache::Cache;
 use treewright_test::edits::Change;
-use treewright_test::grammar::{Grammar, Sample};
+use treewright_test::grammar::{Grammar, Sample, load_parser_c};
 use treewright_test::{ours, stock};
 
 pub struct Published {
@@ -90,17 +91,37 @@ impl Published {
     }
 }
 
-/// The language of a `grammar.js` whose options, apart from its name, are given.
-pub fn language_of(options: &str) -> Language {
+fn source_of(options: &str) -> GrammarSource {
     let dir = tempfile::tempdir().unwrap();
     let path = dir.path().join("grammar.js");
     let script = format!("module.exports = grammar({{ name: 'small', {options} }});");
     std::fs::write(&path, script).unwrap();
-    let source = GrammarSource::load(&path, &SourceOptions::default(), &mut drop).unwrap();
-    let compiled = source
-        .compile(&CompileOptions::default(), &mut drop)
-        .unwrap();
-    Language::from_tables(compiled.tables).unwrap()
+    GrammarSource::load(&path, &SourceOptions::default(), &mut drop).unwrap()
+}
+
+/// The language of a `grammar.js` whose options, apart from its name, are given.
+pub fn language_of(options: &str) -> Language {
+    let compiled = source_of(options).compile(&CompileOptions::default(), &mut drop);
+    Language::from_tables(compiled.unwrap().tables).unwrap()
+}
+
+/// The parser that stock generates from such options, with the code of its scanner.
+pub fn compiled_by_stock(options: &str, scanner: &str) -> LanguageFn {
+    let parser = parser_by_stock(source_of(options).json()).unwrap();
+    load_parser_c("small", &with_scanner(&parser, scanner), PARSER_HEADER).unwrap()
+}
+
+/// Stock's `parser.c` for a `grammar.json`.
+pub fn parser_by_stock(json: &str) -> Result<String, GenerateError> {
+    let (version, level) = (Some((0, 0, 0)), OptLevel::default());
+    Ok(generate_parser_for_grammar(json, version, level, &mut Vec::new())?.1)
+}
+
+/// A `parser.c` of the grammar `small` and its scanner as one text. The scanner names its functions
+/// by `SCANNER(scan)` and the like.
+pub fn with_scanner(parser: &str, scanner: &str) -> String {
+    let names = "#define SCANNER(name) tree_sitter_small_external_scanner_##name";
+    format!("{parser}\n#include <stdlib.h>\n{names}\n{scanner}")
 }
 
 #[track_caller]

@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use std::sync::mpsc;
 
 use treewright::{Language, LogType, ParseOptions, ParseState, Parser, Tree};
+use treewright_test::text::in_pieces;
 use treewright_test::{ours, stock};
 
 use crate::languages::{ALL, JAVASCRIPT, JSON, assert_same};
@@ -16,11 +17,7 @@ fn parse_a_little(parser: &mut Parser, text: &[u8], stops: &mut Vec<usize>) -> O
         ControlFlow::Break(())
     };
     let options = ParseOptions::new().progress_callback(&mut cancel);
-    parser.parse_with_options(
-        &mut |offset, _| &text[offset.min(text.len())..],
-        None,
-        Some(options),
-    )
+    parser.parse_with_options(&mut in_pieces(text, text.len()), None, Some(options))
 }
 
 #[test]
@@ -35,11 +32,17 @@ fn a_cancelled_parse_resumes() {
             let mut stops = Vec::new();
             let tree = (0..100_000).find_map(|_| parse_a_little(&mut parser, &text, &mut stops));
             assert!(!stops.is_empty(), "{}", published.name);
-            assert!(stops.iter().all(|&stop| stop <= text.len()));
+            assert!(stops.iter().all(|stop| (1..=text.len()).contains(stop)));
             let expected = published.stock_parser().parse(&text, None).unwrap();
             assert_same(&tree.unwrap(), &expected, published.name);
         }
     }
+}
+
+#[test]
+fn a_tiny_text_is_parsed_before_the_first_call_for_progress() {
+    let mut parser = ours::parser(JSON.tables());
+    assert!(parse_a_little(&mut parser, b"[1, 2]", &mut Vec::new()).is_some());
 }
 
 #[test]

@@ -183,7 +183,7 @@ fn every_way_of_parsing_repairs_alike() {
                 assert_same(&tree, &recovered);
             }
 
-            let mut read = |at: usize, _| &text[at.min(text.len())..text.len().min(at + 7)];
+            let mut read = treewright_test::text::in_pieces(text.as_ref(), 7);
             let mut stop = |_: &ParseState| ControlFlow::Break(());
             let mut parse = || {
                 let options = ParseOptions::new().progress_callback(&mut stop);

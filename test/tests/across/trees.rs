@@ -88,13 +88,28 @@ fn a_root_can_be_moved() {
 }
 
 #[test]
-fn a_moved_node_has_all_its_siblings() {
-    let tree = ours::parse(
-        JSON.tables(),
-        format!("[{}1]", "1,".repeat(2000)).as_bytes(),
-    );
+fn the_relatives_of_a_moved_node_are_moved_too() {
+    let tree = ours::parse(JSON.tables(), format!("[{}1]", "1,\n".repeat(2000)));
     let root = tree.root_node_with_offset(1 << 20, treewright::Point::new(2, 5));
     let array = root.child(0).unwrap();
-    let siblings = std::iter::successors(array.child(0), treewright::Node::next_sibling);
-    assert_eq!(siblings.count(), array.child_count() as usize);
+    let children = Vec::from_iter(array.children(&mut array.walk()).map(|it| it.range()));
+    let forwards = std::iter::successors(array.child(0), treewright::Node::next_sibling);
+    assert!(
+        forwards
+            .clone()
+            .map(|it| it.range())
+            .eq(children.iter().copied())
+    );
+    let backwards = std::iter::successors(forwards.last(), treewright::Node::prev_sibling);
+    assert!(
+        backwards
+            .clone()
+            .map(|it| it.range())
+            .eq(children.into_iter().rev())
+    );
+    assert!(
+        backwards
+            .into_iter()
+            .all(|it| it.parent().unwrap().range() == array.range())
+    );
 }

@@ -125,3 +125,24 @@ fn every_node_is_tried_before_an_anchor() {
         ["end=]"]
     );
 }
+
+#[test]
+fn only_the_end_of_a_run_is_last_as_in_stock() {
+    assert_eq!(
+        find(&shelves(), "(shelf (book)+ @b .)", "Aa Bb Cc"),
+        ["b=Cc"]
+    );
+}
+
+#[test]
+fn a_capture_before_an_optional_node_is_shown_once() {
+    let language = language(
+        "entry: $ => seq($.key, $.value), value: $ => seq(optional('?'), $.word),
+         key: _ => /[A-Z]/, word: _ => /[a-z]/",
+    );
+    let source = r#"(entry (key) @key (value "?"? @mark (word) @word))"#;
+    let (query, text) = (Query::new(&language, source).unwrap(), "A ? b");
+    let tree = ours::parse(&language, text);
+    let captures = ours::queries::captures(&query, &tree, text.as_bytes(), 0..0);
+    assert_eq!(captures.len(), 3, "{captures:?}");
+}

@@ -95,6 +95,23 @@ fn a_run_can_be_cancelled_or_narrowed() {
 }
 
 #[test]
+fn progress_is_reported_by_work_as_well_as_by_nodes() {
+    let text = format!("[{}2]", "1,".repeat(50));
+    let query = Query::new(&json(), "(array (_) @a (_) @b (_) @c (null))").unwrap();
+    let tree = ours::parse(&json(), &text);
+    let mut offsets = Vec::new();
+    let mut report = |state: &QueryCursorState| {
+        offsets.push(state.current_byte_offset());
+        ControlFlow::Continue(())
+    };
+    let options = QueryCursorOptions::new().progress_callback(&mut report);
+    let count = QueryCursor::new()
+        .matches_with_options(&query, tree.root_node(), text.as_bytes(), options)
+        .count();
+    assert!(count == 0 && offsets.len() > 3, "{offsets:?}");
+}
+
+#[test]
 fn a_removed_match_delivers_no_more() {
     let text = r#"{"a": 1, "b": null}"#;
     let tree = ours::parse(&json(), text);

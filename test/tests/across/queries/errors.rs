@@ -34,7 +34,7 @@ fn faults_are_found_where_stock_finds_them() {
         "(identifier (call))",
         "(call (pass_statement))",
         "(call name: (identifier))",
-        "(call (argument_list) (identifier))",
+        "(keyword_argument \"=\" \"=\")",
         "(pair (_) \":\" \":\")",
         "(list (list (block)))",
         "((call) @a (#eq? @a))",

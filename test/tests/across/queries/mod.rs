@@ -1,12 +1,14 @@
 //! Queries: against a reference matcher, against stock, and on the inputs where stock goes wrong.
 
 mod against_stock;
+mod analysis;
 mod cases;
 mod cursor;
 mod errors;
 mod limits;
 mod random;
 mod reference;
+mod streams;
 
 use treewright::{Language, Query};
 use treewright_test::ours;
