@@ -36,7 +36,6 @@ fn faults_are_found_where_stock_finds_them() {
         "(call name: (identifier))",
         "(keyword_argument \"=\" \"=\")",
         "(pair (_) \":\" \":\")",
-        "(list (list (block)))",
         "((call) @a (#eq? @a))",
         "\n((call) @a (#match? @a \"(\"))",
         "((call) @a (#match? \"a\" @a))",
@@ -65,6 +64,21 @@ fn faults_are_found_where_stock_finds_them() {
         if mine.kind != QueryErrorKind::Predicate {
             assert_eq!(mine.to_string(), theirs.to_string());
         }
+    }
+}
+
+/// Stock's analysis may give up on a node this large, so refusing could lose a query that it takes.
+#[test]
+fn a_pattern_that_stock_might_have_compiled_is_only_reported() {
+    let language = tree_sitter_python::LANGUAGE;
+    let (published, language) = (language.into(), language.into());
+    for source in [
+        "(call (argument_list) (identifier))",
+        "(list (list (block)))",
+    ] {
+        let theirs = tree_sitter::Query::new(&published, source).unwrap_err();
+        let mine = Query::new(&language, source).unwrap();
+        assert_eq!(Vec::from_iter(mine.impossible_offsets()), [theirs.offset]);
     }
 }
 
