@@ -2,7 +2,7 @@
 
 use std::ffi::c_char;
 
-use treewright::TreeCursor;
+use treewright::{OwnedCursor, TreeCursor};
 
 use crate::guard;
 use crate::node::{Source, TSNode};
@@ -23,8 +23,7 @@ const _: () = assert!(size_of::<TSTreeCursor>() == 32);
 
 #[derive(Clone)]
 struct State {
-    /// Borrows from `source`.
-    cursor: TreeCursor<'static>,
+    cursor: OwnedCursor,
     source: Source,
 }
 
@@ -35,9 +34,9 @@ impl TSTreeCursor {
     }
 
     #[inline(always)]
-    fn go<T: Default>(&mut self, step: impl FnOnce(&mut TreeCursor<'static>) -> T) -> T {
+    fn go<T: Default>(&mut self, step: impl FnOnce(&mut TreeCursor<'_>) -> T) -> T {
         let cursor = self.state.as_deref_mut().map(|state| &mut state.cursor);
-        guard(|| cursor.map(step).unwrap_or_default())
+        guard(|| cursor.map(|it| it.with_mut(step)).unwrap_or_default())
     }
 }
 
@@ -62,11 +61,10 @@ extern "C" fn ts_tree_cursor_delete(cursor: &mut TSTreeCursor) {
 extern "C" fn ts_tree_cursor_reset(cursor: &mut TSTreeCursor, node: TSNode) {
     let old = cursor.state.take();
     cursor.state = guard(|| {
-        // SAFETY: the node and its source go into one `State`, and are replaced together.
-        let (node, source) = unsafe { node.pin() }?;
+        let (node, source) = node.with_source()?;
         cursor.tree = source.tree;
         let Some(mut state) = old else {
-            let cursor = node.walk();
+            let cursor = OwnedCursor::new(node);
             return Some(Box::new(State { cursor, source }));
         };
         state.cursor.reset(node);
@@ -98,13 +96,13 @@ unsafe extern "C" fn ts_tree_cursor_reset_to(
 
 #[unsafe(no_mangle)]
 pub extern "C" fn ts_tree_cursor_current_node(cursor: &TSTreeCursor) -> TSNode {
-    let node = cursor.ask(|state| state.source.export(state.cursor.node()));
+    let node = cursor.ask(|state| state.source.export(state.cursor.get().node()));
     node.in_halves()
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn ts_tree_cursor_current_field_id(cursor: &TSTreeCursor) -> u16 {
-    cursor.ask(|state| state.cursor.field_id().map_or(0, u16::from))
+    cursor.ask(|state| state.cursor.get().field_id().map_or(0, u16::from))
 }
 
 #[unsafe(no_mangle)]
@@ -115,37 +113,37 @@ extern "C" fn ts_tree_cursor_current_field_name(cursor: &TSTreeCursor) -> *const
 
 #[unsafe(no_mangle)]
 extern "C" fn ts_tree_cursor_current_descendant_index(cursor: &TSTreeCursor) -> u32 {
-    cursor.ask(|state| state.cursor.descendant_index() as u32)
+    cursor.ask(|state| state.cursor.get().descendant_index() as u32)
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn ts_tree_cursor_current_depth(cursor: &TSTreeCursor) -> u32 {
-    cursor.ask(|state| state.cursor.depth())
+    cursor.ask(|state| state.cursor.get().depth())
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn ts_tree_cursor_goto_parent(cursor: &mut TSTreeCursor) -> bool {
-    cursor.go(TreeCursor::goto_parent)
+    cursor.go(|cursor| cursor.goto_parent())
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn ts_tree_cursor_goto_next_sibling(cursor: &mut TSTreeCursor) -> bool {
-    cursor.go(TreeCursor::goto_next_sibling)
+    cursor.go(|cursor| cursor.goto_next_sibling())
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn ts_tree_cursor_goto_previous_sibling(cursor: &mut TSTreeCursor) -> bool {
-    cursor.go(TreeCursor::goto_previous_sibling)
+    cursor.go(|cursor| cursor.goto_previous_sibling())
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn ts_tree_cursor_goto_first_child(cursor: &mut TSTreeCursor) -> bool {
-    cursor.go(TreeCursor::goto_first_child)
+    cursor.go(|cursor| cursor.goto_first_child())
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn ts_tree_cursor_goto_last_child(cursor: &mut TSTreeCursor) -> bool {
-    cursor.go(TreeCursor::goto_last_child)
+    cursor.go(|cursor| cursor.goto_last_child())
 }
 
 #[unsafe(no_mangle)]

@@ -5,7 +5,7 @@ use std::ffi::{c_char, c_void};
 use treewright::Language;
 use treewright::raw::LanguageView;
 
-use crate::{Out, borrow, guard, language_cache, lend};
+use crate::{Out, borrow, guard, lend};
 
 /// A `const TSLanguage *`: null, or a language that is loaded for as long as it is used.
 #[repr(transparent)]
@@ -23,10 +23,9 @@ impl LanguagePointer {
         guard(|| question(unsafe { LanguageView::new(self.0) }))
     }
 
-    /// The language with the tables that the runtime derives, for an object to own.
     pub fn load(self) -> Option<Language> {
         // SAFETY: this type's promise.
-        (!self.0.is_null()).then(|| unsafe { language_cache::load(self.0) })
+        (!self.0.is_null()).then(|| unsafe { Language::from_raw(self.0) })
     }
 
     #[cfg(test)]
@@ -35,6 +34,17 @@ impl LanguagePointer {
         Self(unsafe { tree_sitter_json::LANGUAGE.into_raw()() }.cast())
     }
 }
+
+/// Runs when this library is unloaded or the program ends, so that nothing is left allocated.
+#[cfg(target_os = "linux")]
+#[used]
+#[unsafe(link_section = ".fini_array")]
+static FORGET_LANGUAGES: extern "C" fn() = {
+    extern "C" fn forget() {
+        guard(treewright::raw::forget_languages);
+    }
+    forget
+};
 
 #[repr(C)]
 #[derive(Default)]
@@ -77,7 +87,8 @@ extern "C" fn ts_language_name(language: LanguagePointer) -> *const c_char {
 
 #[unsafe(no_mangle)]
 extern "C" fn ts_language_metadata(language: LanguagePointer) -> *const [u8; 3] {
-    language.ask(LanguageView::version)
+    let version = language.ask(LanguageView::version);
+    version.map_or(std::ptr::null(), std::ptr::from_ref)
 }
 
 #[unsafe(no_mangle)]

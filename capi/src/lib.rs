@@ -8,7 +8,6 @@
 mod allocator;
 mod cursor;
 mod language;
-mod language_cache;
 mod lookahead;
 mod node;
 mod parser;

@@ -60,18 +60,13 @@ impl TSNode {
         Some(unsafe { self.tree()?.held.node(self.handle) })
     }
 
-    /// The node, for a cursor to keep.
-    ///
-    /// # Safety
-    /// It must not be used once the [`Source`] that comes with it is dropped.
-    pub unsafe fn pin(&self) -> Option<(Node<'static>, Source)> {
+    /// The node, and what a cursor needs in order to hand out the nodes that it reaches from there.
+    pub fn with_source(&self) -> Option<(Node<'_>, Source)> {
         let source = Source {
             tree: self.tree,
             version: self.tree()?.clone(),
         };
-        // SAFETY: what a node borrows is on the heap, and the clone shares it.
-        let node = unsafe { std::mem::transmute::<Node<'_>, Node<'static>>(self.node()?) };
-        Some((node, source))
+        Some((self.node()?, source))
     }
 
     #[inline(always)]

@@ -4,7 +4,6 @@ use std::ffi::{c_char, c_int, c_uint, c_void};
 use std::mem::MaybeUninit;
 use std::ops::ControlFlow;
 
-use treewright::raw::is_same_language;
 use treewright::{Encoding, LogType, ParseOptions, ParseState, Parser, Point, Range, Tree};
 
 use crate::language::LanguagePointer;
@@ -146,11 +145,6 @@ pub extern "C" fn ts_parser_set_language(parser: &mut TSParser, pointer: Languag
             parser.renew();
             return true;
         };
-        // The runtime would keep a language from the same address, which may have been reloaded.
-        let current = parser.parser.language();
-        if current.is_some_and(|it| *it == language && !is_same_language(&it, &language)) {
-            parser.renew();
-        }
         if parser.parser.set_language(&language).is_err() {
             parser.renew();
             return false;

@@ -2,11 +2,10 @@
 
 use std::ffi::c_void;
 use std::ops::ControlFlow;
-use std::sync::Arc;
 
 use treewright::{
-    Point, Query, QueryCapture, QueryCursor, QueryCursorOptions, QueryCursorState, QueryMatch,
-    QueryRun,
+    OwnedQueryRun, Point, QueryCapture, QueryCursor, QueryCursorOptions, QueryCursorState,
+    QueryMatch,
 };
 
 use crate::node::{Source, TSNode, ts_node_eq};
@@ -22,9 +21,7 @@ pub struct TSQueryCursor {
 }
 
 struct Search {
-    /// Borrows from the next two, so it comes first, to be dropped first.
-    run: QueryRun<'static, 'static>,
-    _query: Arc<Query>,
+    run: OwnedQueryRun,
     source: Source,
     options: TSQueryCursorOptions,
     /// Whether a match has had more captures than C's form can count.
@@ -134,15 +131,20 @@ impl TSQueryCursor {
         let options = QueryCursorOptions {
             progress_callback: progress.as_mut().map(|callback| callback as _),
         };
-        let result = guard(|| {
-            let next = match by_capture {
-                true => search.run.next_capture(options),
-                false => search.run.next_match(options).map(|found| (found, 0)),
-            };
-            search.has_cut_short |=
-                next.is_some_and(|(found, _)| found.captures().len() > u16::MAX.into());
-            Some(next.map(|(found, index)| (self.lent.lend(found, index, &search.source), index)))
-        });
+        let result =
+            guard(|| {
+                search.run.with_mut(|run| {
+                    let next = match by_capture {
+                        true => run.next_capture(options),
+                        false => run.next_match(options).map(|found| (found, 0)),
+                    };
+                    search.has_cut_short |=
+                        next.is_some_and(|(found, _)| found.captures().len() > u16::MAX.into());
+                    Some(next.map(|(found, index)| {
+                        (self.lent.lend(found, index, &search.source), index)
+                    }))
+                })
+            });
         if result.is_none() {
             guard(|| self.search = None);
         }
@@ -154,7 +156,9 @@ impl TSQueryCursor {
         guard(|| {
             change(&mut self.settings);
             if let Some(search) = &mut self.search {
-                search.run.apply_settings(&self.settings);
+                search
+                    .run
+                    .with_mut(|run| run.apply_settings(&self.settings));
             }
         });
     }
@@ -197,11 +201,9 @@ extern "C" fn ts_query_cursor_exec_with_options(
     guard(|| {
         cursor.search = None;
         let query = query?.query.clone();
-        // SAFETY: the search holds the node's source and the query for longer than its run.
-        let ((node, source), borrowed) = unsafe { (node.pin()?, &*Arc::as_ptr(&query)) };
+        let (node, source) = node.with_source()?;
         cursor.search = Some(Search {
-            run: cursor.settings.run(borrowed, node),
-            _query: query,
+            run: OwnedQueryRun::new(&cursor.settings, query, node),
             source,
             options: options.copied().unwrap_or_default(),
             has_cut_short: false,
@@ -238,14 +240,14 @@ extern "C" fn ts_query_cursor_next_capture(
 #[unsafe(no_mangle)]
 extern "C" fn ts_query_cursor_remove_match(cursor: &mut TSQueryCursor, id: u32) {
     if let Some(search) = &mut cursor.search {
-        guard(|| search.run.remove_match(id));
+        guard(|| search.run.with_mut(|run| run.remove_match(id)));
     }
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn ts_query_cursor_did_exceed_match_limit(cursor: &TSQueryCursor) -> bool {
     (cursor.search.as_ref())
-        .is_some_and(|search| search.has_cut_short || search.run.did_exceed_match_limit())
+        .is_some_and(|search| search.has_cut_short || search.run.get().did_exceed_match_limit())
 }
 
 #[unsafe(no_mangle)]

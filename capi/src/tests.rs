@@ -2,8 +2,6 @@
 
 use std::collections::HashSet;
 
-use treewright::raw::is_same_language;
-
 use crate::cursor::*;
 use crate::guard;
 use crate::language::LanguagePointer;
@@ -117,13 +115,6 @@ fn editing_a_copy_leaves_the_tree_alone() {
     let before = Vec::from_iter(all_nodes(&tree).into_iter().map(place));
     ts_tree_edit(&mut ts_tree_copy(&tree), &insertion(1));
     assert!(all_nodes(&tree).into_iter().map(place).eq(before));
-}
-
-#[test]
-#[cfg(target_os = "linux")]
-fn a_language_is_read_once() {
-    let load = || LanguagePointer::json().load().unwrap();
-    assert!(is_same_language(&load(), &load()));
 }
 
 #[test]

@@ -7,11 +7,10 @@ use std::io::{self, BufWriter, Write};
 use std::os::fd::AsRawFd as Descriptor;
 #[cfg(windows)]
 use std::os::windows::io::AsRawHandle as Descriptor;
-use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::{LogType, Logger, Node, Parser, Tree};
+use crate::parse::{LogType, Observer, Parser};
+use crate::tree::{Node, Tree};
 
-#[cfg(any(unix, windows))]
 impl Tree {
     /// Writes the tree to a file as a DOT graph, which `dot -Tsvg` can draw.
     pub fn print_dot_graph(&self, file: &impl Descriptor) {
@@ -19,20 +18,19 @@ impl Tree {
     }
 }
 
-#[cfg(any(unix, windows))]
 impl Parser {
     /// From now on, each call that parses writes its log to this file as a DOT graph.
     pub fn print_dot_graphs(&mut self, file: &impl Descriptor) {
-        self.graphs = duplicate(file).ok();
+        let out = duplicate(file).ok().map(BufWriter::new);
+        self.set_observer(out.map(|out| Box::new(LogGraph { out, length: 0 }) as _));
     }
 
     /// Undoes [`Self::print_dot_graphs`].
     pub fn stop_printing_dot_graphs(&mut self) {
-        self.graphs = None;
+        self.set_observer(None);
     }
 }
 
-#[cfg(any(unix, windows))]
 fn duplicate(file: &impl Descriptor) -> io::Result<File> {
     // SAFETY: it is only borrowed for the system call, which refuses one that is not open.
     #[cfg(unix)]
@@ -93,45 +91,19 @@ fn write_node(number: usize, node: Node<'_>, out: &mut impl Write) -> io::Result
     )
 }
 
-/// The graph of one call of a parser: its log messages, in a chain.
-pub(crate) struct LogGraph(Arc<Mutex<Chain>>);
-
-struct Chain {
+/// Writes a graph for each call of a parser: its log messages, in a chain.
+struct LogGraph {
     out: BufWriter<File>,
     length: usize,
-    /// The parser's own logger, which still gets every message.
-    logger: Option<Logger>,
 }
 
-impl LogGraph {
-    /// Puts itself in the place of `logger`, until [`Self::finish`].
-    #[cold]
-    pub fn start(file: &File, logger: &mut Option<Logger>) -> Option<Self> {
-        let mut out = BufWriter::new(file.try_clone().ok()?);
-        writeln!(out, "digraph parse {{\nn0 [shape=point]").ok()?;
-        let chain = Arc::new(Mutex::new(Chain {
-            out,
-            length: 0,
-            logger: logger.take(),
-        }));
-        let graph = Self(chain.clone());
-        *logger = Some(Box::new(move |source, message| {
-            let mut chain = chain.lock().unwrap_or_else(PoisonError::into_inner);
-            chain.add(source, message);
-        }));
-        Some(graph)
+impl Observer for LogGraph {
+    fn begin(&mut self) {
+        self.length = 0;
+        let _ = writeln!(self.out, "digraph parse {{\nn0 [shape=point]");
     }
 
-    #[cold]
-    pub fn finish(self, logger: &mut Option<Logger>) {
-        let mut chain = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let _ = writeln!(chain.out, "}}");
-        *logger = chain.logger.take();
-    }
-}
-
-impl Chain {
-    fn add(&mut self, source: LogType, message: &str) {
+    fn hear(&mut self, source: &LogType, message: &str) {
         let shape = match source {
             LogType::Lex => "box",
             LogType::Parse => "plain",
@@ -142,9 +114,10 @@ impl Chain {
             self.out,
             "n{next} [label={label}, shape={shape}]\nn{last} -> n{next}"
         );
-        if let Some(logger) = &mut self.logger {
-            logger(source, message);
-        }
+    }
+
+    fn end(&mut self) {
+        let _ = writeln!(self.out, "}}").and_then(|()| self.out.flush());
     }
 }
 

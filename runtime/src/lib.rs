@@ -23,21 +23,34 @@
 //! # Ok::<(), treewright::LanguageError>(())
 //! ```
 
+// The lower layers keep the few items that only queries or repair use.
+#![cfg_attr(
+    not(all(feature = "query", feature = "repair")),
+    allow(dead_code, unused_imports)
+)]
+
+#[cfg(any(unix, windows))]
 mod dot;
+mod fast_path;
+mod ids;
 mod include;
 mod language;
 mod lex;
 mod lines;
 mod lossy;
+mod owned;
 mod parse;
 mod position;
+#[cfg(feature = "query")]
 mod query;
 #[doc(hidden)]
 pub mod raw;
 mod repair;
 mod tree;
+#[cfg(feature = "repair")]
 pub mod typed;
 
+#[cfg(feature = "query")]
 pub use streaming_iterator::{StreamingIterator, StreamingIteratorMut};
 /// For [`include_parser!`], so that its users need not depend on this crate themselves.
 #[doc(hidden)]
@@ -50,13 +63,18 @@ pub use self::language::{
 };
 pub use self::lex::{Decode, Encoding};
 pub use self::lossy::LossyUtf8;
+#[cfg(feature = "query")]
+pub use self::owned::OwnedQueryRun;
+pub use self::owned::{OwnedCursor, OwnedNode};
 pub use self::parse::{IncludedRangesError, LogType, Logger, ParseOptions, ParseState, Parser};
 pub use self::position::{InputEdit, Point, Range};
+#[cfg(feature = "query")]
 pub use self::query::{
     CaptureQuantifier, Query, QueryCapture, QueryCaptures, QueryCursor, QueryCursorOptions,
     QueryCursorState, QueryError, QueryErrorKind, QueryMatch, QueryMatches, QueryPredicate,
     QueryPredicateArg, QueryPredicateStep, QueryProperty, QueryRun, TextProvider,
 };
+#[cfg(feature = "repair")]
 pub use self::repair::{Construct, Diagnostic, Repair, RepairEdit, RepairKind, Terminal};
 pub use self::tree::{Node, Tree, TreeCursor, format_sexp};
 

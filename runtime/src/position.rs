@@ -94,15 +94,11 @@ impl Extent {
         }
     }
 
-    /// This point as measured from `origin`.
-    pub fn minus(self, origin: Self) -> Self {
-        let indent = if self.row == origin.row {
-            origin.column
-        } else {
-            0
-        };
+    /// This point as measured from `base`.
+    pub fn minus(self, base: Self) -> Self {
+        let indent = if self.row == base.row { base.column } else { 0 };
         Self {
-            row: self.row.wrapping_sub(origin.row),
+            row: self.row.wrapping_sub(base.row),
             column: self.column.wrapping_sub(indent),
         }
     }

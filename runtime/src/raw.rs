@@ -9,11 +9,15 @@
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
+#[cfg(feature = "switches")]
+pub use crate::fast_path::FastPath;
 pub use crate::language::abi::view::LanguageView;
+pub use crate::language::forget_languages;
+use crate::position::InputEdit;
 use crate::position::{Extent, Position};
 use crate::tree::block::Block;
 use crate::tree::place::{Place, address};
-use crate::{InputEdit, Language, Node, Tree};
+use crate::tree::{Node, Tree};
 
 /// A node without its tree: the `context` and `id` of a `TSNode`. The default is no node.
 #[repr(C)]
@@ -124,8 +128,8 @@ impl HeldTree {
         if let Some(edited) = &self.edited {
             place = edited.to_copy(&self.tree, place);
         }
-        let trunk = &self.tree.0;
-        Node { trunk, place }
+        let inner = &self.tree.0;
+        Node { inner, place }
     }
 }
 
@@ -186,15 +190,9 @@ fn moved_into<'t>(block: &'t Block, place: Place<'_>) -> Place<'t> {
     }
 }
 
-/// Whether one is a clone of the other. Languages that are merely equal were read from one address,
-/// where another library may have been loaded meanwhile.
-pub fn is_same_language(first: &Language, second: &Language) -> bool {
-    Arc::ptr_eq(&first.0, &second.0)
-}
-
 /// The symbol whose name is a node's [`kind`](Node::kind). Its [`kind_id`](Node::kind_id) can have
 /// another name, where the grammar always aliases a token with the same text.
 #[inline]
 pub fn kind_symbol(node: &Node<'_>) -> u16 {
-    node.facts().kind
+    node.data().kind.0
 }

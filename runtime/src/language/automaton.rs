@@ -1,22 +1,25 @@
 //! The LR automaton, read alike from our own tables and from a compiled grammar.
 
-use treewright_tables::{Action, LexStateId, ParseState, ParseTable, StateId, SymbolId};
+use treewright_tables::{ParseState, ParseTable, Vocabulary};
 
+use super::ERROR_STATE;
 use super::abi::{Compiled, Slot};
-use super::memo::{KEY_BITS, Memo};
+use super::lazy_table::{KEY_BITS, LazyTable};
+use crate::fast_path::FastPath;
+use crate::ids::{Action, LexStateId, StateId, SymbolId};
 
 /// How the next token is read in some state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Mode {
+pub(crate) struct LexMode {
     pub lex_state: LexStateId,
     pub external_set: u16,
     pub reserved_set: u16,
 }
 
-impl Mode {
+impl LexMode {
     #[inline]
     pub fn ends_extra(self) -> bool {
-        self.lex_state == ParseState::END_OF_EXTRA
+        self.lex_state.0 == ParseState::END_OF_EXTRA
     }
 }
 
@@ -28,13 +31,22 @@ pub(crate) enum Table {
 /// The actions of one cell.
 #[derive(Clone, Copy)]
 pub(crate) struct Actions<'a> {
-    own: &'a [Action],
+    own: &'a [treewright_tables::Action],
     compiled: &'a [Slot],
-    /// Whether the token may be taken as another state lexed it.
+    /// Whether this state may use the token even if it was lexed for another state.
     pub reusable: bool,
 }
 
-impl Actions<'_> {
+impl<'a> Actions<'a> {
+    #[inline]
+    pub(super) fn compiled((compiled, reusable): (&'a [Slot], bool)) -> Self {
+        Self {
+            own: &[],
+            compiled,
+            reusable,
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.own.is_empty() && self.compiled.is_empty()
     }
@@ -44,7 +56,7 @@ impl Actions<'_> {
         match self.last() {
             Some(Action::Shift { state, .. }) => state,
             Some(Action::ShiftExtra) => state,
-            _ => 0,
+            _ => ERROR_STATE,
         }
     }
 }
@@ -55,7 +67,7 @@ impl Iterator for Actions<'_> {
     #[inline]
     fn next(&mut self) -> Option<Action> {
         match self.own.split_off_first() {
-            Some(&action) => Some(action),
+            Some(&action) => Some(action.into()),
             None => self.compiled.split_off_first().map(|slot| slot.action()),
         }
     }
@@ -63,62 +75,57 @@ impl Iterator for Actions<'_> {
 
 pub(crate) struct Automaton {
     pub table: Table,
-    pub modes: Vec<Mode>,
+    pub modes: Vec<LexMode>,
     external_sets: Vec<bool>,
     external_count: usize,
     token_count: u16,
     symbol_count: u16,
-    cells: Memo<{ 1 << 13 }>,
+    cells: LazyTable<{ 1 << 13 }>,
 }
 
 impl Automaton {
-    pub fn new(table: Table, token_count: u16, symbol_count: u16) -> Self {
-        let modes: Vec<Mode> = match &table {
-            Table::Compiled(compiled) => compiled.modes(),
+    pub fn new(table: Table, vocabulary: &Vocabulary) -> Self {
+        let modes: Vec<LexMode> = match &table {
+            Table::Compiled(compiled) => compiled.modes().collect(),
             Table::Own(table) => (table.states.iter())
-                .map(|state| Mode {
-                    lex_state: state.lex_state,
+                .map(|state| LexMode {
+                    lex_state: LexStateId(state.lex_state),
                     external_set: state.external_set,
                     reserved_set: state.reserved_set,
                 })
                 .collect(),
         };
-        let cells = Memo::new(token_count);
-        let last_set = modes.iter().map(|mode| mode.external_set).max();
-        let set = |set: u16| match &table {
-            Table::Compiled(compiled) => compiled.external_set(set),
-            Table::Own(table) => table
-                .external_sets
-                .get(usize::from(set))
-                .map_or(&[][..], |set| set),
+        let mut external_sets = match &table {
+            Table::Compiled(compiled) => compiled.external_sets().to_vec(),
+            Table::Own(table) => table.external_sets.concat(),
         };
-        let sets = (0..=last_set.unwrap_or(0)).flat_map(set).copied();
+        external_sets.extend([false; 64]);
         Self {
-            external_count: set(0).len(),
-            external_sets: sets.chain([false; 64]).collect(),
+            external_count: vocabulary.external_tokens.len(),
+            external_sets,
             table,
             modes,
-            token_count,
-            symbol_count,
-            cells,
+            token_count: vocabulary.token_count,
+            symbol_count: vocabulary.grammar_symbol_count,
+            cells: LazyTable::new(vocabulary.token_count),
         }
     }
 
     #[inline]
-    pub fn mode(&self, state: StateId) -> Mode {
+    pub fn mode(&self, state: StateId) -> LexMode {
         self.modes[usize::from(state)]
     }
 
     /// The cell for a symbol, straight from the table: an action list, a next state, or 0.
     pub fn lookup(&self, state: StateId, symbol: SymbolId) -> u16 {
-        if symbol >= self.symbol_count || usize::from(state) >= self.modes.len() {
+        if symbol.0 >= self.symbol_count || usize::from(state) >= self.modes.len() {
             return 0;
         }
         match &self.table {
             Table::Compiled(compiled) => compiled.lookup(state, symbol),
             Table::Own(table) => {
-                let row = table.row(state);
-                row.binary_search_by_key(&symbol, |entry| entry.symbol)
+                let row = table.row(state.0);
+                row.binary_search_by_key(&symbol.0, |entry| entry.symbol)
                     .map_or(0, |at| row[at].value)
             }
         }
@@ -129,9 +136,9 @@ impl Automaton {
         match &self.table {
             Table::Compiled(compiled) => compiled.row(state),
             Table::Own(table) => table
-                .row(state)
+                .row(state.0)
                 .iter()
-                .map(|e| (e.symbol, e.value))
+                .map(|e| (SymbolId(e.symbol), e.value))
                 .collect(),
         }
     }
@@ -140,22 +147,31 @@ impl Automaton {
     pub fn primary_states(&self) -> Vec<StateId> {
         match &self.table {
             Table::Compiled(compiled) => compiled.primary_states(),
-            Table::Own(table) => table.states.iter().map(|state| state.primary).collect(),
+            Table::Own(table) => table
+                .states
+                .iter()
+                .map(|state| StateId(state.primary))
+                .collect(),
         }
     }
 
-    /// The actions that a token's cell refers to.
+    /// Every token that has a cell in `state`, with its actions.
+    pub fn token_row(&self, state: StateId) -> impl Iterator<Item = (SymbolId, Actions<'_>)> {
+        let tokens = self
+            .row(state)
+            .into_iter()
+            .filter(|cell| cell.0.0 < self.token_count);
+        // SAFETY: each is the cell of a token.
+        tokens.map(|(token, cell)| (token, unsafe { self.list(cell) }))
+    }
+
+    /// # Safety
+    /// `list` must be the cell of a token in this table.
     #[inline]
-    pub fn list(&self, list: u16) -> Actions<'_> {
+    unsafe fn list(&self, list: u16) -> Actions<'_> {
         match &self.table {
-            Table::Compiled(compiled) => {
-                let (compiled, reusable) = compiled.actions(list);
-                Actions {
-                    own: &[],
-                    compiled,
-                    reusable,
-                }
-            }
+            // SAFETY: passed on to the caller.
+            Table::Compiled(compiled) => Actions::compiled(unsafe { compiled.actions(list) }),
             Table::Own(table) => {
                 let list = &table.action_lists[usize::from(list)];
                 Actions {
@@ -170,30 +186,36 @@ impl Automaton {
     /// What `state` does on `token`. Unrecognised text has no actions.
     #[inline]
     pub fn actions(&self, state: StateId, token: SymbolId) -> Actions<'_> {
-        if token >= self.token_count {
+        if token.0 >= self.token_count {
             return Actions {
                 own: &[],
                 compiled: &[],
                 reusable: false,
             };
         }
-        let cell = self.cells.get(state, token, |state, token| {
-            self.lookup(state, token).into()
-        });
-        self.list((cell >> KEY_BITS) as u16)
+        let look_up = |state, token| u64::from(self.lookup(state, token));
+        let cell = match FastPath::CellCache.is_on() {
+            true => {
+                self.cells
+                    .get(state.0, token.0, |_, _| look_up(state, token))
+                    >> KEY_BITS
+            }
+            false => look_up(state, token),
+        };
+        // SAFETY: it is the cell of a token.
+        unsafe { self.list(cell as u16) }
     }
 
     /// The state after `symbol`, or 0.
     pub fn next_state(&self, state: StateId, symbol: SymbolId) -> StateId {
-        let cell = self.lookup(state, symbol);
-        if symbol >= self.token_count {
-            return cell;
+        match symbol.0 < self.token_count {
+            true => self.actions(state, symbol).shift_target(state),
+            false => StateId(self.lookup(state, symbol)),
         }
-        self.list(cell).shift_target(state)
     }
 
-    /// Which of the scanner's tokens are valid. Other sets follow, as in a compiled parser, since some
-    /// scanners read past their own.
+    /// A flag for each of the scanner's tokens, which says whether it is valid. The slice goes on into
+    /// the next sets, as in a compiled parser, since some scanners read past the end.
     #[inline]
     pub fn external_set(&self, set: u16) -> &[bool] {
         &self.external_sets[usize::from(set) * self.external_count..]
@@ -202,8 +224,8 @@ impl Automaton {
     pub fn reserves(&self, state: StateId, keyword: SymbolId) -> bool {
         match (self.mode(state).reserved_set, &self.table) {
             (0, _) => false,
-            (set, Table::Compiled(compiled)) => compiled.reserved_set(set).contains(&keyword),
-            (set, Table::Own(table)) => table.reserved_sets[usize::from(set)].contains(&keyword),
+            (_, Table::Compiled(compiled)) => compiled.reserved_words(state).contains(&keyword),
+            (set, Table::Own(table)) => table.reserved_sets[usize::from(set)].contains(&keyword.0),
         }
     }
 }

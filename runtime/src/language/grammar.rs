@@ -1,23 +1,29 @@
 //! A language's tables, with what the runtime derives from them.
 
 use std::any::Any;
-use std::sync::OnceLock;
+use std::num::NonZeroU16;
+use std::sync::{Arc, OnceLock};
 
-use treewright_tables::{
-    Action, Dfa, FieldId, Production, ProductionId, Symbol, SymbolId, Vocabulary,
-};
+use treewright_tables::{Dfa, ParseTable, Production, Symbol, Tables, TablesError, Vocabulary};
 
-use super::abi::ExternalScanner;
+use super::abi::{Compiled, ExternalScanner, LexFn};
 use super::automaton::{Automaton, Table};
-use super::landings::Landings;
-use super::memo::Memo;
-use super::origins::Origins;
-use super::turns::Turns;
-use super::{ERROR, HIDDEN_ERROR, START_STATE};
-use crate::lex::Recognisers;
-use crate::parse::RecoveryOptions;
-use crate::query::ChildRelations;
-use crate::repair::Lexicon;
+use super::lazy_table::LazyTable;
+use super::provenance::Provenances;
+use super::scanner_lock::ScannerLock;
+use super::unit_chains::UnitChainCache;
+use super::{
+    ERROR, HIDDEN_ERROR, LANGUAGE_VERSION, LanguageError, MAX_FIELDS, START_STATE, is_supported,
+};
+use crate::ids::{Action, FieldId, ProductionId, SymbolId};
+
+type Shared = Box<dyn Any + Send + Sync>;
+
+/// The main lexer and the keyword lexer.
+pub(crate) enum Lexers {
+    Tables([Arc<Dfa>; 2]),
+    Compiled(LexFn, Option<LexFn>),
+}
 
 /// What kind of node a symbol makes.
 #[derive(Clone, Copy, Debug, Default)]
@@ -41,27 +47,71 @@ pub(crate) struct Grammar {
     /// The name and version, if the grammar states them.
     pub identity: Option<(String, [u8; 3])>,
     pub vocabulary: Vocabulary,
-    pub supertypes: Vec<SymbolId>,
+    pub supertypes: Vec<u16>,
     pub automaton: Automaton,
-    pub steps: Memo<{ 1 << 16 }>,
-    pub landings: Landings,
-    pub origins: Origins,
-    pub recovery: RecoveryOptions,
-    pub lexicon: Lexicon,
-    pub child_relations: ChildRelations,
-    pub scanner: Option<ExternalScanner>,
-    pub turns: Turns,
+    pub packed_actions: LazyTable<{ 1 << 16 }>,
+    pub unit_chains: UnitChainCache,
+    pub provenances: Provenances,
+    scanner: Option<ExternalScanner>,
+    pub scanner_lock: ScannerLock,
     /// Indexed by symbol + 2, which wraps the two error symbols round to the front.
     kinds: Vec<Kind>,
     /// By production.
     labels: Vec<Box<[Label]>>,
-    recognisers: OnceLock<Option<Recognisers>>,
+    lexers: OnceLock<Option<Lexers>>,
+    /// One for each module that calls [`Self::derived`].
+    derived: [OnceLock<Shared>; 4],
     /// Keeps the library that the pointers above lead into loaded. It must be dropped last.
-    pub owner: Option<Box<dyn Any + Send + Sync>>,
+    owner: Option<Shared>,
 }
 
+// Its caches hold only finished values, so a panic elsewhere cannot leave it half-updated.
+impl std::panic::UnwindSafe for Grammar {}
+impl std::panic::RefUnwindSafe for Grammar {}
+
 impl Grammar {
-    pub fn new(abi_version: u32, mut vocabulary: Vocabulary, table: Table) -> Self {
+    pub(super) fn from_compiled(compiled: Compiled, owner: Option<Shared>) -> Self {
+        let version = compiled.abi_version();
+        if !is_supported(version) {
+            return Self::new(
+                version,
+                Vocabulary::default(),
+                Table::Own(ParseTable::default()),
+            );
+        }
+        Self {
+            identity: compiled.identity(),
+            scanner: compiled.scanner(),
+            owner,
+            ..Self::new(version, compiled.vocabulary(), Table::Compiled(compiled))
+        }
+    }
+
+    pub(super) fn from_tables(tables: Tables) -> Result<Self, TablesError> {
+        tables.validate()?;
+        let lexers = Lexers::Tables([tables.lexer, tables.keyword_lexer].map(Arc::new));
+        Ok(Self {
+            identity: Some((tables.name, tables.version)),
+            lexers: Some(lexers).into(),
+            ..Self::new(
+                LANGUAGE_VERSION as u32,
+                tables.vocabulary,
+                Table::Own(tables.parser),
+            )
+        })
+    }
+
+    /// # Safety
+    /// `scanner` must be this grammar's, and callable for as long as `owner` lives.
+    pub(super) unsafe fn with_scanner(self, scanner: ExternalScanner, owner: Shared) -> Self {
+        Self {
+            scanner: Some(scanner),
+            owner: Some(owner),
+            ..self
+        }
+    }
+
+    fn new(abi_version: u32, mut vocabulary: Vocabulary, table: Table) -> Self {
         // In a compiled parser a name is a C string, and tables give the same kinds.
         for Symbol { name, .. } in &mut vocabulary.symbols {
             name.truncate(name.find('\0').unwrap_or(name.len()));
@@ -79,13 +129,13 @@ impl Grammar {
             },
         ];
         let kinds = vocabulary.symbols.iter().map(|symbol| Kind {
-            public: symbol.public,
+            public: SymbolId(symbol.public),
             visible: symbol.visible,
             named: symbol.named,
             supertype: symbol.supertype,
         });
         let symbol_count = vocabulary.grammar_symbol_count;
-        let automaton = Automaton::new(table, vocabulary.token_count, symbol_count);
+        let automaton = Automaton::new(table, &vocabulary);
         Self {
             abi_version,
             identity: None,
@@ -94,17 +144,15 @@ impl Grammar {
                 .iter()
                 .map(|(supertype, _)| *supertype)
                 .collect(),
-            steps: Memo::new(symbol_count),
-            landings: Landings::default(),
-            origins: Origins::new(vocabulary.symbols.len() as u16, vocabulary.fields.len()),
-            recovery: RecoveryOptions::default(),
-            lexicon: Lexicon::default(),
-            child_relations: ChildRelations::default(),
+            packed_actions: LazyTable::new(symbol_count),
+            unit_chains: UnitChainCache::default(),
+            provenances: Provenances::new(vocabulary.symbols.len() as u16, vocabulary.fields.len()),
             scanner: None,
-            turns: Turns::default(),
+            scanner_lock: ScannerLock::default(),
             kinds: errors.into_iter().chain(kinds).collect(),
             labels: vocabulary.productions.iter().map(labels_of).collect(),
-            recognisers: OnceLock::new(),
+            lexers: OnceLock::new(),
+            derived: Default::default(),
             owner: None,
             automaton,
             vocabulary,
@@ -115,7 +163,7 @@ impl Grammar {
     #[inline]
     pub fn kind(&self, symbol: SymbolId) -> Kind {
         self.kinds
-            .get(usize::from(symbol.wrapping_add(2)))
+            .get(symbol.index_with_errors())
             .copied()
             .unwrap_or_default()
     }
@@ -137,11 +185,21 @@ impl Grammar {
             .map(String::as_str)
     }
 
+    #[inline]
+    pub fn is_token(&self, symbol: SymbolId) -> bool {
+        symbol.0 < self.vocabulary.token_count
+    }
+
+    #[inline]
+    pub fn word_token(&self) -> Option<SymbolId> {
+        self.vocabulary.word_token.map(SymbolId)
+    }
+
     /// Whether `symbol` is the helper of a repetition, which makes a list by nesting to the left.
     pub fn is_list(&self, symbol: SymbolId) -> bool {
         let kind = self.kind(symbol);
         let non_terminals = self.vocabulary.token_count..self.vocabulary.grammar_symbol_count;
-        !(kind.visible || kind.named || kind.supertype) && non_terminals.contains(&symbol)
+        !(kind.visible || kind.named || kind.supertype) && non_terminals.contains(&symbol.0)
     }
 
     /// Whether a token that is skipped in an error counts as an extra.
@@ -154,22 +212,75 @@ impl Grammar {
         &self.labels[usize::from(production)]
     }
 
-    pub fn set_lexers(&mut self, lexers: [Dfa; 2]) {
-        self.recognisers = OnceLock::from(Some(Recognisers::from_tables(lexers)));
+    pub fn field_for_name(&self, name: &[u8]) -> Option<NonZeroU16> {
+        let index = (self.vocabulary.fields).binary_search_by(|it| it.as_bytes().cmp(name));
+        NonZeroU16::new(index.ok()? as u16 + 1)
+    }
+
+    pub fn symbol_for_name(&self, name: &str, named: bool) -> SymbolId {
+        if named && name == "ERROR" {
+            return ERROR;
+        }
+        (self.vocabulary.symbols.iter())
+            .find(|it| (it.visible || it.supertype) && it.named == named && it.name == name)
+            .map_or(SymbolId::NONE, |symbol| SymbolId(symbol.public))
+    }
+
+    pub fn subtypes(&self, supertype: SymbolId) -> &[u16] {
+        let entry = self
+            .vocabulary
+            .supertypes
+            .iter()
+            .find(|it| it.0 == supertype.0);
+        entry.map_or(&[], |it| &it.1)
     }
 
     /// The built-in lexers, unless the language only names symbols and cannot parse.
-    pub fn recognisers(&self) -> Option<&Recognisers> {
+    pub fn lexers(&self) -> Option<&Lexers> {
         let load = || {
             let Table::Compiled(compiled) = self.automaton.table else {
                 return None;
             };
             Some(match (compiled.lexer_tables(), compiled.lex_functions()) {
-                (Some(tables), _) => Recognisers::from_tables(tables),
-                (None, (main, keywords)) => Recognisers::Compiled(main?, keywords),
+                (Some(tables), _) => Lexers::Tables(tables.map(Arc::new)),
+                (None, (main, keywords)) => Lexers::Compiled(main?, keywords),
             })
         };
-        self.recognisers.get_or_init(load).as_ref()
+        self.lexers.get_or_init(load).as_ref()
+    }
+
+    /// The scanner's functions can be called for as long as this grammar lives.
+    pub fn scanner(&self) -> Option<ExternalScanner> {
+        self.scanner
+    }
+
+    /// Waits until this thread may run the scanner.
+    pub fn lock_scanner(&self) -> Option<std::sync::MutexGuard<'_, ()>> {
+        self.scanner_lock.take(self.scanner)
+    }
+
+    /// Whether a parser can use it.
+    pub fn check(&self) -> Result<(), LanguageError> {
+        if !is_supported(self.abi_version) {
+            return Err(LanguageError::Version(self.abi_version as usize));
+        }
+        let can_parse = self.lexers().is_some() && self.vocabulary.fields.len() <= MAX_FIELDS;
+        can_parse.then_some(()).ok_or(LanguageError::NotParseable)
+    }
+
+    pub(super) fn has_owner(&self) -> bool {
+        self.owner.is_some()
+    }
+
+    /// The one value of a type that a higher layer keeps with this grammar. It starts as the default.
+    pub fn derived<T: Any + Default + Send + Sync>(&self) -> &T {
+        let mut values = self
+            .derived
+            .iter()
+            .map(|it| it.get_or_init(|| Box::new(T::default())));
+        values
+            .find_map(|value| value.downcast_ref())
+            .expect("each derived type has a place")
     }
 }
 
@@ -180,19 +291,19 @@ fn labels_of(production: &Production) -> Box<[Label]> {
         .filter(|(_, alias)| **alias != 0);
     labels.extend(aliases.map(|(position, &alias)| Label {
         position,
-        alias,
-        field: 0,
+        alias: SymbolId(alias),
+        field: FieldId::NONE,
     }));
     for entry in production.fields.iter().filter(|entry| !entry.inherited) {
         match labels
             .iter_mut()
             .find(|label| label.position == entry.position)
         {
-            Some(label) if label.field == 0 => label.field = entry.field,
+            Some(label) if label.field == FieldId::NONE => label.field = FieldId(entry.field),
             _ => labels.push(Label {
                 position: entry.position,
-                alias: 0,
-                field: entry.field,
+                alias: SymbolId::NONE,
+                field: FieldId(entry.field),
             }),
         }
     }

@@ -1,10 +1,10 @@
 //! Listing what may come next in a parse state.
 
 use std::iter::FusedIterator;
+use std::sync::Arc;
 
-use treewright_tables::SymbolId;
-
-use super::{Language, LanguageRef};
+use super::{Grammar, Language, LanguageRef};
+use crate::ids::{StateId, SymbolId};
 
 /// The tokens and non-terminals that are valid in one parse state, as for completion.
 ///
@@ -20,16 +20,20 @@ use super::{Language, LanguageRef};
 /// # Ok::<(), treewright::LanguageError>(())
 /// ```
 pub struct LookaheadIterator {
-    language: Language,
+    grammar: Arc<Grammar>,
     row: std::vec::IntoIter<(SymbolId, u16)>,
     current: Option<SymbolId>,
 }
 
 impl LookaheadIterator {
     pub(super) fn new(language: &Language, state: u16) -> Option<Self> {
-        (usize::from(state) < language.parse_state_count()).then(|| Self {
-            language: language.clone(),
-            row: language.0.automaton.row(state).into_iter(),
+        Self::of(language.grammar(), state)
+    }
+
+    fn of(grammar: Arc<Grammar>, state: u16) -> Option<Self> {
+        (usize::from(state) < grammar.automaton.modes.len()).then(|| Self {
+            row: grammar.automaton.row(StateId(state)).into_iter(),
+            grammar,
             current: None,
         })
     }
@@ -37,19 +41,19 @@ impl LookaheadIterator {
     /// The language that it lists symbols of.
     #[must_use]
     pub fn language(&self) -> LanguageRef<'_> {
-        LanguageRef(&self.language)
+        LanguageRef::new(&self.grammar)
     }
 
     /// The symbol last yielded. There is none before the first and after the last.
     #[must_use]
     pub fn current_symbol(&self) -> Option<u16> {
-        self.current
+        Some(self.current?.0)
     }
 
     /// The name of [`Self::current_symbol`].
     #[must_use]
     pub fn current_symbol_name(&self) -> Option<&str> {
-        self.language.node_kind_for_id(self.current?)
+        self.grammar.name(self.current?)
     }
 
     /// Starts over in a state of any language. If there is no such state, nothing changes and the
@@ -62,20 +66,20 @@ impl LookaheadIterator {
 
     /// Like [`Self::reset`], in the same language.
     pub fn reset_state(&mut self, state: u16) -> bool {
-        self.reset(&self.language.clone(), state)
+        self.reset(&self.language().clone(), state)
     }
 
     /// Yields the remaining symbols by name.
     pub fn iter_names(&mut self) -> impl FusedIterator<Item = &str> + '_ {
         let Self {
-            language,
+            grammar,
             row,
             current,
         } = self;
-        let language = &*language;
+        let grammar = &**grammar;
         std::iter::from_fn(move || {
             *current = row.next().map(|(symbol, _)| symbol);
-            language.node_kind_for_id((*current)?)
+            grammar.name((*current)?)
         })
         .fuse()
     }
@@ -86,7 +90,7 @@ impl Iterator for LookaheadIterator {
 
     fn next(&mut self) -> Option<u16> {
         self.current = self.row.next().map(|(symbol, _)| symbol);
-        self.current
+        self.current_symbol()
     }
 }
 

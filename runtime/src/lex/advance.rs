@@ -1,85 +1,61 @@
-//! The order in which a token is looked for, with the usual outcome first.
+//! The order in which a token is looked for. Each step handles the usual case and passes on the rest.
+//!
+//! ```text
+//! advance ─ the scanner found a token ───────────▶ after_scanner
+//!    │ ─ the start table has the whole token ────▶ done
+//!    │ ─ the start table has only its first step ▶ finish_begun, which runs the DFA in the window
+//!    ▼ anything else
+//! finish_slowly ▶ try_in_window ▶ try_through_reader ▶ next_after_error
+//! ```
+//!
+//! A compiled lexer has no tables, so it always goes through the reader, by `advance_in_any_mode`.
 
-use treewright_tables::{LexStateId, StateId, SymbolId};
-
-use super::table::{Begun, Match, Opened};
-use super::{Lexer, Recognisers, ScanState, Stalls, Token, TokenSource, USUAL_LOOKAHEAD};
-use crate::language::Grammar;
-use crate::parse::Needs;
-
-/// How to lex in some parse state, in few enough bits to be kept with the shift that leads there. Its
-/// parts always come from [`Way::of`], for the grammar that it is used with.
-#[derive(Clone, Copy)]
-pub(crate) struct Way {
-    /// With an external set below [`Self::SLOW`], the grammar's main table has this state.
-    pub lex_state: LexStateId,
-    pub external_set: u8,
-}
-
-impl Way {
-    /// In place of an external set: the state's mode must be looked up.
-    const SLOW: u8 = u8::MAX - 1;
-    const ENDS_EXTRA: u8 = u8::MAX;
-
-    #[inline]
-    pub fn of(grammar: &Grammar, state: StateId) -> Self {
-        let mode = grammar.automaton.mode(state);
-        let has_table = matches!(
-            grammar.recognisers(),
-            Some(Recognisers::Tables(tables)) if tables.main.has_state(mode.lex_state)
-        );
-        let external_set = if mode.ends_extra() {
-            Self::ENDS_EXTRA
-        } else if has_table {
-            mode.external_set.min(Self::SLOW.into()) as u8
-        } else {
-            Self::SLOW
-        };
-        Self {
-            lex_state: mode.lex_state,
-            external_set,
-        }
-    }
-
-    #[inline]
-    pub fn ends_extra(self) -> bool {
-        self.external_set == Self::ENDS_EXTRA
-    }
-}
+use super::table::{Begun, Match, Started};
+use super::{Dependencies, EmptyTokens, Lexer, ScanState, Token, TokenSource, USUAL_LOOKAHEAD};
+use crate::fast_path::FastPath;
+use crate::ids::{LexStateId, StateId, SymbolId};
+use crate::language::packed_action::PackedLexMode;
 
 impl Lexer<'_> {
-    /// Replaces `token` by the one that follows it in `state`, which does not end an extra. Only its
-    /// `end` and `after` are read. Returns the new one's symbol if it is ordinary: if it is recognised
-    /// and does not stall.
+    /// Replaces `token` by the one that follows it in `state`, which must not end an extra. Only the
+    /// old token's `end` and `after` are read. Returns the new symbol, unless the token is unrecognised
+    /// or empty.
     #[inline(always)]
-    pub fn advance(&mut self, token: &mut Token, state: StateId, way: Way) -> Option<SymbolId> {
-        let lead = token.end;
-        (token.state, token.lead, token.before) = (state, lead, token.after);
-        if way.external_set != 0 {
-            if way.external_set >= Way::SLOW {
-                return self.advance_slowly(token, Stalls::Allowed);
+    pub fn advance(
+        &mut self,
+        token: &mut Token,
+        state: StateId,
+        mode: PackedLexMode,
+    ) -> Option<SymbolId> {
+        let padding_start = token.end;
+        (token.state, token.padding_start, token.before) = (state, padding_start, token.after);
+        if mode.external_set != 0 {
+            if mode.external_set >= PackedLexMode::SLOW {
+                return self.advance_in_any_mode(token, EmptyTokens::Allowed);
             }
-            self.reader.begin(lead);
-            let is_found = self.call_scanner(token.before, way.external_set.into());
-            if is_found || self.reader.position > lead + USUAL_LOOKAHEAD || self.reader.column_used
+            self.input.reader.begin(padding_start);
+            let is_found = self.call_scanner(token.before, mode.external_set.into());
+            if is_found
+                || self.input.reader.position > padding_start + USUAL_LOOKAHEAD
+                || self.input.reader.column_used
             {
-                return self.follow_scan(token, is_found, way.lex_state);
+                return self.after_scanner(token, is_found, mode.lex_state);
             }
         }
-        let Some(text) = self.reader.ample(lead) else {
-            return self.conclude(token, false, way.lex_state, Stalls::Allowed);
+        let (Some(text), Some(tables)) =
+            (self.input.reader.min_lookahead(padding_start), self.tables)
+        else {
+            return self.finish_slowly(token, false, mode.lex_state, EmptyTokens::Allowed);
         };
-        // SAFETY: a way that is not slow was made for this grammar's tables.
-        let (tables, opened) = unsafe {
-            let tables = self.tables.unwrap_unchecked();
-            (tables, tables.main.open(text, way.lex_state))
-        };
-        let Match { symbol, start, end } = match opened {
-            Opened::Whole(found) => found,
-            Opened::Begun(begun) => return self.go_on(token, way.lex_state, begun),
+        if !FastPath::StartTable.is_on() {
+            return self.finish_begun(token, mode.lex_state, Begun::NOT);
+        }
+        let Match { symbol, start, end } = match tables.main.start_token(text, mode.lex_state) {
+            Started::Whole(found) => found,
+            Started::Begun(begun) => return self.finish_begun(token, mode.lex_state, begun),
         };
         (token.symbol, token.source) = (symbol, TokenSource::Lexer);
-        (token.start, token.end) = (lead + start as u32, lead + end as u32);
+        (token.start, token.end) = (padding_start + start as u32, padding_start + end as u32);
         if symbol == self.word && tables.filter.may_be_keyword(&text[start..end]) {
             self.check_word(token);
             return Some(token.symbol);
@@ -87,93 +63,111 @@ impl Lexer<'_> {
         Some(symbol)
     }
 
-    /// Ends [`Self::advance`] for a token that its opening has not.
+    /// Runs the DFA on from the start table's first step, for a token that goes on past that step.
     #[inline(never)]
-    fn go_on(
+    fn finish_begun(
         &mut self,
         token: &mut Token,
         lex_state: LexStateId,
         begun: Begun,
     ) -> Option<SymbolId> {
-        if self.run(token, lex_state, begun) {
+        if self.try_in_window(token, lex_state, begun) {
             Some(token.symbol)
         } else {
-            self.conclude(token, false, lex_state, Stalls::Allowed)
+            self.finish_slowly(token, false, lex_state, EmptyTokens::Allowed)
         }
     }
 
-    /// The same for any state and stalls, once the token has its state, lead and scanner's state.
+    /// Like [`Self::advance`], for any lex mode and any rule on empty tokens. The caller has set the
+    /// token's `state`, `padding_start` and `before`.
     #[inline(never)]
-    fn advance_slowly(&mut self, token: &mut Token, stalls: Stalls) -> Option<SymbolId> {
-        let mode = self.grammar.automaton.mode(token.state);
-        let is_scanned = self.scan(token, mode.external_set, token.lead, stalls);
-        self.conclude(token, is_scanned, mode.lex_state, stalls)
+    fn advance_in_any_mode(
+        &mut self,
+        token: &mut Token,
+        empty_tokens: EmptyTokens,
+    ) -> Option<SymbolId> {
+        let mode = self.input.grammar.automaton.mode(token.state);
+        let is_scanned = self.scan(token, mode.external_set, token.padding_start, empty_tokens);
+        self.finish_slowly(token, is_scanned, mode.lex_state, empty_tokens)
     }
 
     #[inline(never)]
-    fn follow_scan(
+    fn after_scanner(
         &mut self,
         token: &mut Token,
         is_found: bool,
         lex_state: LexStateId,
     ) -> Option<SymbolId> {
-        let is_scanned = self.take_scanned(token, is_found, token.lead, Stalls::Allowed);
+        let is_scanned =
+            self.take_scanned(token, is_found, token.padding_start, EmptyTokens::Allowed);
         if is_scanned && self.furthest <= token.end + USUAL_LOOKAHEAD {
-            return (token.end != token.lead).then_some(token.symbol);
+            return (token.end != token.padding_start).then_some(token.symbol);
         }
-        self.conclude(token, is_scanned, lex_state, Stalls::Allowed)
+        self.finish_slowly(token, is_scanned, lex_state, EmptyTokens::Allowed)
     }
 
-    /// Ends [`Self::advance`] once the scanner has had its turn, whatever comes up.
+    /// Tries the built-in lexer unless the scanner has found a token, and then the lexers of the error
+    /// state.
     #[inline(never)]
-    fn conclude(
+    fn finish_slowly(
         &mut self,
         token: &mut Token,
         is_scanned: bool,
         lex_state: LexStateId,
-        stalls: Stalls,
+        empty_tokens: EmptyTokens,
     ) -> Option<SymbolId> {
-        let is_found = is_scanned || self.recognise(token, lex_state, stalls);
+        let is_found = is_scanned || self.try_built_in(token, lex_state, empty_tokens);
         if !is_found {
-            *token = self.next_after_error(*token, stalls);
+            *token = self.next_after_error(*token, empty_tokens);
         }
         if self.furthest > token.end + USUAL_LOOKAHEAD {
-            self.note(token.start);
+            self.record_lookahead(token.start);
         }
-        (is_found && token.end != token.lead).then_some(token.symbol)
+        (is_found && token.end != token.padding_start).then_some(token.symbol)
     }
 
-    /// [`Self::advance`] for all callers but the deterministic loop.
+    /// [`Self::advance`] for all callers but the LR loop.
     #[inline(never)]
-    pub fn advance_out_of_line(&mut self, token: &mut Token, state: StateId, stalls: Stalls) {
-        if stalls == Stalls::Allowed {
-            self.advance(token, state, Way::of(self.grammar, state));
+    pub fn advance_out_of_line(
+        &mut self,
+        token: &mut Token,
+        state: StateId,
+        empty_tokens: EmptyTokens,
+    ) {
+        if empty_tokens == EmptyTokens::Allowed {
+            self.advance(token, state, PackedLexMode::of(self.input.grammar, state));
         } else {
-            (token.state, token.lead, token.before) = (state, token.end, token.after);
-            self.advance_slowly(token, stalls);
+            (token.state, token.padding_start, token.before) = (state, token.end, token.after);
+            self.advance_in_any_mode(token, empty_tokens);
         }
     }
 
-    /// The token at `lead` in `state`, which does not end an extra.
+    /// The token at `padding_start` in `state`, which does not end an extra.
     #[inline]
-    pub fn next(&mut self, state: StateId, lead: u32, before: ScanState, stalls: Stalls) -> Token {
+    pub fn next(
+        &mut self,
+        state: StateId,
+        padding_start: u32,
+        before: ScanState,
+        empty_tokens: EmptyTokens,
+    ) -> Token {
         let mut token = Token {
-            end: lead,
+            end: padding_start,
             after: before,
             ..Token::default()
         };
-        self.advance_out_of_line(&mut token, state, stalls);
+        self.advance_out_of_line(&mut token, state, empty_tokens);
         token
     }
 
     #[cold]
-    pub(super) fn note(&mut self, position: u32) {
-        let reach = std::mem::take(&mut self.furthest);
-        self.notes.add(
+    pub(super) fn record_lookahead(&mut self, position: u32) {
+        let lookahead_end = std::mem::take(&mut self.furthest);
+        self.input.dependencies.add(
             position,
-            Needs {
-                reach,
-                ..Needs::NOTHING
+            Dependencies {
+                lookahead_end,
+                ..Dependencies::NOTHING
             },
         );
     }

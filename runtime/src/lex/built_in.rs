@@ -1,74 +1,83 @@
 //! Asking the grammar's own lexers for a token, whether they are tables or compiled functions.
 
-use treewright_tables::{LexStateId, SymbolId};
-
 use super::dead_ends::{DeadEnds, INTERVAL};
 use super::keywords::WordKey;
 use super::table::{Begun, Match};
-use super::{Lexer, Recognisers, Stalls, Token, TokenSource, USUAL_LOOKAHEAD};
+use super::{EmptyTokens, Lexer, Token, TokenSource, USUAL_LOOKAHEAD};
+use crate::fast_path::FastPath;
+use crate::ids::{LexStateId, SymbolId};
 use crate::language::END_OF_INPUT;
-use crate::language::abi::LexFn;
+
+/// Indexes into [`Lexer::functions`].
+const MAIN: usize = 0;
+const KEYWORDS: usize = 1;
 
 impl Lexer<'_> {
-    /// Tries the built-in lexer at the token's lead.
-    pub(super) fn recognise(
+    /// Tries the built-in lexer where the token's padding starts.
+    pub(super) fn try_built_in(
         &mut self,
         token: &mut Token,
         lex_state: LexStateId,
-        stalls: Stalls,
+        empty_tokens: EmptyTokens,
     ) -> bool {
         if self.tables.is_some() {
             // The window may have been closed, or have cut the token short.
-            self.reader.widen(token.lead);
+            self.input.reader.widen(token.padding_start);
         }
-        self.run(token, lex_state, Begun::NOT) || self.read(token, lex_state, token.lead, stalls)
+        self.try_in_window(token, lex_state, Begun::NOT)
+            || self.try_through_reader(token, lex_state, token.padding_start, empty_tokens)
     }
 
-    /// The same, straight over the bytes. That finds all tokens but unusual ones.
+    /// Runs the DFA straight over the bytes in the window, which finds all tokens but unusual ones.
     #[inline(always)]
-    pub(super) fn run(&mut self, token: &mut Token, lex_state: LexStateId, begun: Begun) -> bool {
+    pub(super) fn try_in_window(
+        &mut self,
+        token: &mut Token,
+        lex_state: LexStateId,
+        begun: Begun,
+    ) -> bool {
         let Some(tables) = self.tables else {
             return false;
         };
-        let mut text = self.reader.window(token.lead);
-        if self.dead_ends.lie_beyond(token.lead) {
-            // Only the reader looks out for those.
+        let mut text = self.input.reader.window(token.padding_start);
+        if self.dead_ends.lie_beyond(token.padding_start) {
+            // Dead ends are only looked for on the way through the reader.
             text = &text[..text.len().min(2 * INTERVAL as usize)];
         }
         let Some(Match { symbol, start, end }) = tables.main.run(text, lex_state, begun) else {
             return false;
         };
         (token.symbol, token.source) = (symbol, TokenSource::Lexer);
-        (token.start, token.end) = (token.lead + start as u32, token.lead + end as u32);
+        (token.start, token.end) = (
+            token.padding_start + start as u32,
+            token.padding_start + end as u32,
+        );
         if symbol == self.word && tables.filter.may_be_keyword(&text[start..end]) {
             self.check_word(token);
         }
         true
     }
 
-    /// Tries the built-in lexer at `at`, through the reader, which is left where a failure stopped.
+    /// Runs the built-in lexer from `at` through the reader. If it fails, the reader stays where it
+    /// stopped.
     #[inline(never)]
-    pub(super) fn read(
+    pub(super) fn try_through_reader(
         &mut self,
         token: &mut Token,
         lex_state: LexStateId,
         at: u32,
-        stalls: Stalls,
+        empty_tokens: EmptyTokens,
     ) -> bool {
-        self.reader.begin(at);
-        let found = match self.recognisers {
-            Recognisers::Tables(tables) => {
-                tables
-                    .main
-                    .read(&mut self.reader, lex_state, self.dead_ends)
-            }
-            Recognisers::Compiled(main, _) => self.call(*main, lex_state),
+        self.input.reader.begin(at);
+        let found = match self.tables {
+            Some(tables) => (tables.main).read(&mut self.input.reader, lex_state, self.dead_ends),
+            None => self.call(MAIN, lex_state),
         };
-        self.furthest = self.furthest.max(self.reader.position);
-        let (start, end) = self.reader.finish();
-        (token.start, token.end) = (start.max(token.lead), end.max(token.lead));
+        self.furthest = self.furthest.max(self.input.reader.position);
+        let (start, end) = self.input.reader.finish();
+        (token.start, token.end) = (start.max(token.padding_start), end.max(token.padding_start));
         let Some(symbol) = found else { return false };
-        if stalls == Stalls::Refused && end <= at && symbol != END_OF_INPUT {
+        if empty_tokens == EmptyTokens::Refused && end <= at && symbol != END_OF_INPUT {
             return false;
         }
         (token.symbol, token.source) = (symbol, TokenSource::Lexer);
@@ -79,34 +88,38 @@ impl Lexer<'_> {
     }
 
     #[inline]
-    fn call(&mut self, lex: LexFn, lex_state: LexStateId) -> Option<SymbolId> {
+    fn call(&mut self, function: usize, lex_state: LexStateId) -> Option<SymbolId> {
+        let lex = self.functions[function]?;
         // SAFETY: `lex` is the grammar's own function, given a working `TSLexer`.
-        unsafe { lex(self.reader.as_raw(), lex_state) }.then(|| self.reader.result_symbol())
+        unsafe { lex(self.input.reader.as_raw(), lex_state) }
+            .then(|| SymbolId(self.input.reader.result_symbol()))
     }
 
-    /// Makes a word the keyword that it spells, if its state has any use for that.
+    /// Turns a word into the keyword that it spells, if the token's state has an action for that
+    /// keyword or reserves it.
     #[inline(never)]
     pub(super) fn check_word(&mut self, token: &mut Token) {
         let key = WordKey::new(
-            self.reader.window(token.start),
+            self.input.reader.window(token.start),
             (token.end - token.start) as usize,
         );
+        let key = key.filter(|_| FastPath::KeywordCache.is_on());
         let keyword = key
             .and_then(|key| self.keywords.get(key))
             .unwrap_or_else(|| {
                 let keyword = self.read_keyword(token.start, token.end);
-                let stop = self.reader.position;
+                let stop = self.input.reader.position;
                 if let Some(key) = key.filter(|_| stop <= token.end) {
                     self.keywords.set(key, keyword, stop == token.end);
                 } else if stop > token.end + USUAL_LOOKAHEAD {
                     self.furthest = self.furthest.max(stop);
-                    self.note(token.start);
+                    self.record_lookahead(token.start);
                 }
                 keyword
             });
         if let Some(keyword) = keyword
-            && (!self.grammar.step(token.state, keyword).is_error()
-                || self.grammar.automaton.reserves(token.state, keyword))
+            && (!self.input.grammar.action(token.state, keyword).is_error()
+                || self.input.grammar.automaton.reserves(token.state, keyword))
         {
             (token.symbol, token.source) = (keyword, TokenSource::Keyword);
         }
@@ -114,17 +127,17 @@ impl Lexer<'_> {
 
     #[cold]
     fn read_keyword(&mut self, start: u32, end: u32) -> Option<SymbolId> {
-        self.reader.begin(start);
-        let found = match self.recognisers {
-            Recognisers::Tables(tables) if tables.keywords.is_empty() => None,
-            Recognisers::Tables(tables) => {
-                tables
-                    .keywords
-                    .read(&mut self.reader, 0, &mut DeadEnds::default())
-            }
-            Recognisers::Compiled(_, keywords) => keywords.and_then(|lex| self.call(lex, 0)),
+        self.input.reader.begin(start);
+        let found = match self.tables {
+            Some(tables) if tables.keywords.is_empty() => None,
+            Some(tables) => (tables.keywords).read(
+                &mut self.input.reader,
+                LexStateId(0),
+                &mut DeadEnds::default(),
+            ),
+            None => self.call(KEYWORDS, LexStateId(0)),
         };
         // A lexer for no keywords at all takes an empty word for the end of input, wherever it is.
-        found.filter(|&keyword| keyword != END_OF_INPUT && self.reader.finish().1 == end)
+        found.filter(|&keyword| keyword != END_OF_INPUT && self.input.reader.finish().1 == end)
     }
 }

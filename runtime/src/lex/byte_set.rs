@@ -1,8 +1,10 @@
 //! Skips a run of bytes from a set, sixteen at a time.
 //!
 //! Identifiers, blanks, strings and comments are all runs in one DFA state. Byte by byte, the end of
-//! each costs a mispredicted branch. Here it is one count of trailing zeros. Over nine languages, a
-//! parse with the safe version at the end of this file took 5% more instructions and 4% more time.
+//! each costs a mispredicted branch. Here it is one count of trailing zeros. `docs/parser.md` has the
+//! gain.
+
+use super::vector::{Bytes, Vectors};
 
 /// A set of ASCII bytes. Entry `n` has bit `m` set if the set holds `16 * m + n`.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -33,85 +35,23 @@ impl ByteSet {
     }
 }
 
-/// Proof that this processor has the instructions used below.
-#[derive(Clone, Copy)]
-pub(super) struct Vectors(());
-
-#[cfg(target_arch = "x86_64")]
 impl Vectors {
-    pub fn detect() -> Option<Self> {
-        is_x86_feature_detected!("ssse3").then_some(Self(()))
-    }
-
-    /// Each byte's low half picks an entry of the set, and its high half a bit of that entry.
+    /// How many of the bytes, from the first on, are in the set. Each byte's low half picks an entry of
+    /// the set, and its high half a bit of that entry.
     #[inline(always)]
     pub fn leading_members(self, set: &ByteSet, bytes: &[u8; 16]) -> usize {
-        use std::arch::x86_64::{
-            __m128i, _mm_and_si128, _mm_cmpeq_epi8, _mm_loadu_si128, _mm_movemask_epi8,
-            _mm_set_epi64x, _mm_set1_epi8, _mm_setzero_si128, _mm_srli_epi16,
-        };
-        // SAFETY: both loads are of 16 bytes that are there. SSE2 is part of x86-64, and `self`
-        // vouches for `pshufb`. That one is in assembly so that it can be inlined into a caller
-        // which is not compiled for SSSE3.
-        let outside = unsafe {
-            let pick = |mut table: __m128i, indexes: __m128i| {
-                std::arch::asm!(
-                    "pshufb {0}, {1}",
-                    inout(xmm_reg) table,
-                    in(xmm_reg) indexes,
-                    options(pure, nomem, nostack, preserves_flags),
-                );
-                table
-            };
-            let bytes = _mm_loadu_si128(bytes.as_ptr().cast());
-            let entries = pick(_mm_loadu_si128(set.0.as_ptr().cast()), bytes);
-            let high_halves = _mm_and_si128(_mm_srli_epi16(bytes, 4), _mm_set1_epi8(0x0F));
-            let bits = pick(
-                _mm_set_epi64x(0, 0x8040_2010_0804_0201_u64.cast_signed()),
-                high_halves,
-            );
-            _mm_movemask_epi8(_mm_cmpeq_epi8(
-                _mm_and_si128(entries, bits),
-                _mm_setzero_si128(),
-            ))
-        };
-        (outside | 1 << 16).trailing_zeros() as usize
-    }
-}
-
-#[cfg(not(target_arch = "x86_64"))]
-impl Vectors {
-    pub fn detect() -> Option<Self> {
-        Some(Self(()))
-    }
-
-    #[inline(always)]
-    pub fn leading_members(self, set: &ByteSet, bytes: &[u8; 16]) -> usize {
-        let is_member = |byte: u8| u32::from(set.0[usize::from(byte % 16)]) >> (byte / 16) & 1 != 0;
-        bytes.iter().take_while(|&&byte| is_member(byte)).count()
+        const BITS: [u8; 16] = [1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0];
+        let bytes = Bytes::new(bytes);
+        let entries = self.pick(Bytes::new(&set.0), bytes);
+        let bits = self.pick(Bytes::new(&BITS), bytes.high_halves());
+        (u32::from(entries.and(bits).positions_of(0)) | 1 << 16).trailing_zeros() as usize
     }
 }
 
 /// A bit for each byte that is a line feed.
 #[inline(always)]
 pub(super) fn line_feeds(bytes: &[u8; 16]) -> u16 {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: the load is of 16 bytes that are there, and SSE2 is part of x86-64. This takes a third
-    // of the instructions of the best safe version found.
-    unsafe {
-        use std::arch::x86_64::{
-            _mm_cmpeq_epi8, _mm_loadu_si128, _mm_movemask_epi8, _mm_set1_epi8,
-        };
-        let bytes = _mm_loadu_si128(bytes.as_ptr().cast());
-        _mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(b'\n'.cast_signed()))) as u16
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    {
-        // The multiplication gathers the low bits of eight bytes into the top one.
-        let are_feeds = u128::from_le_bytes(bytes.map(|byte| u8::from(byte == b'\n')));
-        let gather = |half: u64| (half.wrapping_mul(0x0102_0408_1020_4080) >> 56) as u16;
-        gather((are_feeds >> 64) as u64) << 8 | gather(are_feeds as u64)
-    }
+    Bytes::new(bytes).positions_of(b'\n')
 }
 
 #[cfg(test)]
@@ -137,6 +77,14 @@ mod tests {
                 let expected = text.iter().take_while(|byte| is_member(byte)).count();
                 assert_eq!(ByteSet::new(members).skip(&text, 0, vectors), expected);
             }
+        }
+    }
+
+    #[test]
+    fn each_line_feed_has_its_bit() {
+        for bits in [0, 1, 0x8000, 0x0180, 0xA5C3, u16::MAX] {
+            let bytes = std::array::from_fn(|at| [0x8A, b'\n'][usize::from(bits >> at & 1)]);
+            assert_eq!(line_feeds(&bytes), bits);
         }
     }
 }

@@ -5,9 +5,8 @@
 //! leaves its state at every few offsets, and a later run that meets one of those stops there. This is
 //! Reps's linear-time maximal munch, thinned out.
 
+use crate::ids::LexStateId;
 use std::collections::HashMap;
-
-use treewright_tables::LexStateId;
 
 /// States are compared at the first character from each multiple of this on.
 pub(super) const INTERVAL: u32 = 32;
@@ -36,7 +35,7 @@ impl DeadEnds {
         }
     }
 
-    /// Whether a run from `at` could meet one.
+    /// Whether a run from `at` could meet a dead end.
     #[inline]
     pub fn lie_beyond(&self, at: u32) -> bool {
         at < self.horizon

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use treewright_tables::{Dfa, LexEdge, LexState, SymbolId};
+use treewright_tables::{Dfa, LexEdge, LexState};
 
 use super::table::ascii_members;
+use crate::fast_path::FastPath;
+use crate::ids::SymbolId;
 
 /// For each byte, the lengths of the keywords that start with it and of those that end with it.
 pub(crate) struct KeywordFilter {
@@ -70,6 +72,9 @@ impl KeywordFilter {
         let (Some(&first), Some(&last)) = (word.first(), word.last()) else {
             return true;
         };
+        if !FastPath::KeywordFilter.is_on() {
+            return true;
+        }
         let by_first = self.by_first[usize::from(first)];
         // A last byte beyond ASCII is taken for another, which at worst lets the word through.
         let lengths = by_first & self.by_last[usize::from(last & 0x7F)];
@@ -153,15 +158,16 @@ impl KeywordCache {
     #[inline]
     pub(super) fn get(&self, key: WordKey) -> Option<Option<SymbolId>> {
         let (Entry { answer, followers }, (half, bit)) = (&self.entries[key.slot()], key.bit());
-        let keyword = (answer >> Self::KEY_BITS) as SymbolId;
+        let keyword = SymbolId((answer >> Self::KEY_BITS) as u16);
         let is_same = (answer ^ key.word) << (u128::BITS - Self::KEY_BITS) == 0;
-        (is_same && followers[half] & bit != 0).then_some(Some(keyword).filter(|&it| it != 0))
+        (is_same && followers[half] & bit != 0)
+            .then_some(Some(keyword).filter(|&it| it != SymbolId::NONE))
     }
 
     /// Notes an answer for which the keyword lexer looked at the word, and with `saw_follower` at one
     /// more character.
     pub(super) fn set(&mut self, key: WordKey, keyword: Option<SymbolId>, saw_follower: bool) {
-        let answer = key.word | u128::from(keyword.unwrap_or(0)) << Self::KEY_BITS;
+        let answer = key.word | u128::from(keyword.unwrap_or_default().0) << Self::KEY_BITS;
         let (entry, (half, bit)) = (&mut self.entries[key.slot()], key.bit());
         if entry.answer != answer {
             *entry = Entry {

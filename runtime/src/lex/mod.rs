@@ -1,9 +1,11 @@
-//! Gets the next token: from the external scanner, else the built-in lexer, else by way of error.
+//! Gets the next token: from the external scanner, or else the built-in lexer, or else as unrecognised
+//! text.
 
 mod advance;
 mod built_in;
 mod byte_set;
 mod dead_ends;
+mod dependencies;
 mod encoding;
 mod external;
 mod keywords;
@@ -15,89 +17,104 @@ mod source;
 mod table;
 mod token;
 mod unrecognised;
+mod vector;
 
-use treewright_tables::{Dfa, StateId, SymbolId};
+use std::sync::OnceLock;
 
-pub(crate) use self::advance::Way;
 use self::dead_ends::DeadEnds;
+pub(crate) use self::dependencies::{Dependencies, DependencyList};
 pub use self::encoding::{Decode, Encoding};
 use self::keywords::{KeywordCache, KeywordFilter};
 pub(crate) use self::reader::Reader;
 pub(crate) use self::scanner::{ScanState, ScanStates, Scanner};
-pub(crate) use self::source::{MAX_LENGTH, Source, Survey, Text};
+pub(crate) use self::source::{LineIndex, MAX_LENGTH, Source, Text};
 use self::table::TableLexer;
-pub(crate) use self::token::{StallGuard, Token, TokenSource};
+pub(crate) use self::token::{EmptyTokenGuard, Token, TokenSource};
+use crate::ids::{StateId, SymbolId};
 use crate::language::abi::LexFn;
-use crate::language::{END_OF_INPUT, ERROR, Grammar};
-use crate::parse::Notes;
+use crate::language::{END_OF_INPUT, ERROR, Grammar, Lexers};
 
-/// Lexing a token is taken to have looked this far past its end. Only more than that is noted.
+/// Lexing a token is taken to have looked this far past its end. Only a longer look is recorded as a
+/// dependency.
 pub(crate) const USUAL_LOOKAHEAD: u32 = 24;
 
-/// The main lexer and the keyword lexer.
-pub(crate) enum Recognisers {
-    Tables(Box<TableLexers>),
-    Compiled(LexFn, Option<LexFn>),
-}
-
-pub(crate) struct TableLexers {
+/// The lexers of a grammar that has them as tables.
+struct TableLexers {
     main: TableLexer,
     keywords: TableLexer,
     filter: KeywordFilter,
 }
 
-impl Recognisers {
-    pub fn from_tables([main, keywords]: [Dfa; 2]) -> Self {
-        let filter = KeywordFilter::new(&keywords);
-        let (main, keywords) = (TableLexer::new(main), TableLexer::new(keywords));
-        Self::Tables(Box::new(TableLexers {
-            main,
-            keywords,
-            filter,
+impl TableLexers {
+    fn of(grammar: &Grammar) -> Option<&Self> {
+        let Lexers::Tables([main, keywords]) = grammar.lexers()? else {
+            return None;
+        };
+        Some(grammar.derived::<OnceLock<Self>>().get_or_init(|| Self {
+            main: TableLexer::new(main.clone()),
+            keywords: TableLexer::new(keywords.clone()),
+            filter: KeywordFilter::new(keywords),
         }))
     }
 }
 
-/// Which tokens that consume nothing are acceptable.
+/// Which empty tokens are acceptable. A token is *empty* if it has neither text nor padding.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Stalls {
+pub(crate) enum EmptyTokens {
     Allowed,
     /// Nothing has been consumed since an error, so the scanner must at least change its state.
     AfterError,
     Refused,
 }
 
-/// What lexing keeps from one call to the next.
+/// What lexing keeps from one call of the parser to the next.
 #[derive(Default)]
 pub(crate) struct LexMemory {
-    pub states: ScanStates,
-    pub notes: Notes,
-    pub dead_ends: DeadEnds,
-    /// Lasts for as long as the language stays the same.
-    pub keywords: KeywordCache,
+    states: ScanStates,
+    dependencies: DependencyList,
+    dead_ends: DeadEnds,
+    keywords: KeywordCache,
 }
 
 impl LexMemory {
     /// Roughly how much memory it holds.
     pub fn bytes(&self) -> usize {
-        self.states.capacity() + self.notes.bytes() + self.dead_ends.bytes()
+        self.states.capacity() + self.dependencies.bytes() + self.dead_ends.bytes()
+    }
+
+    pub fn forget_language(&mut self) {
+        self.keywords.clear();
+    }
+
+    pub fn forget_text(&mut self) {
+        self.dead_ends.clear();
+    }
+
+    pub fn forget_tokens(&mut self) {
+        self.states.clear();
+        self.dependencies.truncate(0);
     }
 }
 
-pub(crate) struct Lexer<'a> {
-    pub reader: Reader<'a>,
+/// The text, and what has been learnt about it while lexing. Building a block needs this, but no lexer.
+pub(crate) struct Input<'a> {
     pub grammar: &'a Grammar,
-    recognisers: &'a Recognisers,
-    /// The same, if they are tables.
-    tables: Option<&'a TableLexers>,
-    pub scanner: Option<&'a mut Scanner>,
+    pub reader: Reader<'a>,
     pub states: &'a mut ScanStates,
-    pub notes: &'a mut Notes,
+    pub dependencies: &'a mut DependencyList,
+}
+
+pub(crate) struct Lexer<'a> {
+    pub input: Input<'a>,
+    /// The grammar's lexers are either these tables or these functions.
+    tables: Option<&'a TableLexers>,
+    functions: [Option<LexFn>; 2],
+    scanner: Option<&'a mut Scanner>,
     dead_ends: &'a mut DeadEnds,
     keywords: &'a mut KeywordCache,
     /// The word token, or a number that is no token.
     word: SymbolId,
-    /// The furthest that any attempt has looked since the last note.
+    /// The furthest offset that was looked at since a lookahead was last recorded.
     furthest: u32,
 }
 
@@ -107,48 +124,54 @@ impl<'a> Lexer<'a> {
         source: Source<'a>,
         grammar: &'a Grammar,
         scanner: Option<&'a mut Scanner>,
-        LexMemory {
-            states,
-            notes,
-            dead_ends,
-            keywords,
-        }: &'a mut LexMemory,
+        memory: &'a mut LexMemory,
     ) -> Option<Self> {
-        let recognisers = grammar.recognisers()?;
         Some(Self {
-            reader: Reader::new(source),
-            grammar,
-            recognisers,
-            tables: if let Recognisers::Tables(tables) = recognisers {
-                Some(tables)
-            } else {
-                None
+            input: Input {
+                grammar,
+                reader: Reader::new(source),
+                states: &mut memory.states,
+                dependencies: &mut memory.dependencies,
+            },
+            tables: TableLexers::of(grammar),
+            functions: match *grammar.lexers()? {
+                Lexers::Compiled(main, keywords) => [Some(main), keywords],
+                Lexers::Tables(_) => [None; 2],
             },
             scanner,
-            states,
-            notes,
-            dead_ends,
-            keywords,
-            word: grammar.vocabulary.word_token.unwrap_or(ERROR),
+            dead_ends: &mut memory.dead_ends,
+            keywords: &mut memory.keywords,
+            word: grammar.word_token().unwrap_or(ERROR),
             furthest: 0,
         })
     }
 
+    /// The external scanner, if the grammar has one.
+    pub fn scanner(&mut self) -> Option<&mut Scanner> {
+        self.scanner.as_deref_mut()
+    }
+
     /// Whether a version that is about to lex may take a token that another one lexed instead.
     #[inline]
-    pub fn can_share(&self, token: &Token, state: StateId, lead: u32, before: ScanState) -> bool {
+    pub fn can_share(
+        &self,
+        token: &Token,
+        state: StateId,
+        padding_start: u32,
+        before: ScanState,
+    ) -> bool {
         // Another version may have a use for the keyword that a demoted token was.
-        if token.lead != lead
+        if token.padding_start != padding_start
             || token.source == TokenSource::Demoted
-            || !self.states.are_equal(token.before, before)
+            || !self.input.states.are_equal(token.before, before)
         {
             return false;
         }
-        let automaton = &self.grammar.automaton;
+        let automaton = &self.input.grammar.automaton;
         let (theirs, ours) = (automaton.mode(token.state), automaton.mode(state));
         // Without a word token, Tree-sitter is as careful with the end of input, and so scans again.
-        let is_word = token.symbol == self.grammar.vocabulary.word_token.unwrap_or(END_OF_INPUT);
-        let has_actions = || !self.grammar.step(state, token.symbol).is_error();
+        let is_word = token.symbol == self.input.grammar.word_token().unwrap_or(END_OF_INPUT);
+        let has_actions = || !self.input.grammar.action(state, token.symbol).is_error();
         if theirs == ours && (!is_word || token.state == state) && has_actions() {
             return true;
         }
@@ -161,8 +184,8 @@ impl<'a> Lexer<'a> {
     /// Turns a keyword that `state` has no action for back into a word, if that helps.
     pub fn demote_keyword(&self, token: &mut Token, state: StateId) -> bool {
         let helps = token.source == TokenSource::Keyword
-            && !self.grammar.automaton.reserves(state, token.symbol)
-            && !self.grammar.step(state, self.word).is_error();
+            && !self.input.grammar.automaton.reserves(state, token.symbol)
+            && !self.input.grammar.action(state, self.word).is_error();
         if helps {
             *token = self.as_word(*token);
         }

@@ -1,8 +1,8 @@
 //! A cursor over the included text, one character at a time, that doubles as a C `TSLexer`.
 //!
-//! Nearly every character is ASCII in a UTF-8 text, in the middle of a stretch that is at hand,
-//! surveyed and included. The reader keeps the bounds of that stretch, its *window*, and inside it a
-//! step is one comparison and one load. Everything else goes through [`Reader::locate`].
+//! Nearly every character is ASCII in a UTF-8 text, in the middle of a stretch that is at hand, indexed
+//! and included. The reader keeps the bounds of that stretch, its *window*, and inside it a step is one
+//! comparison and one load. Everything else goes through [`Reader::locate`].
 //!
 //! The window is a raw pointer, since it points into a buffer that the reader owns. Asking the source
 //! for a slice each time took 4% more instructions for a parse, over nine languages, and 1% to 2% more time.
@@ -10,8 +10,8 @@
 use super::encoding::Encoding;
 use super::scanner_log;
 use super::source::{LEAST_WINDOW, Source};
-use super::table::OPENING_BYTES;
-use crate::language::abi::RawLexer;
+use super::table::MIN_LOOKAHEAD;
+use crate::language::abi::{RawLexer, ignore_log};
 use crate::position::Position;
 
 const BYTE_ORDER_MARK: i32 = 0xFEFF;
@@ -26,13 +26,13 @@ pub(crate) struct Reader<'a> {
     width: u32,
     token_start: u32,
     token_end: u32,
-    /// The address that offset 0 would have. Only `floor..limit` may be read. Whatever can move the
+    /// The address that offset 0 would have. Only `window_start..limit` may be read. Whatever can move the
     /// source's buffer closes the window, which `locate` opens afresh.
-    origin: *const u8,
-    floor: u32,
+    address_of_zero: *const u8,
+    window_start: u32,
     limit: u32,
-    /// At how many offsets from `floor` on the window is [ample](Self::ample).
-    ample_count: u32,
+    /// How many offsets from `window_start` on have [`MIN_LOOKAHEAD`] bytes of the window after them.
+    min_lookahead_count: u32,
     /// The start of the current range, and the end of the one before, where a token that ends here
     /// really ends.
     range_start: u32,
@@ -57,16 +57,16 @@ impl<'a> Reader<'a> {
                 get_column,
                 is_at_included_range_start,
                 eof,
-                log: scanner_log::ignore,
+                log: ignore_log,
             },
             position: 0,
             width: 0,
             token_start: 0,
             token_end: UNMARKED,
-            origin: std::ptr::null(),
-            floor: 0,
+            address_of_zero: std::ptr::null(),
+            window_start: 0,
             limit: 0,
-            ample_count: 0,
+            min_lookahead_count: 0,
             range_start: 0,
             previous_range_end: 0,
             column_used: false,
@@ -105,20 +105,21 @@ impl<'a> Reader<'a> {
     /// The window's bytes from `at` on. It is empty if `at` lies outside.
     #[inline]
     pub fn window(&self, at: u32) -> &[u8] {
-        if at < self.floor || at >= self.limit {
+        if at < self.window_start || at >= self.limit {
             return &[];
         }
-        let start = self.origin.wrapping_add(at as usize);
+        let start = self.address_of_zero.wrapping_add(at as usize);
         // SAFETY: `at..limit` lies inside the window, which cannot move while `self` is borrowed.
         unsafe { std::slice::from_raw_parts(start, (self.limit - at) as usize) }
     }
 
-    /// The window's bytes from `at` on, if there are enough for a token's opening.
+    /// The window's next bytes from `at` on, if there are enough for the start table.
     #[inline(always)]
-    pub fn ample(&self, at: u32) -> Option<&[u8; OPENING_BYTES]> {
-        let start = self.origin.wrapping_add(at as usize);
+    pub fn min_lookahead(&self, at: u32) -> Option<&[u8; MIN_LOOKAHEAD]> {
+        let start = self.address_of_zero.wrapping_add(at as usize);
         // SAFETY: that many bytes from `at` on lie inside the window, as in `window`.
-        (at.wrapping_sub(self.floor) < self.ample_count).then(|| unsafe { &*start.cast() })
+        (at.wrapping_sub(self.window_start) < self.min_lookahead_count)
+            .then(|| unsafe { &*start.cast() })
     }
 
     /// Goes to `at`, or to the first included byte after it.
@@ -150,12 +151,12 @@ impl<'a> Reader<'a> {
         self.close_window();
         let Some(range) = ranges.get(index) else {
             let end = ranges[ranges.len() - 1].end.byte;
-            self.source.survey_to(end);
+            self.source.index_to(end);
             return self.arrive_at_end(end);
         };
         let at = at.max(range.start.byte);
         let encoding = self.source.encoding;
-        let (base, bytes, surveyed) = self.source.window(at, range.end.byte);
+        let (base, bytes, indexed) = self.source.window(at, range.end.byte);
         let rest = at
             .checked_sub(base)
             .and_then(|at| bytes.get(at as usize..))
@@ -170,21 +171,19 @@ impl<'a> Reader<'a> {
             .map_or(range.start, |i| ranges[i].end)
             .byte;
         if matches!(encoding, Encoding::Utf8) {
-            self.origin = bytes.as_ptr().wrapping_sub(base as usize);
+            self.address_of_zero = bytes.as_ptr().wrapping_sub(base as usize);
             // A token that starts on a range's first byte, or at a byte order mark, needs care.
-            self.floor = base.max(range.start.byte + 1);
-            self.limit = (base + bytes.len() as u32)
-                .min(surveyed)
-                .min(range.end.byte);
-            self.ample_count = self
+            self.window_start = base.max(range.start.byte + 1);
+            self.limit = (base + bytes.len() as u32).min(indexed).min(range.end.byte);
+            self.min_lookahead_count = self
                 .limit
-                .saturating_sub(self.floor)
-                .saturating_sub(OPENING_BYTES as u32 - 1);
+                .saturating_sub(self.window_start)
+                .saturating_sub(MIN_LOOKAHEAD as u32 - 1);
         }
         self.arrive(at, character, width);
     }
 
-    /// Opens the window at `at`, as far as text is surveyed at a time.
+    /// Opens the window at `at`, as far as lines are indexed at a time.
     #[inline]
     pub fn widen(&mut self, at: u32) {
         if self.window(at).len() < LEAST_WINDOW as usize {
@@ -193,7 +192,7 @@ impl<'a> Reader<'a> {
     }
 
     fn close_window(&mut self) {
-        (self.floor, self.limit, self.ample_count) = (0, 0, 0);
+        (self.window_start, self.limit, self.min_lookahead_count) = (0, 0, 0);
     }
 
     fn arrive_at_end(&mut self, at: u32) {
@@ -239,9 +238,10 @@ impl<'a> Reader<'a> {
     #[inline]
     pub fn advance(&mut self, skip: bool) {
         let next = self.position + self.width;
-        // SAFETY: `next` is below the limit, and past the current character, which is in the window
-        // or just before its floor.
-        let byte = (next < self.limit).then(|| unsafe { *self.origin.wrapping_add(next as usize) });
+        // SAFETY: `next` is below the limit, and past the current character, which is in the window or
+        // just before its start.
+        let byte = (next < self.limit)
+            .then(|| unsafe { *self.address_of_zero.wrapping_add(next as usize) });
         match byte {
             Some(byte) if byte.is_ascii() => {
                 self.arrive(next, byte.into(), 1);
@@ -293,7 +293,7 @@ impl<'a> Reader<'a> {
     /// Leaves the text before `position` unread, and notes the lines up to `until`.
     pub fn skip_to(&mut self, position: Position, until: u32) {
         self.source.skip_to(position);
-        self.source.survey_to(until);
+        self.source.index_to(until);
         self.close_window();
         self.position = until;
     }

@@ -2,9 +2,10 @@
 
 use std::ffi::c_void;
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::reader::Reader;
-use crate::language::ExternalScanner;
+use crate::language::{ExternalScanner, Grammar};
 
 /// The size of the buffer that a scanner may fill.
 const STATE_CAPACITY: usize = 1024;
@@ -84,6 +85,8 @@ pub(crate) struct Scanner {
     before_trial: *mut c_void,
     /// Twice the promised size, since some published scanners overrun it by a few bytes.
     buffer: Box<[u8; 2 * STATE_CAPACITY]>,
+    /// Keeps the functions callable.
+    _grammar: Arc<Grammar>,
 }
 
 // SAFETY: a scanner's state belongs to one parser, and is not tied to the thread that made it.
@@ -92,17 +95,17 @@ unsafe impl Send for Scanner {}
 unsafe impl Sync for Scanner {}
 
 impl Scanner {
-    /// # Safety
-    /// The functions must stay callable for as long as the scanner lives.
-    pub unsafe fn new(functions: ExternalScanner) -> Self {
-        // SAFETY: passed on to the caller.
-        let payload = unsafe { (functions.create)() };
-        Self {
-            functions,
-            payload,
+    /// `None` if the grammar has no scanner.
+    pub fn new(grammar: &Arc<Grammar>) -> Option<Self> {
+        let mut scanner = Self {
+            functions: grammar.scanner()?,
+            payload: std::ptr::null_mut(),
             before_trial: std::ptr::null_mut(),
             buffer: Box::new([0; 2 * STATE_CAPACITY]),
-        }
+            _grammar: grammar.clone(),
+        };
+        scanner.create();
+        Some(scanner)
     }
 
     /// Replaces the live state by a new one.
@@ -132,7 +135,7 @@ impl Scanner {
     }
 
     fn create(&mut self) {
-        // SAFETY: the functions are callable, as `new` was promised.
+        // SAFETY: the functions are callable while the grammar lives.
         self.payload = unsafe { (self.functions.create)() };
     }
 

@@ -4,17 +4,10 @@
 //! a `va_list`, as a C compiler would, and the C library formats them. The message then waits in the
 //! reader until the scan is over, since a logger that panics could not unwind through those lines.
 
-use std::ffi::c_char;
-
-use crate::language::abi::RawLexer;
-
-/// What a scanner calls when there is no logger.
-pub(super) extern "C-unwind" fn ignore(_: *const RawLexer, _: *const c_char) {}
-
 #[cfg(all(unix, any(target_arch = "x86_64", target_arch = "aarch64")))]
 pub(super) use self::variadic::keep;
 #[cfg(not(all(unix, any(target_arch = "x86_64", target_arch = "aarch64"))))]
-pub(super) use ignore as keep;
+pub(super) use crate::language::abi::ignore_log as keep;
 
 #[cfg(all(unix, any(target_arch = "x86_64", target_arch = "aarch64")))]
 mod variadic {
@@ -53,7 +46,7 @@ mod variadic {
     /// saved registers, the address of the arguments on the stack, and that of the saved registers.
     #[cfg(target_arch = "x86_64")]
     #[unsafe(naked)]
-    pub unsafe extern "C-unwind" fn keep(_: *const RawLexer, _: *const c_char) {
+    pub unsafe extern "C-unwind" fn keep(_: *const RawLexer, _: *const c_char, _: *const c_void) {
         naked_asm!(
             "sub rsp, 200",
             "mov [rsp + 16], rdx",
@@ -80,7 +73,7 @@ mod variadic {
     /// the saved general and vector registers, and a negative offset from each of those ends.
     #[cfg(all(target_arch = "aarch64", not(target_vendor = "apple")))]
     #[unsafe(naked)]
-    pub unsafe extern "C-unwind" fn keep(_: *const RawLexer, _: *const c_char) {
+    pub unsafe extern "C-unwind" fn keep(_: *const RawLexer, _: *const c_char, _: *const c_void) {
         naked_asm!(
             "stp x29, x30, [sp, -224]!",
             "mov x29, sp",
@@ -109,7 +102,7 @@ mod variadic {
     /// The same for Apple's processors, where all variadic arguments are on the stack.
     #[cfg(all(target_arch = "aarch64", target_vendor = "apple"))]
     #[unsafe(naked)]
-    pub unsafe extern "C-unwind" fn keep(_: *const RawLexer, _: *const c_char) {
+    pub unsafe extern "C-unwind" fn keep(_: *const RawLexer, _: *const c_char, _: *const c_void) {
         naked_asm!("mov x2, sp", "b {format}", format = sym format)
     }
 }

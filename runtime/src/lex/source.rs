@@ -1,8 +1,8 @@
 //! The text being parsed, as bytes that can be asked for at any offset.
 //!
-//! Text is *surveyed* for line starts a little ahead of the lexer, in steps that double, so a fresh
-//! parse does it in bulk and a reparse only around what it reads. Text that comes in pieces is
-//! gathered into one buffer at the same time, which lets the same lexer run over both kinds.
+//! The starts of lines are *indexed* a little ahead of the lexer, in steps that double, so a fresh
+//! parse indexes in bulk and a reparse only around what it reads. Text that comes in pieces is gathered
+//! into one buffer at the same time, which lets the same lexer run over both kinds.
 
 use super::byte_set::line_feeds;
 use super::encoding::Encoding;
@@ -12,9 +12,9 @@ use crate::position::{Extent, Point, Position, Span};
 /// Every text that can be parsed is shorter. It leaves room above every offset for lookahead.
 pub(crate) const MAX_LENGTH: u32 = u32::MAX - (1 << 20);
 
-/// After a jump, the next is likely to come at once.
+/// Few bytes are indexed after a jump, since another jump is likely to follow at once.
 const FIRST_STEP: u32 = 64;
-/// Wherever the lexer is, this much is surveyed ahead of it at a time.
+/// Wherever the lexer is, this much is indexed ahead of it at a time.
 pub(super) const LEAST_WINDOW: u32 = 256;
 /// Small enough that the lexer still finds the bytes in the cache.
 const LAST_STEP: u32 = 1 << 15;
@@ -36,9 +36,10 @@ impl Text<'_> {
     }
 }
 
-/// What is known of a text so far. It outlasts a cancelled call.
+/// The lines that are known so far, and the pieces of text that have been read. It outlasts a cancelled
+/// call.
 #[derive(Default)]
-pub(crate) struct Survey {
+pub(crate) struct LineIndex {
     pub table: LineTable,
     /// The table has every line start up to here.
     done: u32,
@@ -49,7 +50,7 @@ pub(crate) struct Survey {
     base: u32,
 }
 
-impl Survey {
+impl LineIndex {
     /// Roughly how much memory it holds.
     pub fn bytes(&self) -> usize {
         self.buffer.capacity() + self.table.starts.capacity() * size_of::<u32>()
@@ -68,10 +69,10 @@ pub(crate) struct Source<'a> {
     text: Text<'a>,
     pub encoding: Encoding<'a>,
     pub ranges: &'a [Span],
-    pub survey: &'a mut Survey,
+    pub line_index: &'a mut LineIndex,
     /// No text lies at or past this offset.
     end: u32,
-    /// The part of a line that is being read again. It may lie in text that was never surveyed.
+    /// The part of a line that is being read again. It may lie in text that was never indexed.
     pub revisited: (Position, u32),
 }
 
@@ -80,57 +81,66 @@ impl<'a> Source<'a> {
         text: Text<'a>,
         encoding: Encoding<'a>,
         ranges: &'a [Span],
-        survey: &'a mut Survey,
+        line_index: &'a mut LineIndex,
     ) -> Self {
         let end = match text {
             Text::Whole(bytes) => bytes.len().min(MAX_LENGTH as usize) as u32,
             Text::Pieces(_) => MAX_LENGTH,
         };
-        survey.buffer.clear();
+        line_index.buffer.clear();
         Self {
             text,
             encoding,
             ranges,
-            survey,
+            line_index,
             end,
             revisited: Default::default(),
         }
     }
 
-    /// The point at an offset that has been surveyed.
+    /// The point at an offset that has been indexed.
     pub fn point(&self, byte: u32) -> Extent {
-        self.survey.table.lines().point(byte)
+        self.line_index.table.lines().point(byte)
     }
 
-    /// Leaves the text before `position` unsurveyed, if it still is.
+    /// Leaves the lines before `position` out of the index, unless they are in it already.
     pub fn skip_to(&mut self, position: Position) {
-        if position.byte > self.survey.done {
-            self.survey.table.anchor(position);
-            self.survey.done = position.byte;
-            self.survey.step = FIRST_STEP;
+        if position.byte > self.line_index.done {
+            self.line_index.table.anchor(position);
+            self.line_index.done = position.byte;
+            self.line_index.step = FIRST_STEP;
         }
     }
 
-    /// Surveys the text up to `byte`, or to its end.
-    pub fn survey_to(&mut self, byte: u32) {
-        while self.survey.done < byte && self.survey_more() {}
+    /// Indexes the text up to `byte`, or to its end.
+    pub fn index_to(&mut self, byte: u32) {
+        while self.line_index.done < byte && self.index_more() {}
     }
 
-    /// Makes the character at `at`, in a range that ends at `range_end`, readable. Returns the
-    /// offset of the bytes at hand, those bytes, and how far they have been surveyed.
+    /// Makes the character at `at`, in a range that ends at `range_end`, readable. Returns the offset
+    /// of the bytes at hand, those bytes, and how far they have been indexed.
     pub fn window(&mut self, at: u32, range_end: u32) -> (u32, &[u8], u32) {
-        self.survey_to(at.saturating_add(LEAST_WINDOW).min(range_end));
+        self.index_to(at.saturating_add(LEAST_WINDOW).min(range_end));
         // Reading on after a whole character could ask for a place outside the range, whose point is unknown.
         while self.encoding.may_be_cut(self.held(at)) && self.read_piece(at) {}
         match self.text {
-            Text::Whole(bytes) => (0, &bytes[..self.end as usize], self.survey.done),
-            Text::Pieces(_) => (self.survey.base, &self.survey.buffer, self.survey.done),
+            Text::Whole(bytes) => (0, &bytes[..self.end as usize], self.line_index.done),
+            Text::Pieces(_) => (
+                self.line_index.base,
+                &self.line_index.buffer,
+                self.line_index.done,
+            ),
         }
     }
 
     /// The bytes at hand from `at` on.
     fn held(&self, at: u32) -> &[u8] {
-        held(&self.text, &self.survey.buffer, self.survey.base, at)
+        held(
+            &self.text,
+            &self.line_index.buffer,
+            self.line_index.base,
+            at,
+        )
     }
 
     /// Adds one piece to the bytes held from `at` on, unless the text ends there.
@@ -138,13 +148,13 @@ impl<'a> Source<'a> {
         let Text::Pieces(read) = &mut self.text else {
             return false;
         };
-        let Survey {
+        let LineIndex {
             table,
             buffer,
             base,
             step,
             ..
-        } = &mut *self.survey;
+        } = &mut *self.line_index;
         if at < *base || (at - *base) as usize > buffer.len() {
             buffer.clear();
             *base = at;
@@ -177,54 +187,54 @@ impl<'a> Source<'a> {
         buffer.len() > before
     }
 
-    /// Surveys at least one more byte or range boundary, if there is one.
-    fn survey_more(&mut self) -> bool {
+    /// Indexes at least one more byte or range boundary, if there is one.
+    fn index_more(&mut self) -> bool {
         let next = self
             .ranges
-            .partition_point(|range| range.end.byte <= self.survey.done);
+            .partition_point(|range| range.end.byte <= self.line_index.done);
         let Some(range) = self.ranges.get(next) else {
             return false;
         };
-        if self.survey.done <= range.start.byte {
+        if self.line_index.done <= range.start.byte {
             self.settle(range.start);
         }
-        let from = self.survey.done;
+        let from = self.line_index.done;
         let mut is_last_piece = false;
-        while self.survey.done == from && from < range.end.byte {
+        while self.line_index.done == from && from < range.end.byte {
             self.find_lines(from, range.end.byte - from, is_last_piece);
-            if self.survey.done == from {
+            if self.line_index.done == from {
                 if is_last_piece {
                     return false;
                 }
                 is_last_piece = !self.read_piece(from);
             }
         }
-        if self.survey.done >= range.end.byte {
-            self.survey.done = range.end.byte;
+        if self.line_index.done >= range.end.byte {
+            self.line_index.done = range.end.byte;
             self.settle(range.end);
         }
-        self.survey.step = (self.survey.step * 2).min(LAST_STEP);
+        self.line_index.step = (self.line_index.step * 2).min(LAST_STEP);
         true
     }
 
     /// Moves on to a range's bound, whose point is whatever the caller said it is.
     fn settle(&mut self, bound: Position) {
-        if bound.byte > self.survey.done || self.point(bound.byte) != bound.point {
-            self.survey.table.anchor(bound);
-            self.survey.done = bound.byte;
+        if bound.byte > self.line_index.done || self.point(bound.byte) != bound.point {
+            self.line_index.table.anchor(bound);
+            self.line_index.done = bound.byte;
         }
     }
 
     fn find_lines(&mut self, from: u32, most: u32, is_last_piece: bool) {
-        let Survey {
+        let LineIndex {
             table,
             done,
             buffer,
             base,
             step,
-        } = &mut *self.survey;
+        } = &mut *self.line_index;
         let bytes = held(&self.text, buffer, *base, from);
-        // All that has been read must be surveyed, for the next read's point to be right.
+        // All that has been read must be indexed, for the next read's point to be right.
         let step = if matches!(self.text, Text::Whole(_)) {
             *step
         } else {

@@ -3,22 +3,26 @@
 //! The DFA's edges are sparse. For speed, each one that is taken on an ASCII byte is written into a
 //! dense table, which starts out zeroed, so that only the states in use take any memory.
 //!
-//! Most tokens follow one space or none, and which it is cannot be predicted. So a second table
-//! holds *openings*: the first step of a token by its first byte, with and without a space before.
+//! Most tokens follow one space or none, and which it is cannot be predicted. So a *start table* holds
+//! the first step of a token by its first byte, with and without a space before.
 //!
-//! Both tables are read without bounds checks. `parse/tip.rs` has the measured gain.
+//! The dense table is read without bounds checks. `parse/stack/cursor.rs` has the measured gain.
 
 use std::hint::select_unpredictable;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use bytemuck::zeroed_slice_box;
-use treewright_tables::{ClassId, Dfa, LexState, LexStateId, SymbolId};
+use treewright_tables::{ClassId, Dfa, LexState};
 
 use super::USUAL_LOOKAHEAD;
-use super::byte_set::{ByteSet, Vectors};
+use super::byte_set::ByteSet;
 use super::dead_ends::{DeadEnds, INTERVAL};
 use super::encoding::{Encoding, UNDECODABLE, decode_utf8};
 use super::reader::Reader;
+use super::vector::Vectors;
+use crate::fast_path::FastPath;
+use crate::ids::{LexStateId, SymbolId};
 
 /// A cell is the target state's offset in the table, with the flags below in its low bits.
 const ROW: u32 = 128;
@@ -32,12 +36,12 @@ const LOOPS: u32 = 16;
 /// The whole of a cell without an edge. One that has not been worked out is 0.
 const STUCK: u32 = 32;
 
-/// The openings of one state. Those after a space come second.
-const OPENINGS: usize = 512;
+/// The cells of one state in the start table. Those for a byte after a space come second.
+const START_CELLS: usize = 512;
 /// A space, a first byte, sixteen more, and the one after those.
-pub(super) const OPENING_BYTES: usize = 19;
-/// An opening is a cell. With `ENDS` it has its token this far up, in place of a state. `STUCK`
-/// stands for any start that is not a plain step.
+pub(super) const MIN_LOOKAHEAD: usize = 19;
+/// A start cell with `ENDS` has its token this far up, in place of a state. `STUCK` stands for any
+/// start that is not a simple step.
 const TOKEN_SHIFT: u32 = 16;
 
 /// The ASCII bytes of each class.
@@ -51,9 +55,9 @@ pub(super) fn ascii_members(dfa: &Dfa) -> Vec<u128> {
 
 #[repr(align(32))]
 struct State {
-    /// The bytes on which it leads back to itself.
+    /// The bytes on which the state leads back to itself.
     stays: ByteSet,
-    /// The cell of an edge that leads to it, with `SKIPS` if that is what `stays` does.
+    /// The cell of an edge that leads to the state. It has `SKIPS` if the bytes of `stays` are padding.
     cell: u32,
     token: SymbolId,
 }
@@ -65,7 +69,7 @@ pub(crate) struct Match {
     pub end: usize,
 }
 
-pub(crate) enum Opened {
+pub(crate) enum Started {
     Whole(Match),
     Begun(Begun),
 }
@@ -85,17 +89,17 @@ impl Begun {
 }
 
 pub(crate) struct TableLexer {
-    dfa: Dfa,
+    dfa: Arc<Dfa>,
     states: Box<[State]>,
     cells: Box<[AtomicU32]>,
-    openings: Box<[AtomicU32]>,
+    start_table: Box<[AtomicU32]>,
     vectors: Option<Vectors>,
 }
 
 impl TableLexer {
-    pub fn new(dfa: Dfa) -> Self {
+    pub fn new(dfa: Arc<Dfa>) -> Self {
         let classes = ascii_members(&dfa);
-        let describe = |(id, state): (LexStateId, &LexState)| {
+        let describe = |(id, state): (u16, &LexState)| {
             let mut loops = dfa
                 .edges_of(id)
                 .iter()
@@ -119,14 +123,14 @@ impl TableLexer {
             State {
                 stays,
                 cell,
-                token: state.token,
+                token: SymbolId(state.token),
             }
         };
         let states = (0..).zip(&dfa.states).map(describe).collect();
         Self {
             states,
             cells: zeroed_slice_box(dfa.states.len() * ROW as usize),
-            openings: zeroed_slice_box(dfa.states.len() * OPENINGS),
+            start_table: zeroed_slice_box(dfa.states.len() * START_CELLS),
             dfa,
             vectors: Vectors::detect(),
         }
@@ -136,49 +140,42 @@ impl TableLexer {
         self.states.is_empty()
     }
 
-    pub fn has_state(&self, state: LexStateId) -> bool {
-        usize::from(state) < self.states.len()
-    }
-
     /// Takes the first step of the token at the start of UTF-8 `text`, and a short run after that. Most
     /// tokens have no more to them.
-    ///
-    /// # Safety
-    /// The lexer [has](Self::has_state) that state.
     #[inline(always)]
-    pub unsafe fn open(&self, text: &[u8; OPENING_BYTES], state: LexStateId) -> Opened {
+    pub fn start_token(&self, text: &[u8; MIN_LOOKAHEAD], state: LexStateId) -> Started {
         let start = usize::from(text[0] == b' ');
-        let index = usize::from(state) * OPENINGS + 256 * start + usize::from(text[start]);
-        // SAFETY: each state has that many openings.
-        let cell = unsafe { self.openings.get_unchecked(index) }.load(Relaxed);
+        let index = usize::from(state) * START_CELLS + 256 * start + usize::from(text[start]);
+        let cell = self.start_table[index].load(Relaxed);
         if cell & ENDS != 0 {
-            let (symbol, end) = ((cell >> TOKEN_SHIFT) as SymbolId, start + 1);
-            return Opened::Whole(Match { symbol, start, end });
+            let (symbol, end) = (SymbolId((cell >> TOKEN_SHIFT) as u16), start + 1);
+            return Started::Whole(Match { symbol, start, end });
         }
         if cell & (ACCEPTS | SKIPS) == ACCEPTS
-            && let Some(vectors) = self.vectors
+            && let Some(vectors) = self.vectors()
             && let Some(run) = text[start + 1..].first_chunk()
         {
             let state = self.state_of(cell);
             let end = start + 1 + vectors.leading_members(&state.stays, run);
             if self.next_cell(cell, text[end]) == STUCK {
                 let symbol = state.token;
-                return Opened::Whole(Match { symbol, start, end });
+                return Started::Whole(Match { symbol, start, end });
             }
         }
         let padding = start as u32;
-        Opened::Begun(Begun { cell, padding })
+        Started::Begun(Begun { cell, padding })
     }
 
-    /// Reads the rest of the token at the start of UTF-8 `text`. It leaves to [`Self::read`] all that
-    /// is unusual: no token, one that consumes nothing or that it looked far past, the slice's end.
+    /// Reads the rest of the token at the start of UTF-8 `text`. It leaves the unusual cases to
+    /// [`Self::read`]: no token, an empty token, a long look past the token's end, and the end of the
+    /// slice.
     #[inline(always)]
     pub fn run(&self, text: &[u8], state: LexStateId, begun: Begun) -> Option<Match> {
         let (mut cell, mut start) = (begun.cell, begun.padding as usize);
         let (mut at, mut end, mut accepted) = (start + 1, 0, 0);
         if cell & MOVES == 0 || (cell / ROW) as usize >= self.states.len() {
             if cell != STUCK {
-                self.fill_opening(state, 256 * start + usize::from(*text.get(start)?));
+                self.fill_start_cell(state, 256 * start + usize::from(*text.get(start)?));
             }
             (cell, start, at) = (self.states[usize::from(state)].cell, 0, 0);
         }
@@ -233,33 +230,39 @@ impl TableLexer {
     }
 
     #[inline(always)]
+    fn vectors(&self) -> Option<Vectors> {
+        self.vectors.filter(|_| FastPath::VectorScan.is_on())
+    }
+
+    #[inline(always)]
     fn skip_run(&self, cell: u32, text: &[u8], at: usize) -> usize {
-        match self.vectors {
+        match self.vectors() {
             Some(vectors) => self.state_of(cell).stays.skip(text, at, vectors),
             None => at,
         }
     }
 
     #[cold]
-    fn fill_opening(&self, state: LexStateId, column: usize) {
+    fn fill_start_cell(&self, state: LexStateId, column: usize) {
         let mut from = self.states[usize::from(state)].cell;
         let mut is_plain = from & ACCEPTS == 0 && (column as u8).is_ascii();
         if column >= 256 {
             from = self.fill_cell(state, b' '.into());
             is_plain &= from & (SKIPS | ACCEPTS) == SKIPS;
         }
-        let cell = self.fill_cell((from / ROW) as LexStateId, (column as u8).into());
-        let opening = match cell & (ENDS | ACCEPTS | SKIPS) {
+        let cell = self.fill_cell(LexStateId((from / ROW) as u16), (column as u8).into());
+        let start_cell = match cell & (ENDS | ACCEPTS | SKIPS) {
             _ if !is_plain || cell == STUCK => STUCK,
             flags if flags == ENDS | ACCEPTS => {
                 u32::from(self.states[(cell / ROW) as usize].token) << TOKEN_SHIFT | ENDS
             }
             flags if flags & ENDS != 0 => STUCK,
-            // Where a state's run would be padding, its opening must not take that.
+            // If the bytes that the state loops on are padding, the start table must not take them for
+            // text.
             _ if cell & LOOPS == 0 && self.state_of(cell).cell & LOOPS != 0 => STUCK,
             _ => cell,
         };
-        self.openings[usize::from(state) * OPENINGS + column].store(opening, Relaxed);
+        self.start_table[usize::from(state) * START_CELLS + column].store(start_cell, Relaxed);
     }
 
     /// The cell for the first character of `text` and that character's width, unless it may be cut.
@@ -269,7 +272,7 @@ impl TableLexer {
         let is_whole = character != UNDECODABLE || text.len() >= Encoding::MAX_WIDTH as usize;
         is_whole.then(|| {
             (
-                self.fill_cell((from / ROW) as LexStateId, character),
+                self.fill_cell(LexStateId((from / ROW) as u16), character),
                 width as usize,
             )
         })
@@ -286,7 +289,7 @@ impl TableLexer {
     }
 
     fn cell(&self, state: LexStateId, class: ClassId) -> u32 {
-        let edges = self.dfa.edges_of(state);
+        let edges = self.dfa.edges_of(state.0);
         let edge = edges.get(edges.partition_point(|edge| edge.last_class < class));
         let Some(edge) = edge.filter(|edge| edge.first_class <= class) else {
             return STUCK;
@@ -310,7 +313,7 @@ impl TableLexer {
         let mut interval = reader.position / INTERVAL;
         let (mut cell, mut found) = (self.states[usize::from(state)].cell, None);
         loop {
-            let state = (cell / ROW) as LexStateId;
+            let state = LexStateId((cell / ROW) as u16);
             if cell & ACCEPTS != 0 {
                 found = Some(self.states[usize::from(state)].token);
                 reader.mark_end();

@@ -1,12 +1,11 @@
 //! A token, and the guard against tokens that consume nothing for ever.
 
-use treewright_tables::{StateId, SymbolId};
-
 use super::scanner::ScanState;
+use crate::ids::{StateId, SymbolId};
 
 /// ```text
-///   lead        start      end
-///    | padding   | text     |
+/// padding_start   start      end
+///    | padding     | text     |
 /// ```
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Token {
@@ -15,7 +14,7 @@ pub(crate) struct Token {
     pub state: StateId,
     pub source: TokenSource,
     /// Where lexing began: the end of the token before.
-    pub lead: u32,
+    pub padding_start: u32,
     pub start: u32,
     pub end: u32,
     /// The external scanner's state before and after it.
@@ -37,10 +36,11 @@ pub(crate) enum TokenSource {
 }
 
 impl Token {
-    /// Whether taking it would leave the parser where it is. The end of input is never taken.
+    /// Whether it has neither text nor padding, so that shifting it leaves the parser where it is. The
+    /// end of input does not count, since it is never shifted.
     #[inline]
-    pub fn stalls(&self) -> bool {
-        self.end == self.lead && self.symbol != crate::language::END_OF_INPUT
+    pub fn is_empty(&self) -> bool {
+        self.end == self.padding_start && self.symbol != crate::language::END_OF_INPUT
     }
 }
 
@@ -50,7 +50,7 @@ impl Token {
 /// in the same state, with the same scanner state and no less on its stack. Brent's method finds
 /// that by remembering one earlier step, which is replaced at doubling intervals.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct StallGuard {
+pub(crate) struct EmptyTokenGuard {
     position: u32,
     count: u32,
     state: StateId,
@@ -58,16 +58,16 @@ pub(crate) struct StallGuard {
     depth: u32,
 }
 
-impl StallGuard {
+impl EmptyTokenGuard {
     /// Scanners may hold state that they do not save, so their repeats get the benefit of the doubt.
     const SCANNER_PATIENCE: u32 = 64;
     /// Ends a run in which a scanner's state never repeats.
     const LONGEST_RUN: u32 = 1 << 16;
 
-    /// Whether `token`, which stalls, must be refused. `depth` is that of the stack.
+    /// Whether the empty `token` must be refused. `depth` is that of the stack.
     pub fn refuses(&mut self, token: &Token, depth: u32) -> bool {
         let here = Self {
-            position: token.lead,
+            position: token.padding_start,
             count: 1,
             state: token.state,
             scanner: token.before,

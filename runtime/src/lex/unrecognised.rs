@@ -1,31 +1,35 @@
 //! What comes next where a state has no token.
 
-use super::{Lexer, Stalls, Token, TokenSource};
+use super::{EmptyTokens, Lexer, Token, TokenSource};
 use crate::language::{END_OF_INPUT, ERROR, ERROR_STATE};
 
 impl Lexer<'_> {
     /// Finds any token at all, or else the stretch of text up to the next one.
     #[cold]
-    pub(super) fn next_after_error(&mut self, mut token: Token, stalls: Stalls) -> Token {
-        let mode = self.grammar.automaton.mode(ERROR_STATE);
-        let stalls = if stalls == Stalls::Allowed {
-            Stalls::AfterError
+    pub(super) fn next_after_error(
+        &mut self,
+        mut token: Token,
+        empty_tokens: EmptyTokens,
+    ) -> Token {
+        let mode = self.input.grammar.automaton.mode(ERROR_STATE);
+        let empty_tokens = if empty_tokens == EmptyTokens::Allowed {
+            EmptyTokens::AfterError
         } else {
-            stalls
+            empty_tokens
         };
         let attempt = |lexer: &mut Self, token: &mut Token, at: u32| {
-            lexer.scan(token, mode.external_set, at, stalls)
-                || lexer.read(token, mode.lex_state, at, stalls)
+            lexer.scan(token, mode.external_set, at, empty_tokens)
+                || lexer.try_through_reader(token, mode.lex_state, at, empty_tokens)
         };
-        let lead = token.lead;
+        let padding_start = token.padding_start;
         // In the error state, that is the very attempt that has just failed.
         if token.state != ERROR_STATE
-            && (self.scan(&mut token, mode.external_set, lead, stalls)
-                || self.recognise(&mut token, mode.lex_state, stalls))
+            && (self.scan(&mut token, mode.external_set, padding_start, empty_tokens)
+                || self.try_built_in(&mut token, mode.lex_state, empty_tokens))
         {
             return token;
         }
-        let source = TokenSource::Unrecognised(self.reader.character());
+        let source = TokenSource::Unrecognised(self.input.reader.character());
         let mut skipped = Token {
             symbol: ERROR,
             source,
@@ -33,19 +37,19 @@ impl Lexer<'_> {
             ..token
         };
         loop {
-            if self.reader.position <= skipped.end {
-                if self.reader.is_at_end() {
+            if self.input.reader.position <= skipped.end {
+                if self.input.reader.is_at_end() {
                     break;
                 }
-                self.reader.advance(false);
+                self.input.reader.advance(false);
             }
-            skipped.end = self.reader.position;
+            skipped.end = self.input.reader.position;
             if attempt(self, &mut token, skipped.end) {
                 break;
             }
         }
         // A refused token can leave nothing to skip, but only where the input ends.
-        if skipped.end == lead {
+        if skipped.end == padding_start {
             return Token {
                 symbol: END_OF_INPUT,
                 source: TokenSource::Lexer,

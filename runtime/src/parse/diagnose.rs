@@ -4,7 +4,7 @@ use super::Parser;
 use super::log::Log;
 use super::session::Session;
 use crate::lex::{Encoding, MAX_LENGTH, Text};
-use crate::repair::{self, Diagnostic, Mode};
+use crate::repair::{self, Diagnostic, ErrorMode};
 use crate::tree::Tree;
 
 impl Parser {
@@ -73,15 +73,24 @@ impl Parser {
         if !tree.root_node().has_error() || most == 0 || text.len() >= MAX_LENGTH as usize {
             return Vec::new();
         }
-        let language = &tree.0.language;
-        let is_free = !self.session.is_suspended() && self.language.as_ref() == Some(language);
+        let grammar = &tree.0.grammar;
+        let is_free = !self.session.is_suspended()
+            && self
+                .grammar
+                .as_ref()
+                .is_some_and(|own| std::sync::Arc::ptr_eq(own, grammar));
         let mut spare = None;
         let session = match is_free {
             true => &mut *self.session,
             false => spare.insert(Session::default()),
         };
-        let _turn = language.take_turn();
-        session.begin(language, &tree.0.ranges, Some(tree), Mode::Diagnose(most));
+        let _lock = grammar.lock_scanner();
+        session.begin(
+            grammar,
+            &tree.0.ranges,
+            Some(tree),
+            ErrorMode::Diagnose(most),
+        );
         let repaired = session.proceed(Text::Whole(text), encoding, &mut Log::default(), None);
         let mut diagnostics = session.take_diagnostics();
         for diagnostic in &mut diagnostics {

@@ -1,9 +1,8 @@
 //! Telling a logger what the parser does.
 
-use treewright_tables::{StateId, SymbolId};
-
+use crate::ids::{StateId, SymbolId};
 use crate::language::Grammar;
-use crate::lex::{Lexer, Token};
+use crate::lex::{Input, Token};
 
 /// Which part of the parser a log message comes from.
 #[derive(Debug, PartialEq, Eq)]
@@ -17,32 +16,56 @@ pub enum LogType {
 /// Receives a parser's log messages. They are meant for people, and their wording may change.
 pub type Logger = Box<dyn FnMut(LogType, &str) + Send + 'static>;
 
-#[derive(Default)]
-pub(super) struct Log(pub Option<Logger>);
+/// Receives the same messages, and is told where each call of the parser begins and ends.
+pub(crate) trait Observer: Send {
+    fn begin(&mut self);
+    fn hear(&mut self, source: &LogType, message: &str);
+    fn end(&mut self);
+}
 
-// SAFETY: a logger can only be called through a unique reference.
+#[derive(Default)]
+pub(crate) struct Log {
+    pub logger: Option<Logger>,
+    pub observer: Option<Box<dyn Observer>>,
+}
+
+// SAFETY: a logger or an observer can only be called through a unique reference.
 unsafe impl Sync for Log {}
 
 impl Log {
     #[inline(always)]
+    pub fn is_on(&self) -> bool {
+        self.logger.is_some() | self.observer.is_some()
+    }
+
+    #[inline(always)]
     pub fn say(&mut self, source: LogType, message: impl FnOnce() -> String) {
-        if let Some(logger) = &mut self.0 {
+        if self.is_on() {
             std::hint::cold_path();
-            logger(source, &message());
+            self.pass_on(source, &message());
+        }
+    }
+
+    fn pass_on(&mut self, source: LogType, message: &str) {
+        if let Some(observer) = &mut self.observer {
+            observer.hear(&source, message);
+        }
+        if let Some(logger) = &mut self.logger {
+            logger(source, message);
         }
     }
 
     #[inline]
-    pub fn token(&mut self, lexer: &mut Lexer<'_>, token: &Token) {
-        if self.0.is_some() {
-            self.describe_token(lexer, token);
+    pub fn token(&mut self, input: &mut Input<'_>, token: &Token) {
+        if self.is_on() {
+            self.describe_token(input, token);
         }
     }
 
     #[cold]
-    fn describe_token(&mut self, lexer: &mut Lexer<'_>, token: &Token) {
-        for message in lexer.reader.messages.drain(..) {
-            self.say(LogType::Lex, || message);
+    fn describe_token(&mut self, input: &mut Input<'_>, token: &Token) {
+        for message in input.reader.messages.drain(..) {
+            self.pass_on(LogType::Lex, &message);
         }
         let Token {
             symbol,
@@ -54,7 +77,7 @@ impl Log {
         self.say(LogType::Lex, || {
             format!(
                 "token {} at bytes {start}..{end} in state {state}",
-                name(lexer.grammar, symbol)
+                name(input.grammar, symbol)
             )
         });
     }
@@ -71,6 +94,13 @@ impl Log {
         self.say(LogType::Parse, || {
             format!("reduce {count} to {}", name(grammar, symbol))
         });
+    }
+
+    /// A chain of unit reductions is taken in one step, so only its last symbol is named.
+    pub fn unit_chain(&mut self, grammar: &Grammar, first: SymbolId, last: SymbolId) {
+        if first != last {
+            self.reduce(grammar, last, 1);
+        }
     }
 }
 

@@ -1,38 +1,31 @@
 //! The parser. `session` ties its parts together.
 
-mod arrange;
-mod deterministic;
+mod context;
+#[cfg(feature = "repair")]
 mod diagnose;
+mod forced;
 mod glr;
-mod labels;
 mod log;
-mod notes;
-mod options;
-mod pack;
-mod reduce;
-mod reuse;
-mod scout;
-mod seal;
+mod lr;
+mod old_blocks;
+mod predict;
+mod progress;
 mod session;
-mod splice;
 mod stack;
 mod texts;
-mod tip;
 
 use std::sync::Arc;
 
-pub(crate) use self::glr::RecoveryOptions;
 use self::log::Log;
+#[cfg(any(unix, windows))]
+pub(crate) use self::log::Observer;
 pub use self::log::{LogType, Logger};
-pub(crate) use self::notes::{Needs, Notes};
-pub use self::options::{ParseOptions, ParseState};
+pub use self::progress::{ParseOptions, ParseState};
 use self::session::Session;
-pub(crate) use self::splice::Splice;
-use crate::dot::LogGraph;
-use crate::language::{Language, LanguageError, LanguageRef};
+use crate::language::{Grammar, Language, LanguageError, LanguageRef};
 use crate::lex::{Encoding, MAX_LENGTH, Text};
 use crate::position::{Range, Span};
-use crate::repair::Mode;
+use crate::repair::ErrorMode;
 use crate::tree::Tree;
 
 /// The index of an included range that ends before it starts, or starts before the last one ends.
@@ -56,12 +49,10 @@ pub struct IncludedRangesError(pub usize);
 /// ```
 pub struct Parser {
     session: Box<Session>,
-    language: Option<Language>,
+    grammar: Option<Arc<Grammar>>,
     ranges: Arc<[Span]>,
     log: Log,
     repair: bool,
-    /// Where the log also goes, as graphs.
-    pub(crate) graphs: Option<std::fs::File>,
 }
 
 impl Default for Parser {
@@ -77,11 +68,10 @@ impl Parser {
         let ranges = Arc::new([Span::EVERYTHING]);
         Self {
             session: Box::default(),
-            language: None,
+            grammar: None,
             ranges,
             log: Log::default(),
             repair: false,
-            graphs: None,
         }
     }
 
@@ -90,30 +80,28 @@ impl Parser {
     /// # Errors
     /// If this runtime cannot parse with it. The parser then keeps the language that it had.
     pub fn set_language(&mut self, language: &Language) -> Result<(), LanguageError> {
-        language.check()?;
+        let grammar = language.grammar();
+        grammar.check()?;
         self.reset();
-        // The one that it has may be equal, and then has its tables warm.
-        if self.language.as_ref() != Some(language) {
-            self.language = Some(language.clone());
-        }
+        self.grammar = Some(grammar);
         Ok(())
     }
 
     /// The language, if one is set.
     #[must_use]
     pub fn language(&self) -> Option<LanguageRef<'_>> {
-        self.language.as_ref().map(LanguageRef)
+        self.grammar.as_ref().map(LanguageRef::new)
     }
 
     /// The logger, if one is set.
     #[must_use]
     pub fn logger(&self) -> Option<&Logger> {
-        self.log.0.as_ref()
+        self.log.logger.as_ref()
     }
 
     /// Sets or removes the function that is told of each token and each action.
     pub fn set_logger(&mut self, logger: Option<Logger>) {
-        self.log.0 = logger;
+        self.log.logger = logger;
     }
 
     /// Like [`Self::set_logger`], for a logger that borrows.
@@ -129,7 +117,12 @@ impl Parser {
         logger: Option<Box<dyn FnMut(LogType, &str) + Send + '_>>,
     ) {
         // SAFETY: only the lifetime changes, and the caller answers for that.
-        self.log.0 = logger.map(|logger| unsafe { std::mem::transmute::<_, Logger>(logger) });
+        self.log.logger = logger.map(|logger| unsafe { std::mem::transmute::<_, Logger>(logger) });
+    }
+
+    #[cfg(any(unix, windows))]
+    pub(crate) fn set_observer(&mut self, observer: Option<Box<dyn Observer>>) {
+        self.log.observer = observer;
     }
 
     /// Abandons a cancelled parse, so that the next call starts a new one.
@@ -170,29 +163,25 @@ impl Parser {
         old_tree: Option<&Tree>,
         options: Option<ParseOptions<'_>>,
     ) -> Option<Tree> {
-        let language = self.language.as_ref()?;
-        if old_tree.is_some_and(|tree| tree.0.language != *language) {
+        let grammar = self.grammar.as_ref()?;
+        if old_tree.is_some_and(|tree| *tree.language() != *LanguageRef::new(grammar)) {
             return None;
         }
-        let _turn = language.take_turn();
+        let _lock = grammar.lock_scanner();
         if !self.session.is_suspended() {
-            // Equal languages number their nodes' origins apart, so shared blocks need the old one.
-            let language = old_tree.map_or(language, |tree| &tree.0.language);
+            // Provenance ids are given out on first use, so reused blocks need the old tree's own tables.
+            let grammar = old_tree.map_or(grammar, |tree| &tree.0.grammar);
             let mode = if self.repair {
-                Mode::Repair
+                ErrorMode::Repair
             } else {
-                Mode::Recover
+                ErrorMode::Recover
             };
-            self.session.begin(language, &self.ranges, old_tree, mode);
+            self.session.begin(grammar, &self.ranges, old_tree, mode);
         }
         let progress = options.and_then(|options| options.progress_callback);
-        let graph = (self.graphs.as_ref()).and_then(|file| LogGraph::start(file, &mut self.log.0));
-        let tree = self
-            .session
-            .proceed(text, encoding, &mut self.log, progress);
-        if let Some(graph) = graph {
-            graph.finish(&mut self.log.0);
-        }
+        self.log.observer.iter_mut().for_each(|it| it.begin());
+        let tree = (self.session).proceed(text, encoding, &mut self.log, progress);
+        self.log.observer.iter_mut().for_each(|it| it.end());
         tree.filter(|tree| tree.root_node().end_byte() != MAX_LENGTH as usize)
     }
 }

@@ -8,6 +8,7 @@ use super::plan::Plan;
 use super::predicates::{Predicates, RegexBudget};
 use super::syntax::{Element, ElementId, Kinds, Quantifiers, parse};
 use super::{CaptureQuantifier, Query, QueryError, QueryErrorKind, QueryPredicateStep};
+use crate::ids::FieldId;
 use crate::language::{Language, LanguageError};
 
 impl Query {
@@ -16,7 +17,8 @@ impl Query {
         source: &str,
         reads_predicates: bool,
     ) -> Result<Self, QueryError> {
-        if let Err(error @ LanguageError::Version(_)) = language.check() {
+        let grammar = language.grammar();
+        if let Err(error @ LanguageError::Version(_)) = grammar.check() {
             return Err(QueryError::new(
                 QueryErrorKind::Language,
                 source,
@@ -24,7 +26,7 @@ impl Query {
                 error.to_string(),
             ));
         }
-        let mut syntax = parse(language, source, reads_predicates)?;
+        let mut syntax = parse(&grammar, source, reads_predicates)?;
         let automaton = Automaton::new(&mut syntax).map_err(|pattern| {
             let message = format!(
                 "a query may have at most {MAX_EDGES} ways from one node to the next; use fewer `?` \
@@ -33,7 +35,7 @@ impl Query {
             let offset = syntax.patterns[pattern].bytes.start;
             QueryError::new(QueryErrorKind::Syntax, source, offset, message)
         })?;
-        let analysis = analyse(language, &syntax, &automaton).map_err(|element| {
+        let analysis = analyse(&grammar, &syntax, &automaton).map_err(|element| {
             QueryError::with_caret(
                 QueryErrorKind::Structure,
                 source,
@@ -54,7 +56,7 @@ impl Query {
         }
 
         let mut query = Self {
-            language: language.clone(),
+            grammar,
             is_disabled: vec![false; syntax.patterns.len()],
             patterns: syntax.patterns,
             automaton,
@@ -88,7 +90,7 @@ impl Query {
     /// Whether the matches that take different nodes for an element show the captures before it only once
     /// between them. Tree-sitter's do if it foresees the element, since it then shows those at once.
     pub(super) fn shares_early_captures(&self, id: ElementId) -> bool {
-        let find = || find_foreseen(&self.language.0, &self.elements, &self.outlooks);
+        let find = || find_foreseen(&self.grammar, &self.elements, &self.outlooks);
         self.foreseen.get_or_init(find)[id as usize]
     }
 
@@ -108,10 +110,10 @@ impl Query {
 
     /// Whether a match that meets a pattern's predicates can give way to a longer one that does not.
     pub(super) fn can_longer_match_fail(&self, pattern: usize) -> bool {
-        use QueryPredicateStep as Step;
-        let is_directive = |steps: &[Step]| matches!(steps, [Step::String(name), ..] if self.strings[*name as usize].ends_with('!'));
-        let varies = |step: &Step| match *step {
-            Step::Capture(id) => !matches!(
+        use QueryPredicateStep as Offer;
+        let is_directive = |steps: &[Offer]| matches!(steps, [Offer::String(name), ..] if self.strings[*name as usize].ends_with('!'));
+        let varies = |step: &Offer| match *step {
+            Offer::Capture(id) => !matches!(
                 self.capture_quantifiers(pattern)[id as usize],
                 CaptureQuantifier::Zero | CaptureQuantifier::One
             ),
@@ -119,7 +121,7 @@ impl Query {
         };
         (self.patterns[pattern]
             .steps
-            .split(|step| *step == Step::Done))
+            .split(|step| *step == Offer::Done))
         .any(|steps| steps.iter().any(varies) && !is_directive(steps))
     }
 
@@ -142,7 +144,7 @@ impl Query {
     pub(super) fn starts_at_child(&self, root: ElementId) -> bool {
         let (element, inside) = (self.element(root), self.automaton.follow(root));
         !matches!(element.test.kinds, Kinds::One(_))
-            && element.test.field == 0
+            && element.test.field == FieldId::NONE
             && inside
                 .iter()
                 .all(|edge| edge.to > root && edge.to < element.end)

@@ -83,7 +83,8 @@ impl QueryError {
     pub fn nearest_name(&self, language: &Language, source: &str) -> Option<String> {
         let unknown = self.message.strip_prefix('"')?.strip_suffix('"')?;
         let before = source.get(..self.offset)?;
-        let vocabulary = &language.0.vocabulary;
+        let grammar = language.grammar();
+        let vocabulary = &grammar.vocabulary;
         let names: Vec<&str> = match self.kind {
             QueryErrorKind::NodeType => (vocabulary.symbols.iter())
                 .filter(|kind| {

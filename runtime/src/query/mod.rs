@@ -5,10 +5,10 @@
 
 mod analysis;
 mod automaton;
+mod by_kind;
 mod compile;
 mod cursor;
 mod error;
-mod filing;
 mod matching;
 mod plan;
 mod predicates;
@@ -17,9 +17,8 @@ mod run;
 mod syntax;
 
 use std::fmt;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-pub(crate) use self::analysis::ChildRelations;
 use self::analysis::Outlook;
 use self::automaton::{Automaton, COMPLETE, Edge};
 pub use self::cursor::{QueryCursor, QueryCursorOptions, QueryCursorState};
@@ -33,7 +32,7 @@ pub use self::results::{QueryCapture, QueryCaptures, QueryMatch, QueryMatches};
 pub use self::run::QueryRun;
 pub use self::syntax::CaptureQuantifier;
 use self::syntax::{Element, ElementId, Pattern, Quantifiers};
-use crate::language::Language;
+use crate::language::{Grammar, Language, LanguageRef};
 
 /// A compiled set of patterns for one language. A [`QueryCursor`] runs it.
 ///
@@ -51,7 +50,7 @@ use crate::language::Language;
 /// ```
 #[derive(Clone)]
 pub struct Query {
-    language: Language,
+    grammar: Arc<Grammar>,
     patterns: Vec<Pattern>,
     automaton: Automaton,
     capture_names: compile::CaptureNames,
@@ -209,7 +208,7 @@ impl Query {
                 .map(|edge| edge.to))
             .chain(self.leads_to_sibling(root).then_some(root))
         });
-        analysis::fits_in_repetition(&self.language.0, &self.elements, &self.automaton, firsts)
+        analysis::fits_in_repetition(&self.grammar, &self.elements, &self.automaton, firsts)
     }
 
     /// Whether, in a tree without errors, a match that has come as far as the node written at this
@@ -235,7 +234,7 @@ impl PartialEq for Query {
 impl fmt::Debug for Query {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Query")
-            .field("language", &self.language)
+            .field("language", &*LanguageRef::new(&self.grammar))
             .field("pattern_count", &self.pattern_count())
             .field("capture_names", &self.capture_names())
             .finish_non_exhaustive()

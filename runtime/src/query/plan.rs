@@ -7,13 +7,12 @@
 
 use std::ops::Range;
 
-use treewright_tables::{FieldId, SymbolId};
-
 use super::Query;
 use super::automaton::{COMPLETE, Gap};
-use super::filing::Filing;
+use super::by_kind::ByKind;
 use super::predicates::{Against, TextPredicate};
 use super::syntax::{Element, ElementId, Kinds};
+use crate::ids::{FieldId, SymbolId};
 
 /// Each rule has a copy of its predicates, so a pattern with more of them is not made into rules.
 const MOST_PREDICATES: usize = 16;
@@ -94,13 +93,13 @@ impl Plan {
         }
         roots.extend((starts.iter()).filter_map(|(_, start)| start.root.map(|_| (Kinds::Any, 1))));
 
-        let grammar = &query.language.0;
+        let grammar = &query.grammar;
         let slots = grammar.vocabulary.symbols.len() + 2;
-        let (mut rules, mut starts) = (Filing::new(rules, slots), Filing::new(starts, slots));
-        let mut roots = Filing::new(roots, slots);
+        let (mut rules, mut starts) = (ByKind::new(rules, slots), ByKind::new(starts, slots));
+        let mut roots = ByKind::new(roots, slots);
         plan.kinds = (0..slots)
             .map(|index| {
-                let kind = grammar.kind((index as SymbolId).wrapping_sub(2));
+                let kind = grammar.kind(SymbolId((index as u16).wrapping_sub(2)));
                 if !kind.visible {
                     return KindPlan::default();
                 }
@@ -120,7 +119,7 @@ impl Plan {
     /// `symbol` may be of another language than the query's.
     #[inline]
     pub fn of(&self, symbol: SymbolId) -> &KindPlan {
-        let index = usize::from(symbol.wrapping_add(2));
+        let index = symbol.index_with_errors();
         self.kinds.get(index).unwrap_or(&self.kinds[0])
     }
 
@@ -129,7 +128,7 @@ impl Plan {
         let parent = element.parent.map(|parent| &query.element(parent).test);
         let parent_kind = match parent.map(|test| test.kinds) {
             Some(Kinds::One(kind)) => kind,
-            _ => 0,
+            _ => SymbolId::NONE,
         };
         let mask = |part: u16| if part == 0 { 0 } else { u16::MAX };
         let first = self.predicates.len() as u32;
@@ -138,13 +137,18 @@ impl Plan {
         self.predicates.extend(own.cloned());
         Rule {
             context: context(parent_kind, element.test.field),
-            context_mask: context(mask(parent_kind), mask(element.test.field)),
+            context_mask: context(
+                SymbolId(mask(parent_kind.0)),
+                FieldId(mask(element.test.field.0)),
+            ),
             element: leaf,
             pattern: pattern as u32,
             predicates: first..self.predicates.len() as u32,
             is_plain: element.depth <= 1
                 && element.test.is_plain()
-                && parent.is_none_or(|test| parent_kind != 0 && test.field == 0 && test.is_plain()),
+                && parent.is_none_or(|test| {
+                    parent_kind != SymbolId::NONE && test.field == FieldId::NONE && test.is_plain()
+                }),
             depth: element.depth,
         }
     }
@@ -233,7 +237,7 @@ fn find_leaves(query: &Query, pattern: usize, leaves: &mut Vec<ElementId>) -> bo
             return false;
         }
         let (word, bits) = match element.test.kinds {
-            Kinds::One(kind) => (usize::from(kind / 64) % 16, 1 << (kind % 64)),
+            Kinds::One(SymbolId(kind)) => (usize::from(kind / 64) % 16, 1 << (kind % 64)),
             _ => {
                 kinds_seen.fill(u64::MAX);
                 (0, u64::MAX)
@@ -262,7 +266,9 @@ fn can_coincide(query: &Query, left: &Element, right: &Element) -> bool {
     let overlap = |(left, right): (&Element, &Element)| {
         let (left, right) = (&left.test, &right.test);
         !matches!((left.kinds, right.kinds), (Kinds::One(a), Kinds::One(b)) if a != b)
-            && (left.field == right.field || left.field == 0 || right.field == 0)
+            && (left.field == right.field
+                || left.field == FieldId::NONE
+                || right.field == FieldId::NONE)
     };
     overlap((left, right))
         && left.depth == right.depth

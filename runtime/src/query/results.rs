@@ -8,7 +8,7 @@ use std::ops::Range;
 use streaming_iterator::{StreamingIterator, StreamingIteratorMut};
 
 use super::matching::Matcher;
-use super::predicates::{Judge, Texts};
+use super::predicates::{PredicateEvaluator, Texts};
 use super::{Query, QueryCursor, QueryCursorOptions, TextProvider};
 use crate::position::Point;
 use crate::tree::Node;
@@ -130,11 +130,11 @@ struct Stream<'query, 'tree, 'options, T, I> {
 impl<T: TextProvider<I>, I: AsRef<[u8]>> Stream<'_, '_, '_, T, I> {
     #[inline]
     fn advance<const BY_CAPTURE: bool>(&mut self) {
-        let judge = &mut Texts::new(&mut self.provider, self.buffers.each_mut());
+        let evaluator = &mut Texts::new(&mut self.provider, self.buffers.each_mut());
         let progress = self.options.progress_callback.as_deref_mut();
         self.has_current = match BY_CAPTURE {
-            true => self.matcher.next_capture(judge, progress),
-            false => self.matcher.next_match(judge, progress),
+            true => self.matcher.next_capture(evaluator, progress),
+            false => self.matcher.next_match(evaluator, progress),
         };
         self.cursor.exceeded_limit = self.matcher.exceeded_limit;
     }

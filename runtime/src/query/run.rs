@@ -1,7 +1,7 @@
 //! A run that the caller drives, as bindings to other languages need it.
 
 use super::matching::Matcher;
-use super::predicates::Unjudged;
+use super::predicates::NoPredicates;
 use super::{Query, QueryCursor, QueryCursorOptions, QueryMatch};
 use crate::tree::Node;
 
@@ -37,7 +37,9 @@ impl<'query, 'tree> QueryRun<'query, 'tree> {
         &mut self,
         options: QueryCursorOptions<'_>,
     ) -> Option<&QueryMatch<'query, 'tree>> {
-        let exists = self.0.next_match(&mut Unjudged, options.progress_callback);
+        let exists = self
+            .0
+            .next_match(&mut NoPredicates, options.progress_callback);
         exists.then_some(&self.0.current.0)
     }
 
@@ -48,7 +50,7 @@ impl<'query, 'tree> QueryRun<'query, 'tree> {
     ) -> Option<(&QueryMatch<'query, 'tree>, usize)> {
         let exists = self
             .0
-            .next_capture(&mut Unjudged, options.progress_callback);
+            .next_capture(&mut NoPredicates, options.progress_callback);
         exists.then_some((&self.0.current.0, self.0.current.1))
     }
 

@@ -21,7 +21,7 @@ pub struct Diagnostic {
     pub expected_rule: Option<String>,
     /// The innermost named node that the error is in, unless that is the root.
     pub construct: Option<Construct>,
-    /// Ways to mend it, from the best. There are none if no few edits let parsing go on.
+    /// Ways to repair it, from the best. There are none if no few edits let parsing go on.
     pub repairs: Vec<Repair>,
 }
 

@@ -3,7 +3,7 @@
 
 use super::diagnostic::{Construct, Diagnostic, Repair, RepairEdit, RepairKind, Terminal};
 use super::lexicon::{self, Role};
-use super::script::{Edit, EditKind};
+use super::script::{EditKind, TokenEdit};
 use super::search::Finding;
 use super::spelling;
 use crate::language::END_OF_INPUT;
@@ -16,7 +16,7 @@ const MOST_REPAIRS: usize = 4;
 const WORST_HANDICAP: u32 = 7;
 
 pub(super) fn describe(finding: &Finding, lexer: &mut Lexer<'_>) -> Diagnostic {
-    let (grammar, found) = (lexer.grammar, &finding.found);
+    let (grammar, found) = (lexer.input.grammar, &finding.found);
     let mut repairs: Vec<Repair> = Vec::new();
     let mut kinds = Vec::new();
     for plan in &finding.plans {
@@ -28,7 +28,7 @@ pub(super) fn describe(finding: &Finding, lexer: &mut Lexer<'_>) -> Diagnostic {
             edits: edits.collect(),
         };
         // One token in another place is no other advice, and one operator stands for all.
-        let kind = |edit: &Edit| match lexicon::role(grammar, edit.token.symbol) {
+        let kind = |edit: &TokenEdit| match lexicon::role(grammar, edit.token.symbol) {
             role if role <= Role::Quote => (edit.kind, role, edit.token.symbol),
             role => (edit.kind, role, END_OF_INPUT),
         };
@@ -54,7 +54,7 @@ pub(super) fn describe(finding: &Finding, lexer: &mut Lexer<'_>) -> Diagnostic {
     let rule = finding.expectation.rule.and_then(|rule| grammar.name(rule));
     Diagnostic {
         range: match found.symbol {
-            END_OF_INPUT => range(lexer, found.lead, found.lead),
+            END_OF_INPUT => range(lexer, found.padding_start, found.padding_start),
             _ => range(lexer, found.start, found.end),
         },
         found: terminal(lexer, found),
@@ -66,7 +66,7 @@ pub(super) fn describe(finding: &Finding, lexer: &mut Lexer<'_>) -> Diagnostic {
     }
 }
 
-fn describe_edit(edit: &Edit, lexer: &mut Lexer<'_>) -> Option<RepairEdit> {
+fn describe_edit(edit: &TokenEdit, lexer: &mut Lexer<'_>) -> Option<RepairEdit> {
     let token = &edit.token;
     let (kind, token_text) = match edit.kind {
         EditKind::Insert => (RepairKind::Insert, spelling::spell(lexer, token)),
@@ -83,7 +83,7 @@ fn describe_edit(edit: &Edit, lexer: &mut Lexer<'_>) -> Option<RepairEdit> {
 }
 
 fn terminal(lexer: &mut Lexer<'_>, token: &Token) -> Terminal {
-    let (grammar, symbol) = (lexer.grammar, token.symbol);
+    let (grammar, symbol) = (lexer.input.grammar, token.symbol);
     let (kind, name) = (
         grammar.kind(symbol),
         grammar.name(symbol).unwrap_or_default(),
@@ -97,7 +97,7 @@ fn terminal(lexer: &mut Lexer<'_>, token: &Token) -> Terminal {
         None => (name, kind.named || !kind.visible),
     };
     Terminal {
-        kind_id: kind.public,
+        kind_id: kind.public.0,
         kind: name.to_owned(),
         is_named,
     }
@@ -106,7 +106,7 @@ fn terminal(lexer: &mut Lexer<'_>, token: &Token) -> Terminal {
 fn range(lexer: &Lexer<'_>, start: u32, end: u32) -> Range {
     let [start, end] = [start, end].map(|byte| Position {
         byte,
-        point: lexer.reader.source().point(byte),
+        point: lexer.input.reader.source().point(byte),
     });
     Span { start, end }.into()
 }

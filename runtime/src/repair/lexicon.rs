@@ -3,8 +3,7 @@
 
 use std::sync::OnceLock;
 
-use treewright_tables::{Action, StateId, SymbolId};
-
+use crate::ids::{Action, StateId, SymbolId};
 use crate::language::{END_OF_INPUT, Grammar};
 
 /// What a token is for, to judge by its name. Those that are likelier to be missing come first.
@@ -39,7 +38,7 @@ impl Role {
     fn of(grammar: &Grammar, symbol: SymbolId) -> Self {
         let (kind, name) = (grammar.kind(symbol), grammar.name(symbol).unwrap_or(""));
         match name {
-            _ if grammar.vocabulary.word_token == Some(symbol) => Self::Word,
+            _ if grammar.word_token() == Some(symbol) => Self::Word,
             _ if !kind.visible || name.trim_matches([' ', '\n', '\r', '\0']).is_empty() => {
                 Self::Hidden
             }
@@ -79,7 +78,7 @@ impl Role {
 }
 
 /// What one state can do.
-pub(super) struct Outlook {
+pub(super) struct StateFacts {
     /// The tokens that it has actions for, but extras and the end, from the likeliest to be missing.
     pub tokens: Box<[SymbolId]>,
     /// The most children that any of its reductions has.
@@ -91,19 +90,19 @@ pub(super) struct Outlook {
 
 struct Entries {
     roles: Box<[Role]>,
-    outlooks: Box<[OnceLock<Outlook>]>,
+    state_facts: Box<[OnceLock<StateFacts>]>,
 }
 
 /// Filled as errors need it.
 #[derive(Default)]
-pub(crate) struct Lexicon(OnceLock<Entries>);
+struct Lexicon(OnceLock<Entries>);
 
 fn entries(grammar: &Grammar) -> &Entries {
-    grammar.lexicon.0.get_or_init(|| Entries {
+    grammar.derived::<Lexicon>().0.get_or_init(|| Entries {
         roles: (0..grammar.vocabulary.token_count)
-            .map(|symbol| Role::of(grammar, symbol))
+            .map(|symbol| Role::of(grammar, SymbolId(symbol)))
             .collect(),
-        outlooks: (grammar.automaton.modes.iter())
+        state_facts: (grammar.automaton.modes.iter())
             .map(|_| OnceLock::new())
             .collect(),
     })
@@ -115,17 +114,17 @@ pub(super) fn role(grammar: &Grammar, symbol: SymbolId) -> Role {
     (roles.get(usize::from(symbol)).copied()).unwrap_or(Role::Operator)
 }
 
-pub(super) fn outlook(grammar: &Grammar, state: StateId) -> &Outlook {
-    entries(grammar).outlooks[usize::from(state)].get_or_init(|| {
+pub(super) fn state_facts(grammar: &Grammar, state: StateId) -> &StateFacts {
+    entries(grammar).state_facts[usize::from(state)].get_or_init(|| {
         let (mut tokens, mut most_children) = (Vec::new(), 0);
         let (mut joins_lists, mut after_lists) = (false, Vec::new());
-        for (symbol, list) in grammar.automaton.row(state) {
-            if symbol >= grammar.vocabulary.token_count {
-                after_lists.extend(grammar.is_list(symbol).then_some(list));
+        for (symbol, cell) in grammar.automaton.row(state) {
+            if !grammar.is_token(symbol) {
+                after_lists.extend(grammar.is_list(symbol).then_some(StateId(cell)));
                 continue;
             }
             let mut is_useful = false;
-            for action in grammar.automaton.list(list) {
+            for action in grammar.automaton.actions(state, symbol) {
                 is_useful |= action != Action::ShiftExtra;
                 if let Action::Reduce {
                     symbol,
@@ -140,7 +139,7 @@ pub(super) fn outlook(grammar: &Grammar, state: StateId) -> &Outlook {
             tokens.extend((is_useful && symbol != END_OF_INPUT).then_some(symbol));
         }
         tokens.sort_unstable_by_key(|&symbol| (rank(grammar, symbol), symbol));
-        Outlook {
+        StateFacts {
             tokens: tokens.into(),
             most_children,
             joins_lists,
@@ -151,8 +150,8 @@ pub(super) fn outlook(grammar: &Grammar, state: StateId) -> &Outlook {
 
 /// Whether a state lies between the elements of a list.
 pub(super) fn is_in_list(grammar: &Grammar, state: StateId) -> bool {
-    let mut next = outlook(grammar, state).after_lists.iter();
-    next.any(|&next| outlook(grammar, next).joins_lists)
+    let mut next = state_facts(grammar, state).after_lists.iter();
+    next.any(|&next| state_facts(grammar, next).joins_lists)
 }
 
 /// Orders tokens by how likely they are to be missing.

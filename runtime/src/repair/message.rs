@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Formatter, Write};
 
 use super::diagnostic::{Construct, Diagnostic, Repair, RepairEdit, RepairKind, Terminal};
+use crate::ids::SymbolId;
 use crate::language::{END_OF_INPUT, ERROR};
 
 /// How many expected tokens are listed in full, and how many of a longer list.
@@ -49,7 +50,7 @@ impl Display for Words<'_> {
 
 impl Display for Terminal {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        match (self.kind_id, self.kind.as_str()) {
+        match (SymbolId(self.kind_id), self.kind.as_str()) {
             (END_OF_INPUT, _) => out.write_str("end of input"),
             (ERROR, _) => out.write_str("unrecognised text"),
             (_, "\n" | "\r\n") => out.write_str("line break"),

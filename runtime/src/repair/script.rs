@@ -15,9 +15,9 @@ pub(crate) enum EditKind {
     Cut,
 }
 
-/// Something to do, in place of lexing, at the lead of `token`.
+/// Something to do, in place of lexing, where the padding of `token` starts.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Edit {
+pub(crate) struct TokenEdit {
     pub kind: EditKind,
     /// Whether the tokens without text that the parser can take there, such as indents, come first.
     pub is_late: bool,
@@ -26,29 +26,29 @@ pub(crate) struct Edit {
 
 /// An edit that outlasts a rewind, as the ids of scanner states do not.
 struct StoredEdit {
-    edit: Edit,
+    edit: TokenEdit,
     /// The scanner's state after it, if it changes that.
     scanner: Option<Box<[u8]>>,
 }
 
 /// The edits that repair one error.
 pub(super) struct Fix {
-    zone: RangeInclusive<u32>,
+    forced_range: RangeInclusive<u32>,
     edits: Vec<StoredEdit>,
 }
 
 impl Fix {
-    /// `zone_start` is the start of the last token before the edits. The deterministic loop must
-    /// stop short of that, or it would go on to make reductions for the wrong lookahead.
-    pub fn new(zone_start: u32, edits: &[Edit], states: &ScanStates) -> Self {
-        let store = |&edit: &Edit| StoredEdit {
+    /// `forced_start` is the start of the last token before the edits. The LR loop must stop short of
+    /// that, or it would go on to make reductions for the wrong lookahead.
+    pub fn new(forced_start: u32, edits: &[TokenEdit], states: &ScanStates) -> Self {
+        let store = |&edit: &TokenEdit| StoredEdit {
             edit,
             scanner: (edit.token.before != edit.token.after)
                 .then(|| states.get(edit.token.after).into()),
         };
         let end = edits.last().map_or(0, |edit| edit.token.end);
         Self {
-            zone: zone_start..=end.max(zone_start),
+            forced_range: forced_start..=end.max(forced_start),
             edits: edits.iter().map(store).collect(),
         }
     }
@@ -58,22 +58,26 @@ impl Fix {
 pub(crate) struct Script {
     /// In the order of the text.
     edits: Vec<StoredEdit>,
-    /// For each fix, the stretch that only the general engine may parse.
-    zones: Vec<RangeInclusive<u32>>,
+    /// For each fix, the stretch that only the GLR engine may parse.
+    forced_ranges: Vec<RangeInclusive<u32>>,
 }
 
 impl Script {
     pub(super) fn clear(&mut self) {
         self.edits.clear();
-        self.zones.clear();
+        self.forced_ranges.clear();
     }
 
     pub(super) fn add(&mut self, fix: Fix) {
-        let lead = fix.edits.first().map_or(0, |first| first.edit.token.lead);
-        let at = self.cursor_at(lead) as usize;
+        let padding_start = fix
+            .edits
+            .first()
+            .map_or(0, |first| first.edit.token.padding_start);
+        let at = self.cursor_at(padding_start) as usize;
         self.edits.splice(at..at, fix.edits);
-        let at = (self.zones).partition_point(|zone| zone.end() <= fix.zone.end());
-        self.zones.insert(at, fix.zone);
+        let at = (self.forced_ranges)
+            .partition_point(|forced_range| forced_range.end() <= fix.forced_range.end());
+        self.forced_ranges.insert(at, fix.forced_range);
     }
 
     #[inline]
@@ -81,26 +85,30 @@ impl Script {
         self.edits.is_empty()
     }
 
-    /// The start of the first zone that does not end before `position`.
+    /// The start of the first forced range that does not end before `position`.
     #[inline]
-    pub fn next_zone(&self, position: u32) -> u32 {
-        let next = self.zones.partition_point(|zone| *zone.end() < position);
-        self.zones.get(next).map_or(u32::MAX, |zone| *zone.start())
+    pub fn next_forced(&self, position: u32) -> u32 {
+        let next = self
+            .forced_ranges
+            .partition_point(|forced_range| *forced_range.end() < position);
+        self.forced_ranges
+            .get(next)
+            .map_or(u32::MAX, |forced_range| *forced_range.start())
     }
 
     /// The index of the first edit for a parser at `position`.
     #[inline]
     pub fn cursor_at(&self, position: u32) -> u32 {
-        (self.edits).partition_point(|stored| stored.edit.token.lead < position) as u32
+        (self.edits).partition_point(|stored| stored.edit.token.padding_start < position) as u32
     }
 
     /// Moves `cursor` on to the next edit, and says whether that comes in place of `next`.
     #[inline]
     pub fn is_due(&self, cursor: &mut u32, next: &Token, grammar: &Grammar) -> bool {
         while let Some(StoredEdit { edit, .. }) = self.edits.get(*cursor as usize) {
-            if edit.token.lead >= next.lead {
-                return edit.token.lead == next.lead
-                    && !(edit.is_late && is_valid_stall(next, grammar));
+            if edit.token.padding_start >= next.padding_start {
+                return edit.token.padding_start == next.padding_start
+                    && !(edit.is_late && is_valid_empty_token(next, grammar));
             }
             *cursor += 1;
         }
@@ -108,7 +116,7 @@ impl Script {
     }
 
     /// The edit at `cursor`, for a parser whose scanner is in the state `before`.
-    pub fn edit(&self, cursor: u32, before: ScanState, states: &mut ScanStates) -> Edit {
+    pub fn edit(&self, cursor: u32, before: ScanState, states: &mut ScanStates) -> TokenEdit {
         let StoredEdit { edit, scanner } = &self.edits[cursor as usize];
         let after = scanner.as_ref().map_or(before, |bytes| states.add(bytes));
         let token = Token {
@@ -116,11 +124,11 @@ impl Script {
             after,
             ..edit.token
         };
-        Edit { token, ..*edit }
+        TokenEdit { token, ..*edit }
     }
 }
 
 /// Whether a token has no text, and is of use in the state that it was lexed in.
-pub(super) fn is_valid_stall(token: &Token, grammar: &Grammar) -> bool {
-    token.stalls() && !grammar.step(token.state, token.symbol).is_error()
+pub(super) fn is_valid_empty_token(token: &Token, grammar: &Grammar) -> bool {
+    token.is_empty() && !grammar.action(token.state, token.symbol).is_error()
 }

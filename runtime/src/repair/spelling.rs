@@ -17,7 +17,7 @@ const LONGEST_LINE: usize = 240;
 
 /// Some text that is lexed as `token` in its state, if a few guesses find one.
 pub(super) fn spell(lexer: &mut Lexer<'_>, token: &Token) -> Option<String> {
-    let grammar = lexer.grammar;
+    let grammar = lexer.input.grammar;
     let (kind, name) = (grammar.kind(token.symbol), grammar.name(token.symbol)?);
     let mut fits = |text: &str| is_spelt(lexer, token, text);
     if kind.visible && !kind.named {
@@ -44,12 +44,12 @@ pub(super) fn spell(lexer: &mut Lexer<'_>, token: &Token) -> Option<String> {
 pub(super) fn is_spelt(lexer: &mut Lexer<'_>, token: &Token, text: &str) -> bool {
     let found = lexer.probe(text.as_bytes(), token.state, token.before);
     (found.symbol, found.start, found.end as usize) == (token.symbol, 0, text.len())
-        && (token.before == token.after || lexer.states.are_equal(found.after, token.after))
+        && (token.before == token.after || lexer.input.states.are_equal(found.after, token.after))
 }
 
 /// The characters of a token with their offsets, up to the end of its first line.
 fn first_line(lexer: &mut Lexer<'_>, token: &Token, most: usize) -> Vec<(u32, char)> {
-    let (reader, mut characters) = (&mut lexer.reader, Vec::new());
+    let (reader, mut characters) = (&mut lexer.input.reader, Vec::new());
     reader.seek(token.start);
     while reader.position < token.end && !reader.is_at_end() && characters.len() < most {
         let character = u32::try_from(reader.character()).ok();
@@ -83,7 +83,13 @@ pub(super) fn ends_of_text(lexer: &mut Lexer<'_>, token: &Token) -> Vec<u32> {
     let mut characters = first_line(lexer, token, LONGEST_LINE);
     characters.retain(|&(_, it)| ")]},;:.+=>\r\n".contains(it));
     let mut ends: Vec<u32> = characters.into_iter().map(|(at, _)| at).collect();
-    ends.extend(lexer.reader.is_at_end().then_some(lexer.reader.position));
+    ends.extend(
+        lexer
+            .input
+            .reader
+            .is_at_end()
+            .then_some(lexer.input.reader.position),
+    );
     ends.retain(|&at| at > token.start);
     ends
 }

@@ -7,10 +7,10 @@
 
 use std::sync::Arc;
 
-use super::record::{Facts, Record};
+use super::record::{NodeData, Record};
+use super::reuse_info::ReuseInfo;
 use crate::language::Grammar;
 use crate::lines::{Anchor, Lines};
-use crate::parse::Splice;
 use crate::position::Extent;
 
 #[derive(Clone, Default)]
@@ -28,7 +28,7 @@ pub(crate) struct Block {
     /// The point at its end, which a reparse would otherwise have to fetch the lines for.
     pub extent: Extent,
     /// How far from its start the text that decided it reaches.
-    pub reach: u32,
+    pub lookahead_length: u32,
     pub counts: Counts,
     pub has_error: bool,
     /// How many blocks deep its links go.
@@ -37,13 +37,13 @@ pub(crate) struct Block {
     pub level: u8,
     /// A bit for each field, modulo 64, that some top-level node may answer to.
     pub fields: u64,
-    /// How a reparse can take the block over, if it can.
-    pub splice: Option<Splice>,
+    /// How a reparse can reuse the block, if it can.
+    pub reuse_info: Option<ReuseInfo>,
 }
 
 #[derive(Clone)]
 pub(crate) struct Link {
-    /// `None` for a ghost.
+    /// `None` for a hidden leaf.
     pub block: Option<Arc<Block>>,
     pub record: u16,
     /// How many more nodes than records there are, up to and including this link. It wraps.
@@ -70,8 +70,8 @@ impl std::ops::AddAssign for Counts {
 
 impl Block {
     #[inline]
-    pub fn facts(&self, index: usize) -> Facts {
-        self.records[index].facts
+    pub fn data(&self, index: usize) -> NodeData {
+        self.records[index].data
     }
 
     #[inline]
@@ -89,7 +89,7 @@ impl Block {
     /// The index just past a record's descendants.
     #[inline]
     pub fn after(&self, index: usize) -> usize {
-        index + 1 + self.facts(index).size()
+        index + 1 + self.data(index).size()
     }
 
     #[inline]
@@ -107,9 +107,9 @@ impl Block {
 
     /// The block that a record links to, if it is a link.
     #[inline]
-    pub fn linked(&self, facts: Facts) -> Option<&Arc<Block>> {
-        if facts.is_special() {
-            self.links[usize::from(facts.detail)].block.as_ref()
+    pub fn linked(&self, data: NodeData) -> Option<&Arc<Block>> {
+        if data.is_special() {
+            self.links[usize::from(data.detail)].block.as_ref()
         } else {
             None
         }
@@ -126,7 +126,7 @@ impl Block {
         let before = self.records[..index].iter().enumerate();
         before
             .rev()
-            .find(|(at, record)| at + record.facts.size() >= index)
+            .find(|(at, record)| at + record.data.size() >= index)
             .map(|(at, _)| at)
     }
 
@@ -159,20 +159,20 @@ impl Block {
     /// What one record adds to the counts of its run.
     #[inline]
     pub fn count_one(&self, grammar: &Grammar, index: usize) -> Counts {
-        let facts = self.facts(index);
-        if facts.is_special() {
+        let data = self.data(index);
+        if data.is_special() {
             return self
-                .linked(facts)
+                .linked(data)
                 .map_or(Counts::default(), |block| block.counts);
         }
-        let named = u32::from(grammar.kind(facts.kind).named);
+        let named = u32::from(grammar.kind(data.kind).named);
         let mut counts = Counts {
             children: 1,
             named,
             named_within: named,
         };
-        if named == 0 && facts.size() > 0 {
-            let named_child = |index| match self.facts(index) {
+        if named == 0 && data.size() > 0 {
+            let named_child = |index| match self.data(index) {
                 link if link.is_special() => {
                     self.linked(link).map_or(0, |block| block.counts.named)
                 }

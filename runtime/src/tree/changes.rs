@@ -6,12 +6,13 @@
 
 use std::sync::Arc;
 
-use super::Trunk;
+use super::TreeInner;
 use super::place::Place;
 use super::walk::Walk;
+use crate::ids::SymbolId;
 use crate::position::{Position, Span};
 
-pub(super) fn between(old: &Trunk, new: &Trunk) -> Vec<Span> {
+pub(super) fn between(old: &TreeInner, new: &TreeInner) -> Vec<Span> {
     let mut sides = [Side::new(old), Side::new(new)];
     let mut changes: Vec<Span> = Vec::new();
     // How many of the outermost open nodes agree.
@@ -93,19 +94,19 @@ impl Event<'_> {
 }
 
 struct Side<'t> {
-    trunk: &'t Trunk,
+    inner: &'t TreeInner,
     walk: Walk<'t>,
     closes: bool,
     is_done: bool,
     /// The kind and the grammar symbol of each node that encloses the sweep.
-    open: Vec<(u16, u16)>,
+    open: Vec<(SymbolId, u16)>,
 }
 
 impl<'t> Side<'t> {
-    fn new(trunk: &'t Trunk) -> Self {
-        let walk = Walk::new(Place::new(&trunk.root, Position::default()));
+    fn new(inner: &'t TreeInner) -> Self {
+        let walk = Walk::new(Place::new(&inner.root, Position::default()));
         Self {
-            trunk,
+            inner,
             walk,
             closes: false,
             is_done: false,
@@ -131,17 +132,17 @@ impl<'t> Side<'t> {
 
     fn take_event(&mut self) {
         let place = self.walk.at.place;
-        let is_node = !place.facts().is_special();
+        let is_node = !place.data().is_special();
         if self.closes {
             self.open.truncate(self.open.len() - usize::from(is_node));
             return self.pass();
         }
         if is_node {
             let node = super::Node {
-                trunk: self.trunk,
+                inner: self.inner,
                 place,
             };
-            self.open.push((place.facts().kind, node.grammar_id()));
+            self.open.push((place.data().kind, node.grammar_id()));
         }
         self.closes = !self.walk.down();
     }

@@ -2,9 +2,10 @@
 
 use super::Node;
 use super::navigation::Among;
-use super::place::{Place, Verdict};
+use super::place::{Choice, Place};
+use crate::ids::FieldId;
 use crate::language::ERROR;
-use crate::language::origins::Tag;
+use crate::language::provenance::Tag;
 use crate::position::{Extent, Point, narrow};
 
 impl<'tree> Node<'tree> {
@@ -46,12 +47,12 @@ impl<'tree> Node<'tree> {
     }
 
     fn is_trailing(&self, place: Place<'_>) -> bool {
-        let facts = place.facts();
-        facts.kind != ERROR
+        let data = place.data();
+        data.kind != ERROR
             && self
                 .grammar()
-                .origins
-                .tags(facts.origin)
+                .provenances
+                .tags(data.provenance)
                 .contains(&Tag::Trailing)
     }
 
@@ -65,22 +66,22 @@ impl<'tree> Node<'tree> {
         if start > end {
             return None;
         }
-        let mut judge = |place: Place<'tree>| {
+        let mut choose = |place: Place<'tree>| {
             let place_end = end_of(place);
             if place_end < end || start_of(place) > start {
-                Verdict::Skip
+                Choice::Skip
             } else if place.linked().is_some() {
-                Verdict::Enter
+                Choice::Enter
             } else if place_end > start
                 || (place.start_byte() == place.end_byte() && !self.is_trailing(place))
             {
-                Verdict::Take
+                Choice::Take
             } else {
-                Verdict::Skip
+                Choice::Skip
             }
         };
         let (mut best, mut current) = (self.place, self.place);
-        while let Some((child, _)) = current.inside(0).find(&mut judge) {
+        while let Some((child, _)) = current.inside(FieldId::NONE).find(&mut choose) {
             current = child;
             if self.is_among(child, among) {
                 best = child;

@@ -3,9 +3,10 @@
 use std::num::NonZeroU16;
 
 use super::place::Place;
-use super::record::Facts;
-use super::walk::{Step, Walk};
-use super::{Node, Trunk};
+use super::record::NodeData;
+use super::walk::{Stop, Walk};
+use super::{Node, TreeInner};
+use crate::ids::FieldId;
 use crate::position::{Extent, Point, narrow};
 
 /// The fastest way to visit many nodes. A cursor cannot leave the node that it was made on.
@@ -32,7 +33,7 @@ use crate::position::{Extent, Point, narrow};
 /// ```
 #[derive(Clone)]
 pub struct TreeCursor<'tree> {
-    trunk: &'tree Trunk,
+    inner: &'tree TreeInner,
     walk: Walk<'tree>,
     depth: u32,
 }
@@ -40,7 +41,7 @@ pub struct TreeCursor<'tree> {
 impl<'tree> TreeCursor<'tree> {
     pub(crate) fn new(node: Node<'tree>) -> Self {
         Self {
-            trunk: node.trunk,
+            inner: node.inner,
             walk: Walk::new(node.place),
             depth: 0,
         }
@@ -51,7 +52,7 @@ impl<'tree> TreeCursor<'tree> {
     #[inline]
     pub fn node(&self) -> Node<'tree> {
         Node {
-            trunk: self.trunk,
+            inner: self.inner,
             place: self.walk.at.place,
         }
     }
@@ -60,15 +61,17 @@ impl<'tree> TreeCursor<'tree> {
     #[must_use]
     #[inline]
     pub fn field_id(&self) -> Option<NonZeroU16> {
-        let field = self.walk.at.place.facts().field(self.walk.at.field);
-        NonZeroU16::new(field).filter(|_| self.depth > 0 && field != Facts::NO_FIELD)
+        let field = self.walk.at.place.data().field(self.walk.at.field);
+        NonZeroU16::new(field.0).filter(|_| self.depth > 0 && field != NodeData::NO_FIELD)
     }
 
     /// The name of the current node's field.
     #[must_use]
     #[inline]
     pub fn field_name(&self) -> Option<&'tree str> {
-        self.trunk.language.0.field_name(self.field_id()?.get())
+        self.inner
+            .grammar
+            .field_name(FieldId(self.field_id()?.get()))
     }
 
     /// How far it is below the node that it was made on.
@@ -87,22 +90,22 @@ impl<'tree> TreeCursor<'tree> {
     /// Moves to the first child, if there is one.
     #[inline]
     pub fn goto_first_child(&mut self) -> bool {
-        let Step {
+        let Stop {
             place, node_offset, ..
         } = self.walk.at;
-        let size = place.facts().size();
+        let size = place.data().size();
         if size == 0 {
             return false;
         }
         let child = place.at(place.index() + 1);
-        if child.facts().is_special() {
+        if child.data().is_special() {
             return self.enter_child(|_| true).is_some();
         }
         self.walk.above.push(self.walk.at);
-        self.walk.at = Step {
+        self.walk.at = Stop {
             place: child,
             end: child.index + size as u16,
-            field: 0,
+            field: FieldId::NONE,
             node_offset,
         };
         self.depth += 1;
@@ -125,7 +128,7 @@ impl<'tree> TreeCursor<'tree> {
     #[inline]
     pub fn goto_parent(&mut self) -> bool {
         while self.walk.up() {
-            if !self.walk.at.place.facts().is_special() {
+            if !self.walk.at.place.data().is_special() {
                 self.depth -= 1;
                 return true;
             }
@@ -136,10 +139,10 @@ impl<'tree> TreeCursor<'tree> {
     /// Moves to the next sibling, if there is one.
     #[inline]
     pub fn goto_next_sibling(&mut self) -> bool {
-        let Step { place, end, .. } = self.walk.at;
+        let Stop { place, end, .. } = self.walk.at;
         let next = place.block.after(place.index());
         if next < end.into() {
-            if !place.block.facts(next).is_special() {
+            if !place.block.data(next).is_special() {
                 self.walk.at.place.index = next as u16;
                 return true;
             }
@@ -147,7 +150,7 @@ impl<'tree> TreeCursor<'tree> {
             // Only a run that ends with its block can go on in another.
             return false;
         }
-        self.goto_sibling(Self::settle_on_first, |_, Step { place, end, .. }| {
+        self.goto_sibling(Self::settle_on_first, |_, Stop { place, end, .. }| {
             let mut rest = place.block.siblings(place.index(), end.into()).skip(1);
             rest.find(|&index| place.at(index).width() > 0)
         })
@@ -155,8 +158,8 @@ impl<'tree> TreeCursor<'tree> {
 
     /// Moves to the previous sibling, if there is one.
     pub fn goto_previous_sibling(&mut self) -> bool {
-        self.goto_sibling(Self::settle_on_last, |container, Step { place, .. }| {
-            let first = if container.facts().is_special() {
+        self.goto_sibling(Self::settle_on_last, |container, Stop { place, .. }| {
+            let first = if container.data().is_special() {
                 0
             } else {
                 container.index() + 1
@@ -170,21 +173,21 @@ impl<'tree> TreeCursor<'tree> {
     fn goto_sibling(
         &mut self,
         settle: fn(&mut Self),
-        neighbour: impl Fn(Place<'tree>, Step<'tree>) -> Option<usize>,
+        neighbour: impl Fn(Place<'tree>, Stop<'tree>) -> Option<usize>,
     ) -> bool {
         let mut step = self.walk.at;
         for height in (0..self.walk.above.len()).rev() {
             let container = self.walk.above[height];
             if let Some(index) = neighbour(container.place, step) {
                 self.walk.above.truncate(height + 1);
-                self.walk.at = Step {
+                self.walk.at = Stop {
                     place: step.place.at(index),
                     ..step
                 };
                 settle(self);
                 return true;
             }
-            if !container.place.facts().is_special() {
+            if !container.place.data().is_special() {
                 break;
             }
             step = container;
@@ -194,14 +197,14 @@ impl<'tree> TreeCursor<'tree> {
 
     /// From a link that holds some node, goes to the first one.
     fn settle_on_first(&mut self) {
-        while self.walk.at.place.facts().is_special() && self.walk.down() {
+        while self.walk.at.place.data().is_special() && self.walk.down() {
             while self.walk.at.place.width() == 0 && self.walk.forward() {}
         }
     }
 
     /// From a link that holds some node, goes to the last one.
     fn settle_on_last(&mut self) {
-        while self.walk.at.place.facts().is_special() {
+        while self.walk.at.place.data().is_special() {
             let last = self.walk.at.place.last_inside();
             let Some(last) = last.filter(|_| self.walk.down()) else {
                 return;
@@ -221,7 +224,7 @@ impl<'tree> TreeCursor<'tree> {
         loop {
             let place = self.walk.at.place;
             if place.width() > 0 && wanted(&self.walk) {
-                if !place.facts().is_special() {
+                if !place.data().is_special() {
                     self.depth += 1;
                     return Some(index);
                 }
@@ -267,14 +270,14 @@ impl<'tree> TreeCursor<'tree> {
 
     /// Starts over, as a cursor made on `node`.
     pub fn reset(&mut self, node: Node<'tree>) {
-        self.trunk = node.trunk;
+        self.inner = node.inner;
         self.walk.reset(node.place);
         self.depth = 0;
     }
 
     /// Becomes a copy of another cursor, keeping its own memory.
     pub fn reset_to(&mut self, cursor: &Self) {
-        self.trunk = cursor.trunk;
+        self.inner = cursor.inner;
         self.walk.at = cursor.walk.at;
         self.walk.above.clone_from(&cursor.walk.above);
         self.depth = cursor.depth;

@@ -1,7 +1,7 @@
 //! Applies an edit to a tree, by copying the blocks that it touches.
 //!
-//! A block is touched if the edit meets its text, the padding before it, or the text after it that
-//! the parser looked at. The copies cannot be spliced into a reparse; all other blocks still can.
+//! A block is touched if the edit meets its text, the padding before it, or the text after it that the
+//! parser looked at. The copies cannot be reused in a reparse; all other blocks still can.
 
 use std::sync::Arc;
 
@@ -13,13 +13,14 @@ use crate::position::{Edit, Extent, Position};
 /// A copy whose links are being visited.
 struct Copied {
     block: Block,
-    /// The links that lead to touched blocks: their index, that block's start, and its lead.
+    /// The links that lead to touched blocks: their index, that block's start, and the end of the token
+    /// before it.
     touched: Vec<(usize, Position, u32)>,
 }
 
 pub(super) fn apply(root: &Arc<Block>, edit: &Edit) -> Arc<Block> {
-    let origin = Position::default();
-    let mut path = vec![copy(root, (origin, origin), 0, edit)];
+    let base = Position::default();
+    let mut path = vec![copy(root, (base, base), 0, edit)];
     let mut finished = None;
     while let Some(copied) = path.last_mut() {
         if let Some(child) = finished.take()
@@ -27,10 +28,18 @@ pub(super) fn apply(root: &Arc<Block>, edit: &Edit) -> Arc<Block> {
         {
             copied.block.links[link].block = Some(child);
         }
-        let next = copied.touched.last().and_then(|&(link, start, lead)| {
-            let block = copied.block.links[link].block.as_ref()?;
-            Some(copy(block, (start, edit.move_position(start)), lead, edit))
-        });
+        let next = copied
+            .touched
+            .last()
+            .and_then(|&(link, start, padding_start)| {
+                let block = copied.block.links[link].block.as_ref()?;
+                Some(copy(
+                    block,
+                    (start, edit.move_position(start)),
+                    padding_start,
+                    edit,
+                ))
+            });
         match next {
             Some(child) => path.push(child),
             None => finished = path.pop().map(|copied| Arc::new(copied.block)),
@@ -39,8 +48,13 @@ pub(super) fn apply(root: &Arc<Block>, edit: &Edit) -> Arc<Block> {
     finished.unwrap_or_else(|| root.clone())
 }
 
-/// Copies a block that moves from `old` to `new`. `lead` is the end of the token before it.
-fn copy(block: &Block, (old, new): (Position, Position), mut lead: u32, edit: &Edit) -> Copied {
+/// Copies a block that moves from `old` to `new`. `padding_start` is the end of the token before it.
+fn copy(
+    block: &Block,
+    (old, new): (Position, Position),
+    mut padding_start: u32,
+    edit: &Edit,
+) -> Copied {
     let absolute = |offset: u32| old.byte.saturating_add(offset);
     let moved = |offset: u32| edit.move_byte(absolute(offset)).saturating_sub(new.byte);
     let length = moved(block.length);
@@ -52,19 +66,19 @@ fn copy(block: &Block, (old, new): (Position, Position), mut lead: u32, edit: &E
 
     for (index, record) in records.iter_mut().enumerate() {
         let (start, end) = (block.start(index), block.end(index));
-        let is_reached = |reach: u32| absolute(reach) >= edit.start.byte;
-        let is_after_lead = lead < edit.old_end.byte || lead == 0;
-        changed[index] = is_after_lead && is_reached(end)
+        let is_reached = |lookahead_end: u32| absolute(lookahead_end) >= edit.start.byte;
+        let is_after_padding_start = padding_start < edit.old_end.byte || padding_start == 0;
+        changed[index] = is_after_padding_start && is_reached(end)
             || block.changed.get(index).is_some_and(|&changed| changed);
-        if let Some(inner) = block.linked(record.facts)
-            && (is_after_lead || absolute(start) <= edit.old_end.byte)
-            && is_reached(start.saturating_add(inner.reach))
+        if let Some(inner) = block.linked(record.data)
+            && (is_after_padding_start || absolute(start) <= edit.old_end.byte)
+            && is_reached(start.saturating_add(inner.lookahead_length))
         {
             let start = Place::new(block, old).at(index).start();
-            touched.push((record.facts.detail.into(), start, lead));
+            touched.push((record.data.detail.into(), start, padding_start));
         }
-        if record.facts.size() == 0 {
-            lead = absolute(end);
+        if record.data.size() == 0 {
+            padding_start = absolute(end);
         }
         let (start, end) = (moved(start), moved(end));
         (record.start, record.end) = (start as u16, end as u16);
@@ -84,8 +98,8 @@ fn copy(block: &Block, (old, new): (Position, Position), mut lead: u32, edit: &E
         anchors: lines.anchors.into(),
         changed: changed.into(),
         length,
-        reach: moved(block.reach),
-        splice: None,
+        lookahead_length: moved(block.lookahead_length),
+        reuse_info: None,
         ..*block
     };
     Copied { block, touched }

@@ -10,11 +10,12 @@ mod node;
 mod offsets;
 pub(crate) mod place;
 pub(crate) mod record;
+pub(crate) mod reuse_info;
 mod sexp;
 mod walk;
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use self::block::Block;
 pub use self::cursor::TreeCursor;
@@ -22,7 +23,7 @@ pub use self::node::Node;
 use self::offsets::Offsets;
 use self::place::{Place, Uplinks};
 pub use self::sexp::format_sexp;
-use crate::language::{Language, LanguageRef};
+use crate::language::{Grammar, LanguageRef};
 use crate::position::{Edit, InputEdit, Point, Position, Range, Span};
 
 /// The syntax tree of one text.
@@ -50,21 +51,30 @@ use crate::position::{Edit, InputEdit, Point, Position, Range, Span};
 /// # Ok::<(), treewright::LanguageError>(())
 /// ```
 #[derive(Clone)]
-pub struct Tree(pub(crate) Arc<Trunk>);
+pub struct Tree(pub(crate) Arc<TreeInner>);
 
 /// What a tree has besides its blocks.
-pub(crate) struct Trunk {
+pub(crate) struct TreeInner {
     /// Starts at offset 0. Its first record is the root node.
     pub root: Arc<Block>,
-    pub language: Language,
+    pub grammar: Arc<Grammar>,
     pub ranges: Arc<[Span]>,
     /// Whether it was parsed with repair on.
     pub is_repaired: bool,
     uplinks: Uplinks,
     offsets: Offsets,
+    this: Weak<Self>,
 }
 
-impl Trunk {
+impl TreeInner {
+    pub fn to_tree(&self) -> Tree {
+        Tree(
+            self.this
+                .upgrade()
+                .expect("a tree that is borrowed has an owner"),
+        )
+    }
+
     /// The record that directly holds `place`: a node, or the link to its block.
     pub fn container<'t>(&'t self, place: Place<'t>) -> Option<Place<'t>> {
         match place.block.parent(place.index()) {
@@ -80,17 +90,18 @@ impl Trunk {
 impl Tree {
     pub(crate) fn new(
         root: Arc<Block>,
-        language: Language,
+        grammar: Arc<Grammar>,
         ranges: Arc<[Span]>,
         is_repaired: bool,
     ) -> Self {
-        Self(Arc::new(Trunk {
+        Self(Arc::new_cyclic(|this| TreeInner {
             root,
-            language,
+            grammar,
             ranges,
             is_repaired,
             uplinks: Uplinks::default(),
             offsets: Offsets::default(),
+            this: this.clone(),
         }))
     }
 
@@ -108,7 +119,7 @@ impl Tree {
         self.0.offsets.add(offset);
         let place = Place::new(&self.0.root, offset);
         Node {
-            trunk: &self.0,
+            inner: &self.0,
             place,
         }
     }
@@ -116,7 +127,7 @@ impl Tree {
     /// The language that it was parsed with.
     #[must_use]
     pub fn language(&self) -> LanguageRef<'_> {
-        LanguageRef(&self.0.language)
+        LanguageRef::new(&self.0.grammar)
     }
 
     /// Moves its nodes to where they are after an edit to the text, and marks those that the edit
@@ -134,7 +145,7 @@ impl Tree {
         };
         *self = Self::new(
             edit::apply(&self.0.root, &edit),
-            self.0.language.clone(),
+            self.0.grammar.clone(),
             ranges,
             self.0.is_repaired,
         );

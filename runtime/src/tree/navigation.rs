@@ -2,13 +2,12 @@
 
 use std::num::NonZeroU16;
 
-use treewright_tables::FieldId;
-
-use super::place::{Place, Run, Verdict};
-use super::record::Facts;
+use super::place::{Choice, Place, SiblingRun};
+use super::record::NodeData;
 use super::{Node, TreeCursor};
 
-use crate::language::origins::Tag;
+use crate::ids::FieldId;
+use crate::language::provenance::Tag;
 use crate::position::narrow;
 
 /// Which nodes a search counts.
@@ -20,8 +19,8 @@ pub(super) enum Among {
 }
 
 impl<'tree> Node<'tree> {
-    fn child_run(&self) -> Run<'tree> {
-        self.place.inside(0)
+    fn child_run(&self) -> SiblingRun<'tree> {
+        self.place.inside(FieldId::NONE)
     }
 
     /// How many children it has.
@@ -74,28 +73,28 @@ impl<'tree> Node<'tree> {
             let count = self.count(place, among);
             if index >= count {
                 index -= count;
-                Verdict::Skip
+                Choice::Skip
             } else if self.is_among(place, among) {
-                Verdict::Take
+                Choice::Take
             } else {
-                Verdict::Enter
+                Choice::Enter
             }
         })
     }
 
     pub(super) fn is_among(&self, place: Place<'_>, among: Among) -> bool {
-        let facts = place.facts();
-        !facts.is_special() && (among == Among::All || self.grammar().kind(facts.kind).named)
+        let data = place.data();
+        !data.is_special() && (among == Among::All || self.grammar().kind(data.kind).named)
     }
 
     /// Takes a record that counts, and enters one that holds any that do.
-    fn judge(&self, place: Place<'_>, among: Among) -> Verdict {
+    fn choose(&self, place: Place<'_>, among: Among) -> Choice {
         if self.is_among(place, among) {
-            Verdict::Take
+            Choice::Take
         } else if self.count(place, among) > 0 {
-            Verdict::Enter
+            Choice::Enter
         } else {
-            Verdict::Skip
+            Choice::Skip
         }
     }
 
@@ -115,34 +114,40 @@ impl<'tree> Node<'tree> {
     /// Its first child with this field.
     #[must_use]
     pub fn child_by_field_name(&self, field_name: impl AsRef<[u8]>) -> Option<Self> {
-        self.child_by_field_id(self.trunk.language.field_id_for_name(field_name)?.get())
+        self.child_by_field_id(
+            self.inner
+                .grammar
+                .field_for_name(field_name.as_ref())?
+                .get(),
+        )
     }
 
     /// Its first child with this field.
     #[must_use]
     pub fn child_by_field_id(&self, field_id: u16) -> Option<Self> {
-        if field_id == 0 || field_id >= Facts::NO_FIELD {
+        let field_id = FieldId(field_id);
+        if field_id == FieldId::NONE || field_id >= NodeData::NO_FIELD {
             return None;
         }
         let mut is_inside_field = false;
         let (place, _) = self.child_run().find(&mut |place| {
-            let facts = place.facts();
-            let has_other_field = facts.own_field() != 0 && !facts.is_detached();
-            is_inside_field |= facts.own_field() == field_id
+            let data = place.data();
+            let has_other_field = data.own_field() != FieldId::NONE && !data.is_detached();
+            is_inside_field |= data.own_field() == field_id
                 || (has_other_field
                     && self
                         .grammar()
-                        .origins
-                        .tags(facts.origin)
+                        .provenances
+                        .tags(data.provenance)
                         .contains(&Tag::OuterField(field_id)));
             match place.linked() {
                 _ if is_inside_field => {
-                    let verdict = self.judge(place, Among::All);
-                    is_inside_field = !matches!(verdict, Verdict::Skip);
-                    verdict
+                    let choice = self.choose(place, Among::All);
+                    is_inside_field = !matches!(choice, Choice::Skip);
+                    choice
                 }
-                Some(block) if block.fields & (1 << (field_id % 64)) != 0 => Verdict::Enter,
-                _ => Verdict::Skip,
+                Some(block) if block.fields & field_id.bit() != 0 => Choice::Enter,
+                _ => Choice::Skip,
             }
         })?;
         Some(self.at(place))
@@ -176,7 +181,7 @@ impl<'tree> Node<'tree> {
         field_name: &str,
         cursor: &'cursor mut TreeCursor<'tree>,
     ) -> impl Iterator<Item = Node<'tree>> + use<'cursor, 'tree> {
-        let wanted = self.trunk.language.field_id_for_name(field_name);
+        let wanted = self.inner.grammar.field_for_name(field_name.as_ref());
         each_child(*self, cursor)
             .filter(move |(_, field)| field.is_some() && *field == wanted)
             .map(|(node, _)| node)
@@ -196,9 +201,9 @@ impl<'tree> Node<'tree> {
     /// The node that it is a child of.
     #[must_use]
     pub fn parent(&self) -> Option<Self> {
-        let mut place = self.trunk.container(self.place)?;
-        while place.facts().is_special() {
-            place = self.trunk.container(place)?;
+        let mut place = self.inner.container(self.place)?;
+        while place.data().is_special() {
+            place = self.inner.container(place)?;
         }
         Some(self.at(place))
     }
@@ -253,25 +258,25 @@ impl<'tree> Node<'tree> {
 
     fn following(&self, among: Among) -> Option<Self> {
         self.search_siblings(|run, place, end| {
-            let rest = Run {
+            let rest = SiblingRun {
                 first: place.at(place.block.after(place.index())),
                 ..run
             };
-            let judge = &mut |next: Place<'tree>| match next.end_byte() > end {
-                true => self.judge(next, among),
-                false => Verdict::Skip,
+            let choose = &mut |next: Place<'tree>| match next.end_byte() > end {
+                true => self.choose(next, among),
+                false => Choice::Skip,
             };
-            rest.find(judge).map(|(found, _)| found)
+            rest.find(choose).map(|(found, _)| found)
         })
     }
 
     fn preceding(&self, among: Among) -> Option<Self> {
         self.search_siblings(|run, place, _| {
-            Run {
+            SiblingRun {
                 end: place.index(),
                 ..run
             }
-            .find_last(&mut |previous| self.judge(previous, among))
+            .find_last(&mut |previous| self.choose(previous, among))
         })
     }
 
@@ -280,22 +285,23 @@ impl<'tree> Node<'tree> {
     /// node's end. A node that `edit` has moved gets back to the tree's own positions at the first link.
     fn search_siblings(
         &self,
-        search: impl Fn(Run<'tree>, Place<'tree>, u32) -> Option<Place<'tree>>,
+        search: impl Fn(SiblingRun<'tree>, Place<'tree>, u32) -> Option<Place<'tree>>,
     ) -> Option<Self> {
         let (mut place, mut end) = (self.place, self.place.end_byte());
         loop {
             if let Some(parent) = place.block.parent(place.index()) {
-                return search(place.at(parent).inside(0), place, end).map(|found| self.at(found));
+                return search(place.at(parent).inside(FieldId::NONE), place, end)
+                    .map(|found| self.at(found));
             }
-            let run = Run {
+            let run = SiblingRun {
                 first: place.at(0),
                 end: place.block.records.len(),
-                field: 0,
+                field: FieldId::NONE,
             };
             if let Some(found) = search(run, place, end) {
                 return Some(self.at(found));
             }
-            let link = self.trunk.container(place.at(0))?;
+            let link = self.inner.container(place.at(0))?;
             end = end.wrapping_sub(place.byte).wrapping_add(link.start_byte());
             place = link;
         }
@@ -317,8 +323,8 @@ impl<'tree> Node<'tree> {
         let (place, _) = self
             .child_run()
             .find(&mut |place| match place.end_byte() > byte {
-                true => self.judge(place, among),
-                false => Verdict::Skip,
+                true => self.choose(place, among),
+                false => Choice::Skip,
             })?;
         Some(self.at(place))
     }

@@ -5,8 +5,9 @@ use std::hash::{Hash, Hasher};
 use std::str::Utf8Error;
 
 use super::place::Place;
-use super::record::Facts;
-use super::{TreeCursor, Trunk, sexp};
+use super::record::NodeData;
+use super::{TreeCursor, TreeInner, sexp};
+use crate::ids::{StateId, SymbolId};
 use crate::language::{ERROR, Grammar, LanguageRef};
 use crate::position::{Edit, InputEdit, Point, Range};
 
@@ -27,7 +28,7 @@ use crate::position::{Edit, InputEdit, Point, Range};
 /// ```
 #[derive(Clone, Copy)]
 pub struct Node<'tree> {
-    pub(crate) trunk: &'tree Trunk,
+    pub(crate) inner: &'tree TreeInner,
     pub(crate) place: Place<'tree>,
 }
 
@@ -40,19 +41,19 @@ const NO_STATE: u16 = u16::MAX;
 impl<'tree> Node<'tree> {
     #[inline]
     pub(crate) fn grammar(&self) -> &'tree Grammar {
-        &self.trunk.language.0
+        &self.inner.grammar
     }
 
     #[inline]
-    pub(crate) fn facts(&self) -> Facts {
-        self.place.facts()
+    pub(crate) fn data(&self) -> NodeData {
+        self.place.data()
     }
 
     /// Another node of the same tree.
     #[inline]
     pub(crate) fn at(&self, place: Place<'tree>) -> Self {
         Self {
-            trunk: self.trunk,
+            inner: self.inner,
             place,
         }
     }
@@ -68,17 +69,17 @@ impl<'tree> Node<'tree> {
     #[must_use]
     #[inline]
     pub fn kind_id(&self) -> u16 {
-        self.grammar().kind(self.facts().kind).public
+        self.grammar().kind(self.data().kind).public.0
     }
 
     /// The id of its [`grammar_name`](Self::grammar_name).
     #[must_use]
     pub fn grammar_id(&self) -> u16 {
-        let facts = self.facts();
-        if facts.kind == ERROR {
-            ERROR
+        let data = self.data();
+        if data.kind == ERROR {
+            ERROR.0
         } else {
-            self.grammar().origins.symbol(facts.origin)
+            self.grammar().provenances.symbol(data.provenance).0
         }
     }
 
@@ -86,33 +87,35 @@ impl<'tree> Node<'tree> {
     #[must_use]
     #[inline]
     pub fn kind(&self) -> &'tree str {
-        self.grammar().name(self.facts().kind).unwrap_or_default()
+        self.grammar().name(self.data().kind).unwrap_or_default()
     }
 
     /// Its kind before its parent renamed it with an alias.
     #[must_use]
     pub fn grammar_name(&self) -> &'tree str {
-        self.grammar().name(self.grammar_id()).unwrap_or_default()
+        self.grammar()
+            .name(SymbolId(self.grammar_id()))
+            .unwrap_or_default()
     }
 
     /// The language of its tree.
     #[must_use]
     pub fn language(&self) -> LanguageRef<'tree> {
-        LanguageRef(&self.trunk.language)
+        LanguageRef::new(&self.inner.grammar)
     }
 
     /// Whether it stands for a rule, rather than for a string in the grammar.
     #[must_use]
     #[inline]
     pub fn is_named(&self) -> bool {
-        self.grammar().kind(self.facts().kind).named
+        self.grammar().kind(self.data().kind).named
     }
 
     /// Whether it is something that may appear anywhere, such as a comment.
     #[must_use]
     #[inline]
     pub fn is_extra(&self) -> bool {
-        self.facts().is_extra()
+        self.data().is_extra()
     }
 
     /// Whether an edit has touched it, the padding before it or the byte after it.
@@ -129,31 +132,31 @@ impl<'tree> Node<'tree> {
     #[must_use]
     #[inline]
     pub fn has_error(&self) -> bool {
-        self.facts().has_error()
+        self.data().has_error()
     }
 
     /// Whether it is an ERROR node: text that did not fit the grammar.
     #[must_use]
     #[inline]
     pub fn is_error(&self) -> bool {
-        self.facts().kind == ERROR
+        self.data().kind == ERROR
     }
 
     /// Whether it is a token that the text lacks, which the parser made up in order to go on.
     #[must_use]
     #[inline]
     pub fn is_missing(&self) -> bool {
-        self.facts().is_missing()
+        self.data().is_missing()
     }
 
     /// The parse state in which a token was read. Other nodes give 65535.
     #[must_use]
     pub fn parse_state(&self) -> u16 {
-        let facts = self.facts();
-        if facts.is_branch() || self.is_error() {
+        let data = self.data();
+        if data.is_branch() || self.is_error() {
             NO_STATE
         } else {
-            facts.detail
+            data.detail
         }
     }
 
@@ -162,7 +165,13 @@ impl<'tree> Node<'tree> {
     pub fn next_parse_state(&self) -> u16 {
         match self.parse_state() {
             NO_STATE => NO_STATE,
-            state => self.trunk.language.next_state(state, self.grammar_id()),
+            state => {
+                self.inner
+                    .grammar
+                    .automaton
+                    .next_state(StateId(state), SymbolId(self.grammar_id()))
+                    .0
+            }
         }
     }
 

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
-use treewright_tables::FieldId;
 
 use super::block::Block;
-use super::record::Facts;
+use super::record::NodeData;
+use crate::ids::FieldId;
 use crate::position::{Extent, Position};
 
 #[derive(Clone, Copy)]
@@ -23,7 +23,7 @@ pub(crate) struct Place<'t> {
 }
 
 /// What a search does with a record.
-pub(crate) enum Verdict {
+pub(crate) enum Choice {
     Skip,
     /// Look among the nodes that a link stands for, or the children of a node.
     Enter,
@@ -32,7 +32,7 @@ pub(crate) enum Verdict {
 
 /// The siblings from `first` on, up to the record `end` of its block.
 #[derive(Clone, Copy)]
-pub(crate) struct Run<'t> {
+pub(crate) struct SiblingRun<'t> {
     pub first: Place<'t>,
     pub end: usize,
     /// The field that the links above pass down.
@@ -68,8 +68,8 @@ impl<'t> Place<'t> {
     }
 
     #[inline]
-    pub fn facts(self) -> Facts {
-        self.block.facts(self.index())
+    pub fn data(self) -> NodeData {
+        self.block.data(self.index())
     }
 
     /// The record's address, which no other record of a live tree has.
@@ -124,23 +124,23 @@ impl<'t> Place<'t> {
     /// The block that this record links to, if it is a link.
     #[inline]
     pub fn linked(self) -> Option<&'t Arc<Block>> {
-        self.block.linked(self.facts())
+        self.block.linked(self.data())
     }
 
     /// The children of a node, or the nodes that a link stands for. `field` is what the links above
     /// this record pass down.
     #[inline]
-    pub fn inside(self, field: FieldId) -> Run<'t> {
+    pub fn inside(self, field: FieldId) -> SiblingRun<'t> {
         match self.linked() {
-            Some(block) => Run {
+            Some(block) => SiblingRun {
                 first: Self::new(block, self.start()),
                 end: block.records.len(),
-                field: self.facts().field(field),
+                field: self.data().field(field),
             },
-            None => Run {
+            None => SiblingRun {
                 first: self.at(self.index() + 1),
                 end: self.block.after(self.index()),
-                field: 0,
+                field: FieldId::NONE,
             },
         }
     }
@@ -148,7 +148,7 @@ impl<'t> Place<'t> {
     /// How many nodes this record stands for among its siblings.
     #[inline]
     pub fn width(self) -> u32 {
-        if self.facts().is_special() {
+        if self.data().is_special() {
             self.linked().map_or(0, |block| block.counts.children)
         } else {
             1
@@ -157,7 +157,10 @@ impl<'t> Place<'t> {
 
     /// The last of the records under this one that stands for any node.
     pub fn last_inside(self) -> Option<Self> {
-        self.inside(0).places().filter(|it| it.width() > 0).last()
+        self.inside(FieldId::NONE)
+            .places()
+            .filter(|it| it.width() > 0)
+            .last()
     }
 
     /// How many nodes this record stands for, with all their descendants.
@@ -167,7 +170,7 @@ impl<'t> Place<'t> {
     }
 }
 
-impl<'t> Run<'t> {
+impl<'t> SiblingRun<'t> {
     pub fn places(self) -> impl Iterator<Item = Place<'t>> {
         self.first
             .block
@@ -175,28 +178,28 @@ impl<'t> Run<'t> {
             .map(move |index| self.first.at(index))
     }
 
-    /// The first record that `judge` takes, with its field.
+    /// The first record that `choose` takes, with its field.
     #[inline]
     pub fn find(
         self,
-        judge: &mut impl FnMut(Place<'t>) -> Verdict,
+        choose: &mut impl FnMut(Place<'t>) -> Choice,
     ) -> Option<(Place<'t>, FieldId)> {
         let take_first = |run: &mut Self| {
             let place = run.places().next()?;
             run.first = place.at(place.block.after(place.index()));
             Some(place)
         };
-        self.search(take_first, judge)
+        self.search(take_first, choose)
     }
 
-    /// The last record that `judge` takes.
-    pub fn find_last(self, judge: &mut impl FnMut(Place<'t>) -> Verdict) -> Option<Place<'t>> {
+    /// The last record that `choose` takes.
+    pub fn find_last(self, choose: &mut impl FnMut(Place<'t>) -> Choice) -> Option<Place<'t>> {
         let take_last = |run: &mut Self| {
             let place = run.places().last()?;
             run.end = place.index();
             Some(place)
         };
-        self.search(take_last, judge).map(|(place, _)| place)
+        self.search(take_last, choose).map(|(place, _)| place)
     }
 
     /// It does not recurse, since a search among named nodes enters anonymous ones at any depth.
@@ -204,7 +207,7 @@ impl<'t> Run<'t> {
     fn search(
         mut self,
         take: impl Fn(&mut Self) -> Option<Place<'t>>,
-        judge: &mut impl FnMut(Place<'t>) -> Verdict,
+        choose: &mut impl FnMut(Place<'t>) -> Choice,
     ) -> Option<(Place<'t>, FieldId)> {
         let mut outer = SmallVec::<[Self; 8]>::new();
         loop {
@@ -212,13 +215,13 @@ impl<'t> Run<'t> {
                 self = outer.pop()?;
                 continue;
             };
-            match judge(place) {
-                Verdict::Skip => {}
-                Verdict::Enter => {
+            match choose(place) {
+                Choice::Skip => {}
+                Choice::Enter => {
                     outer.push(self);
                     self = place.inside(self.field);
                 }
-                Verdict::Take => return Some((place, place.facts().field(self.field))),
+                Choice::Take => return Some((place, place.data().field(self.field))),
             }
         }
     }
@@ -274,7 +277,8 @@ fn search<'t>(from: Place<'t>, target: Place<'t>) -> Option<Place<'t>> {
             if std::ptr::eq(&**block, target.block) {
                 return Some(link);
             }
-            (block.height > target.block.height).then(|| search(link.inside(0).first, target))?
+            (block.height > target.block.height)
+                .then(|| search(link.inside(FieldId::NONE).first, target))?
         })
 }
 

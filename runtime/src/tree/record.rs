@@ -1,24 +1,21 @@
 //! The fixed-size record of one node.
 
-use treewright_tables::{FieldId, StateId, SymbolId};
+use crate::ids::{FieldId, ProvenanceId, StateId, SymbolId};
+use crate::language::{ERROR, MAX_FIELDS};
 
-use crate::language::ERROR;
-use crate::language::origins::OriginId;
-
-/// The most fields that a language may have.
-pub(crate) const MAX_FIELDS: usize = Facts::NO_FIELD as usize - 1;
+const _: () = assert!(MAX_FIELDS < NodeData::NO_FIELD.0 as usize);
 
 /// Everything about a node but where it is.
 ///
 /// Besides nodes there are two *special* records, which no cursor stops on. A *link* stands for the
-/// siblings in another block. A *ghost* is a hidden token that can still be observed: a MISSING one,
-/// or a zero-width one that is an extra or touches the next token.
+/// siblings in another block. A *hidden leaf* is a hidden token that can still be observed: a MISSING
+/// one, or a zero-width one that is an extra or touches the next token.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
-pub(crate) struct Facts {
+pub(crate) struct NodeData {
     /// The symbol, after aliasing.
     pub kind: SymbolId,
-    pub origin: OriginId,
+    pub provenance: ProvenanceId,
     /// The four flags below, and the field in the remaining bits.
     bits: u16,
     /// For a branch, how many records lie below it. For a token, its parse state. For a special
@@ -26,7 +23,7 @@ pub(crate) struct Facts {
     pub detail: u16,
 }
 
-impl Facts {
+impl NodeData {
     const EXTRA: u16 = 1 << 14;
     const BRANCH: u16 = 1 << 15;
     const SPECIAL: u16 = 1 << 13;
@@ -34,15 +31,15 @@ impl Facts {
     const ERROR: u16 = 1 << 12;
     const FIELD: u16 = Self::ERROR - 1;
     /// The field of a child of a hidden extra, which keeps it from inheriting one.
-    pub const NO_FIELD: FieldId = Self::FIELD;
+    pub const NO_FIELD: FieldId = FieldId(Self::FIELD);
 
     #[inline]
     pub fn token(symbol: SymbolId, state: StateId) -> Self {
         Self {
             kind: symbol,
-            origin: symbol,
+            provenance: symbol.into(),
             bits: 0,
-            detail: state,
+            detail: state.0,
         }
     }
 
@@ -50,18 +47,18 @@ impl Facts {
     pub fn branch(symbol: SymbolId, size: u32) -> Self {
         Self {
             kind: symbol,
-            origin: symbol,
+            provenance: symbol.into(),
             bits: Self::BRANCH,
             detail: size as u16,
         }
     }
 
-    /// Unrecognised text has no use for an origin or a state, so they hold its first bad character.
+    /// Unrecognised text has no use for a provenance or a state, so they hold its first bad character.
     pub fn unrecognised(character: i32) -> Self {
-        let (origin, detail) = ((character >> 16) as u16, character as u16);
+        let (provenance, detail) = ((character >> 16) as u16, character as u16);
         Self {
             kind: ERROR,
-            origin,
+            provenance: ProvenanceId(provenance),
             bits: Self::ERROR,
             detail,
         }
@@ -69,13 +66,13 @@ impl Facts {
 
     pub fn unrecognised_character(self) -> Option<i32> {
         (self.kind == ERROR && self.bits & (Self::BRANCH | Self::SPECIAL) == 0)
-            .then(|| i32::from(self.origin) << 16 | i32::from(self.detail))
+            .then(|| i32::from(self.provenance.0) << 16 | i32::from(self.detail))
     }
 
-    pub fn ghost(symbol: SymbolId) -> Self {
+    pub fn hidden_leaf(symbol: SymbolId) -> Self {
         Self {
-            kind: 0,
-            origin: symbol,
+            kind: SymbolId::NONE,
+            provenance: symbol.into(),
             bits: Self::SPECIAL,
             detail: 0,
         }
@@ -84,8 +81,8 @@ impl Facts {
     /// A link to the block with this number, counted from 1, among those that the parser holds.
     pub fn link(number: u32) -> Self {
         Self {
-            kind: (number >> 16) as u16,
-            origin: 0,
+            kind: SymbolId((number >> 16) as u16),
+            provenance: ProvenanceId::NONE,
             bits: Self::SPECIAL,
             detail: number as u16,
         }
@@ -149,7 +146,7 @@ impl Facts {
     /// The field as stored: 0 if it is still open.
     #[inline]
     pub fn own_field(self) -> FieldId {
-        self.bits & Self::FIELD
+        FieldId(self.bits & Self::FIELD)
     }
 
     /// Whether a field or a supertype from above can no longer reach it.
@@ -167,13 +164,13 @@ impl Facts {
     /// Gives a field to a record that [is open](Self::is_open).
     #[inline]
     pub fn set_open_field(&mut self, field: FieldId) {
-        self.bits |= field;
+        self.bits |= field.0;
     }
 
     /// Gives it `field`, unless it has one or is an extra.
     #[inline]
     pub fn offer_field(&mut self, field: FieldId) {
-        self.set_open_field(if self.is_open() { field } else { 0 });
+        self.set_open_field(if self.is_open() { field } else { FieldId::NONE });
     }
 
     /// Its field, given the one that the links above it pass down. 0 is none.
@@ -190,15 +187,15 @@ impl Facts {
 pub(crate) struct Record {
     pub start: u16,
     pub end: u16,
-    pub facts: Facts,
+    pub data: NodeData,
 }
 
 const _: () = assert!(size_of::<Record>() == 12);
 
 /// A node that is not in a block yet. Its offsets are from the start of the text.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Draft {
+pub(crate) struct PendingNode {
     pub start: u32,
     pub end: u32,
-    pub facts: Facts,
+    pub data: NodeData,
 }

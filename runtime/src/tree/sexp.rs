@@ -5,23 +5,24 @@ use std::fmt::Write;
 use super::Node;
 use super::place::Place;
 use super::walk::Walk;
+use crate::ids::FieldId;
 use crate::language::Grammar;
 
 pub(super) fn write(node: Node<'_>) -> String {
     let grammar = node.grammar();
-    let is_printed = |walk: &Walk<'_>| match walk.at.place.facts() {
+    let is_printed = |walk: &Walk<'_>| match walk.at.place.data() {
         _ if walk.at.place.linked().is_some() => false,
-        facts => facts.is_missing() || (!facts.is_special() && grammar.kind(facts.kind).named),
+        data => data.is_missing() || (!data.is_special() && grammar.kind(data.kind).named),
     };
     let mut text = String::new();
     let mut walk = Walk::new(node.place);
     loop {
-        let facts = walk.at.place.facts();
+        let data = walk.at.place.data();
         let is_top = walk.above.is_empty();
         let field = if is_top {
-            0
+            FieldId::NONE
         } else {
-            facts.field(walk.at.field)
+            data.field(walk.at.field)
         };
         let is_open = is_top || is_printed(&walk);
         if is_open {
@@ -35,7 +36,7 @@ pub(super) fn write(node: Node<'_>) -> String {
         }
         if walk.down() {
             // What stands in the place of a node that is not printed takes over its field.
-            walk.at.field = if is_open { 0 } else { field };
+            walk.at.field = if is_open { FieldId::NONE } else { field };
             continue;
         }
         loop {
@@ -53,8 +54,8 @@ pub(super) fn write(node: Node<'_>) -> String {
 }
 
 fn open(text: &mut String, grammar: &Grammar, place: Place<'_>) {
-    let facts = place.facts();
-    if let Some(character) = facts.unrecognised_character()
+    let data = place.data();
+    if let Some(character) = data.unrecognised_character()
         && place.start_byte() < place.end_byte()
     {
         text.push_str("(UNEXPECTED ");
@@ -68,18 +69,18 @@ fn open(text: &mut String, grammar: &Grammar, place: Place<'_>) {
         };
         return;
     }
-    let raw = grammar.origins.symbol(facts.origin);
-    let symbol = if facts.is_special() { raw } else { facts.kind };
+    let raw = grammar.provenances.symbol(data.provenance);
+    let symbol = if data.is_special() { raw } else { data.kind };
     let name = grammar.name(symbol).unwrap_or_default();
     let is_bare = grammar.kind(symbol).named
-        || if facts.is_missing() {
+        || if data.is_missing() {
             grammar.kind(raw).named
         } else {
-            symbol != raw || facts.size() > 0
+            symbol != raw || data.size() > 0
         };
     let quote = if is_bare { "" } else { "\"" };
     text.extend([
-        if facts.is_missing() { "(MISSING " } else { "(" },
+        if data.is_missing() { "(MISSING " } else { "(" },
         quote,
         name,
         quote,

@@ -1,12 +1,12 @@
-//! A position in a tree with the path to it, which treats links and ghosts like any other record.
-
-use treewright_tables::FieldId;
+//! A position in a tree with the path to it, which treats links and hidden leaves like any other
+//! record.
 
 use super::place::Place;
+use crate::ids::FieldId;
 
 /// One record of the path.
 #[derive(Clone, Copy)]
-pub(crate) struct Step<'t> {
+pub(crate) struct Stop<'t> {
     pub place: Place<'t>,
     /// The index in its block at which its run of siblings ends.
     pub end: u16,
@@ -18,37 +18,37 @@ pub(crate) struct Step<'t> {
 
 #[derive(Clone)]
 pub(crate) struct Walk<'t> {
-    pub at: Step<'t>,
-    pub above: Vec<Step<'t>>,
+    pub at: Stop<'t>,
+    pub above: Vec<Stop<'t>>,
 }
 
 impl<'t> Walk<'t> {
     /// A walk that starts on `place` and cannot leave it.
     pub fn new(place: Place<'t>) -> Self {
         Self {
-            at: Self::first_step(place),
+            at: Self::first_stop(place),
             above: Vec::new(),
         }
     }
 
     pub fn reset(&mut self, place: Place<'t>) {
-        self.at = Self::first_step(place);
+        self.at = Self::first_stop(place);
         self.above.clear();
     }
 
-    fn first_step(place: Place<'t>) -> Step<'t> {
+    fn first_stop(place: Place<'t>) -> Stop<'t> {
         let node_offset = place.block.nodes_before(place.index()).wrapping_neg();
-        Step {
+        Stop {
             place,
             end: place.block.after(place.index()) as u16,
-            field: 0,
+            field: FieldId::NONE,
             node_offset,
         }
     }
 
     /// How many nodes precede the current record.
     pub fn node_index(&self) -> u32 {
-        let Step {
+        let Stop {
             place, node_offset, ..
         } = self.at;
         node_offset.wrapping_add(place.block.nodes_before(place.index()))
@@ -60,14 +60,14 @@ impl<'t> Walk<'t> {
         if run.first.index() >= run.end {
             return false;
         }
-        let is_link = self.at.place.facts().is_special();
+        let is_link = self.at.place.data().is_special();
         let node_offset = if is_link {
             self.node_index()
         } else {
             self.at.node_offset
         };
         self.above.push(self.at);
-        self.at = Step {
+        self.at = Stop {
             place: run.first,
             end: run.end as u16,
             field: run.field,
@@ -89,6 +89,6 @@ impl<'t> Walk<'t> {
 
     #[inline]
     pub fn up(&mut self) -> bool {
-        self.above.pop().map(|step| self.at = step).is_some()
+        self.above.pop().map(|stop| self.at = stop).is_some()
     }
 }

@@ -4,9 +4,10 @@
 use std::marker::PhantomData;
 
 use super::{SyntaxError, Token, TypedNode};
-use crate::language::origins::Tag;
-use crate::tree::place::Verdict;
-use crate::{Node, TreeCursor};
+use crate::ids::FieldId;
+use crate::language::provenance::Tag;
+use crate::tree::place::Choice;
+use crate::tree::{Node, TreeCursor};
 
 /// The slot of named children without a field. Any other is a field's id.
 pub(super) const UNLABELLED: u16 = 0;
@@ -26,12 +27,12 @@ pub(super) fn narrow<'tree, T: TypedNode<'tree>>(node: Node<'tree>) -> Result<T,
 /// stands for a supertype.
 #[inline]
 fn is_listed(node: Node<'_>) -> bool {
-    let facts = node.facts();
+    let data = node.data();
     let is_subtype = || {
-        let mut tags = node.grammar().origins.tags(facts.origin).iter();
+        let mut tags = node.grammar().provenances.tags(data.provenance).iter();
         tags.any(|tag| matches!(tag, Tag::Supertype(_)))
     };
-    !facts.is_detached() && (node.is_named() || is_subtype())
+    !data.is_detached() && (node.is_named() || is_subtype())
 }
 
 /// The slot of the child that a cursor is on. Extras and punctuation have none.
@@ -61,15 +62,15 @@ fn first_without_field<'tree>(
     parent: Node<'tree>,
     is_wanted: impl Fn(Node<'tree>) -> bool,
 ) -> Option<Node<'tree>> {
-    let (place, _) = parent.place.inside(0).find(&mut |place| {
-        let (facts, is_link) = (place.facts(), place.linked().is_some());
-        let has_field = facts.own_field() != 0 && !facts.is_detached();
-        if is_link && (facts.own_field() == 0 || facts.has_error()) {
-            Verdict::Enter
-        } else if !facts.is_special() && !has_field && is_wanted(parent.at(place)) {
-            Verdict::Take
+    let (place, _) = parent.place.inside(FieldId::NONE).find(&mut |place| {
+        let (data, is_link) = (place.data(), place.linked().is_some());
+        let has_field = data.own_field() != FieldId::NONE && !data.is_detached();
+        if is_link && (data.own_field() == FieldId::NONE || data.has_error()) {
+            Choice::Enter
+        } else if !data.is_special() && !has_field && is_wanted(parent.at(place)) {
+            Choice::Take
         } else {
-            Verdict::Skip
+            Choice::Skip
         }
     })?;
     Some(parent.at(place))
@@ -105,7 +106,7 @@ pub(super) fn tokens(parent: Node<'_>) -> impl Iterator<Item = Token<'_>> {
     };
     std::iter::from_fn(move || {
         siblings.find(|cursor| {
-            let is_token = slot_at(cursor).is_none() && !cursor.node().facts().is_detached();
+            let is_token = slot_at(cursor).is_none() && !cursor.node().data().is_detached();
             Token::from_kind(cursor.node()).filter(|_| is_token)
         })
     })

@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use crate::{Diagnostic, Node, Range, TreeCursor};
+use crate::position::Range;
+use crate::repair::Diagnostic;
+use crate::tree::{Node, TreeCursor};
 
 /// A place where a tree is not what its grammar promises. It shows as `LINE:COLUMN: FAULT`, counted
 /// from 1.

@@ -2,7 +2,8 @@
 
 use super::children::slot_at;
 use super::{Failure, Fault, Site, SyntaxError, SyntaxErrors};
-use crate::Node;
+use crate::ids::FieldId;
+use crate::tree::Node;
 
 /// One way of giving nodes values. A node's *frame* collects the values of its children.
 ///
@@ -153,7 +154,7 @@ where
         Site { node, .. }: Site<'input, 'tree>,
         value: V,
     ) -> Result<(), Failure<E>> {
-        let field = node.grammar().field_name(slot);
+        let field = node.grammar().field_name(FieldId(slot));
         self.children.push(Child { node, field, value });
         Ok(())
     }

@@ -14,7 +14,8 @@ use std::ops::Deref;
 pub use self::children::Children;
 pub use self::error::{Failure, Fault, SyntaxError, SyntaxErrors};
 pub use self::fold::{Child, fold};
-use crate::{Node, Range};
+use crate::position::Range;
+use crate::tree::Node;
 
 /// A [`Node`] that is known to be of some kind, or of one of several. It dereferences to the node.
 pub trait TypedNode<'tree>: Copy + Deref<Target = Node<'tree>> {

@@ -8,8 +8,11 @@ use tree_sitter_language::LanguageFn;
 use super::children::{first, narrow};
 pub use super::fold::{Machine, run};
 use super::{Children, Fault, Site, SyntaxError, SyntaxErrors, TypedNode};
-use crate::{Encoding, Language, Parser, Point, Range};
-pub use crate::{Node, Tree};
+use crate::language::Language;
+use crate::lex::Encoding;
+use crate::parse::Parser;
+use crate::position::{Point, Range};
+pub use crate::tree::{Node, Tree};
 
 /// The language that some generated code is for.
 pub struct Identity {

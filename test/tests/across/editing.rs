@@ -106,10 +106,13 @@ pub fn parse_counting_tokens(
     )
 }
 
-/// Each `Language` numbers the supertypes of its nodes as it meets them, and a parser remembers forks.
+/// A language from `from_library` numbers the supertypes of its nodes as it meets them, and a parser remembers forks.
 #[test]
 fn a_parser_can_reparse_the_tree_of_an_equal_language() {
-    let [mut first, mut second] = [(); 2].map(|()| ours::parser(&JAVASCRIPT.compiled.into()));
+    let raw = treewright::Language::from(JAVASCRIPT.compiled).into_raw();
+    // SAFETY: the pointer leads to a static language.
+    let fresh = || unsafe { treewright::Language::from_library(raw, Box::new(())) };
+    let [mut first, mut second] = [(); 2].map(|()| ours::parser(&fresh()));
     let names = |tree: &Tree| {
         let mut names = Vec::new();
         ours::each_node(tree.walk(), |at| {

@@ -4,6 +4,8 @@ mod bad_input;
 mod cases;
 mod chart;
 mod editing;
+#[cfg(feature = "switches")]
+mod fast_paths;
 mod input;
 mod languages;
 mod parser;

@@ -1,10 +1,9 @@
-//! Asks a compiled parser for its lexers' tables, which one that Treewright emitted has.
-
-use std::ffi::c_char;
+//! Asks a compiled parser for the tables of its lexers. Only a parser that Treewright emitted has them.
 
 use treewright_tables::{Dfa, LexEdge, LexState, handshake};
 
-use super::{Compiled, RawLexer, items};
+use super::{Compiled, RawLexer};
+use crate::ids::LexStateId;
 
 impl Compiled {
     /// The two lexers' tables, if Treewright emitted this parser. See [`handshake`].
@@ -18,11 +17,11 @@ impl Compiled {
         let lex = member!(self, lex)?;
         // SAFETY: the request starts with a working lexer, which is all that another generator's
         // function looks at.
-        unsafe { lex((&raw mut request).cast(), handshake::LEX_STATE) };
+        unsafe { lex((&raw mut request).cast(), LexStateId(handshake::LEX_STATE)) };
         if (request.magic, request.version) != (handshake::MAGIC, handshake::VERSION) {
             return None;
         }
-        let [main, keywords] = items(request.dfas, 0, 2) else {
+        let [main, keywords] = items!(request.dfas, 0, 2) else {
             return None;
         };
         Some([main.to_dfa(), keywords.to_dfa()])
@@ -54,11 +53,11 @@ impl RawDfa {
     fn to_dfa(&self) -> Dfa {
         Dfa {
             class_count: self.class_count as u16,
-            ascii_classes: items(self.ascii_classes, 0, 128).to_vec(),
-            range_starts: items(self.range_starts, 0, self.range_count as usize).to_vec(),
-            range_classes: items(self.range_classes, 0, self.range_count as usize).to_vec(),
-            states: items(self.states, 0, self.state_count as usize).to_vec(),
-            edges: items(self.edges, 0, self.edge_count as usize).to_vec(),
+            ascii_classes: items!(self.ascii_classes, 0, 128).to_vec(),
+            range_starts: items!(self.range_starts, 0, self.range_count as usize).to_vec(),
+            range_classes: items!(self.range_classes, 0, self.range_count as usize).to_vec(),
+            states: items!(self.states, 0, self.state_count as usize).to_vec(),
+            edges: items!(self.edges, 0, self.edge_count as usize).to_vec(),
         }
     }
 }
@@ -72,7 +71,6 @@ const EMPTY_TEXT: RawLexer = {
     extern "C-unwind" fn yes(_: *const RawLexer) -> bool {
         true
     }
-    extern "C-unwind" fn log(_: *const RawLexer, _: *const c_char) {}
     RawLexer {
         lookahead: 0,
         result_symbol: 0,
@@ -81,6 +79,6 @@ const EMPTY_TEXT: RawLexer = {
         get_column,
         is_at_included_range_start: yes,
         eof: yes,
-        log,
+        log: super::ignore_log,
     }
 };

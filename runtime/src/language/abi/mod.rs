@@ -5,11 +5,9 @@
 //! never read, so the struct is only ever reached through a raw pointer.
 
 use std::ffi::{c_char, c_uint, c_void};
-use std::slice;
 
-use treewright_tables::{Action, StateId, SymbolId};
-
-use super::automaton::Mode;
+use super::automaton::LexMode;
+use crate::ids::{Action, LexStateId, ProductionId, StateId, SymbolId};
 
 /// `TSLexer`, through which compiled lexers and external scanners read the text.
 #[repr(C)]
@@ -21,11 +19,17 @@ pub(crate) struct RawLexer {
     pub get_column: unsafe extern "C-unwind" fn(*mut RawLexer) -> u32,
     pub is_at_included_range_start: unsafe extern "C-unwind" fn(*const RawLexer) -> bool,
     pub eof: unsafe extern "C-unwind" fn(*const RawLexer) -> bool,
-    /// Variadic in C, as `printf` is.
-    pub log: unsafe extern "C-unwind" fn(*const RawLexer, *const c_char),
+    pub log: LogFn,
 }
 
-pub(crate) type LexFn = unsafe extern "C-unwind" fn(*mut RawLexer, u16) -> bool;
+/// It is variadic in C, as `printf` is. Wasm checks signatures, and passes such arguments behind one more
+/// pointer. Elsewhere a function may ignore the arguments that it does not need.
+pub(crate) type LogFn = unsafe extern "C-unwind" fn(*const RawLexer, *const c_char, *const c_void);
+
+pub(crate) extern "C-unwind" fn ignore_log(_: *const RawLexer, _: *const c_char, _: *const c_void) {
+}
+
+pub(crate) type LexFn = unsafe extern "C-unwind" fn(*mut RawLexer, LexStateId) -> bool;
 
 /// The five functions of an external scanner, `tree_sitter_<name>_external_scanner_*`.
 #[repr(C)]
@@ -60,14 +64,14 @@ impl Slot {
         match self.kind {
             0 if self.detail[0] != 0 => Action::ShiftExtra,
             0 => Action::Shift {
-                state: self.target,
+                state: StateId(self.target),
                 repetition: self.detail[1] != 0,
             },
             1 => Action::Reduce {
-                symbol: self.target,
+                symbol: SymbolId(self.target),
                 child_count: self.child_count,
                 dynamic_precedence: i16::from_ne_bytes(self.detail),
-                production: self.production,
+                production: ProductionId(self.production),
             },
             2 => Action::Accept,
             _ => Action::Recover,
@@ -115,10 +119,10 @@ struct RawLanguage {
     external_symbols: *const u16,
     scanner: [*const c_void; 5],
     // From version 14.
-    primary_states: *const u16,
+    primary_states: *const StateId,
     // From version 15.
     name: *const c_char,
-    reserved_words: *const u16,
+    reserved_words: *const SymbolId,
     reserved_row_length: u16,
     supertype_count: u32,
     supertypes: *const u16,
@@ -147,20 +151,36 @@ macro_rules! member {
     };
 }
 
-// These come after the macro, which they use.
+/// `length` items from `offset` of one of the language's tables, which is null if the grammar has no use
+/// for it. The bounds must come from the language's own counts and tables.
+macro_rules! items {
+    ($table:expr, $offset:expr, $length:expr $(,)?) => {{
+        let (table, offset, length): (*const _, usize, usize) = ($table, $offset, $length);
+        match table.is_null() {
+            true => &[],
+            // SAFETY: the module's promise.
+            false => unsafe { std::slice::from_raw_parts(table.add(offset), length) },
+        }
+    }};
+}
+
+/// The bytes of one of the language's names, which may be null.
+macro_rules! bytes_of {
+    ($name:expr) => {{
+        let name: *const std::ffi::c_char = $name;
+        match name.is_null() {
+            true => &[],
+            // SAFETY: the module's promise; names are C strings.
+            false => unsafe { std::ffi::CStr::from_ptr(name) }.to_bytes(),
+        }
+    }};
+}
+
+// These come after the macros, which they use.
 mod handshake;
 #[doc(hidden)]
 pub(crate) mod view;
 mod vocabulary;
-
-/// `length` items from `offset` of a table, which may be null if the grammar has no use for it.
-fn items<'a, T>(table: *const T, offset: usize, length: usize) -> &'a [T] {
-    if table.is_null() {
-        return &[];
-    }
-    // SAFETY: the module's promise; callers take the bounds from the language's own counts.
-    unsafe { slice::from_raw_parts(table.add(offset), length) }
-}
 
 impl Compiled {
     /// # Safety
@@ -177,24 +197,29 @@ impl Compiled {
         member!(self, abi_version)
     }
 
-    pub fn modes(self) -> Vec<Mode> {
+    pub fn modes(self) -> impl Iterator<Item = LexMode> {
+        self.mode_words().map(Self::mode)
+    }
+
+    fn mode_words<'a>(self) -> std::slice::ChunksExact<'a, u16> {
         let stride = if self.abi_version() >= 15 { 3 } else { 2 };
-        items(
-            member!(self, modes),
-            0,
-            member!(self, state_count) as usize * stride,
-        )
-        .chunks_exact(stride)
-        .map(|mode| Mode {
-            lex_state: mode[0],
-            external_set: mode[1],
-            reserved_set: mode.get(2).copied().unwrap_or(0),
-        })
-        .collect()
+        let length = member!(self, state_count) as usize * stride;
+        items!(member!(self, modes), 0, length).chunks_exact(stride)
+    }
+
+    fn mode(words: &[u16]) -> LexMode {
+        LexMode {
+            lex_state: LexStateId(words[0]),
+            external_set: words[1],
+            reserved_set: words.get(2).copied().unwrap_or(0),
+        }
     }
 
     /// The cell for a symbol in a state: an action list, a next state, or 0.
     pub fn lookup(self, state: StateId, symbol: SymbolId) -> u16 {
+        if u32::from(symbol) >= member!(self, symbol_count) {
+            return 0;
+        }
         // Most groups have one symbol, for which `contains` is slow to start.
         let has_symbol = |(_, symbols): &(u16, &[SymbolId])| match symbols {
             [only] => *only == symbol,
@@ -210,6 +235,7 @@ impl Compiled {
     pub fn row(self, state: StateId) -> Vec<(SymbolId, u16)> {
         match self.dense_row(state) {
             Some(row) => (0..)
+                .map(SymbolId)
                 .zip(row.iter().copied())
                 .filter(|cell| cell.1 != 0)
                 .collect(),
@@ -223,9 +249,9 @@ impl Compiled {
     pub fn primary_states(self) -> Vec<StateId> {
         let count = member!(self, state_count) as usize;
         if self.abi_version() >= 14 && !member!(self, primary_states).is_null() {
-            items(member!(self, primary_states), 0, count).to_vec()
+            items!(member!(self, primary_states), 0, count).to_vec()
         } else {
-            (0..=StateId::MAX).take(count).collect()
+            (0..=u16::MAX).take(count).map(StateId).collect()
         }
     }
 
@@ -233,52 +259,72 @@ impl Compiled {
     pub fn dense_row<'a>(self, state: StateId) -> Option<&'a [u16]> {
         let width = member!(self, symbol_count) as usize;
         (u32::from(state) < member!(self, large_state_count))
-            .then(|| items(member!(self, dense_rows), usize::from(state) * width, width))
+            .then(|| items!(member!(self, dense_rows), usize::from(state) * width, width))
     }
 
-    /// A sparse row: each distinct cell, with the symbols that have it.
+    /// A sparse row: each distinct cell, with the symbols that have it. Any other state gives nothing.
     #[inline]
     pub fn groups<'a>(self, state: StateId) -> impl Iterator<Item = (u16, &'a [SymbolId])> {
         let table = member!(self, sparse_rows);
-        let index = usize::from(state) - member!(self, large_state_count) as usize;
-        let mut at = items(member!(self, sparse_row_starts), index, 1)[0] as usize + 1;
-        (0..items(table, at - 1, 1)[0]).map(move |_| {
-            let header = items(table, at, 2);
-            let symbols = items(table, at + 2, header[1].into());
+        let first = member!(self, large_state_count) as usize;
+        let starts = items!(
+            member!(self, sparse_row_starts),
+            0,
+            member!(self, state_count) as usize - first
+        );
+        let start = starts.get(usize::from(state).wrapping_sub(first));
+        let (mut at, count) = start.map_or((0, 0), |&at| {
+            (at as usize + 1, items!(table, at as usize, 1)[0])
+        });
+        (0..count).map(move |_| {
+            let header = items!(table, at, 2);
+            let symbols = items!(table.cast::<SymbolId>(), at + 2, header[1].into());
             at += 2 + symbols.len();
             (header[0], symbols)
         })
     }
 
     /// The actions of a list, and its reusable flag.
+    ///
+    /// # Safety
+    /// `list` must be the cell of a token in this parser's table.
     #[inline]
-    pub fn actions<'a>(self, list: u16) -> (&'a [Slot], bool) {
+    pub unsafe fn actions<'a>(self, list: u16) -> (&'a [Slot], bool) {
         let table = member!(self, actions);
-        let header = items(table, list.into(), 1)[0];
+        let header = items!(table, list.into(), 1)[0];
         (
-            items(table, usize::from(list) + 1, header.kind.into()),
+            items!(table, usize::from(list) + 1, header.kind.into()),
             header.child_count != 0,
         )
     }
 
-    #[inline]
-    pub fn external_set<'a>(self, set: u16) -> &'a [bool] {
+    /// For each external set that some state has, a flag for each of the scanner's tokens.
+    pub fn external_sets<'a>(self) -> &'a [bool] {
+        let last = self
+            .modes()
+            .map(|mode| usize::from(mode.external_set))
+            .max();
         let width = member!(self, external_token_count) as usize;
-        items(
+        items!(
             member!(self, external_sets),
-            usize::from(set) * width,
-            width,
+            0,
+            (last.unwrap_or(0) + 1) * width
         )
     }
 
-    /// A set other than 0, which only ABI 15 has. It is padded with zeros.
-    pub fn reserved_set<'a>(self, set: u16) -> &'a [SymbolId] {
-        let width = usize::from(member!(self, reserved_row_length));
-        items(
-            member!(self, reserved_words),
-            usize::from(set) * width,
-            width,
-        )
+    /// The words that are reserved in a state, padded with zeros. Only ABI 15 has any.
+    pub fn reserved_words<'a>(self, state: StateId) -> &'a [SymbolId] {
+        match self
+            .mode_words()
+            .nth(state.into())
+            .map(|it| usize::from(Self::mode(it).reserved_set))
+        {
+            None | Some(0) => &[],
+            Some(set) => {
+                let width = usize::from(member!(self, reserved_row_length));
+                items!(member!(self, reserved_words), set * width, width)
+            }
+        }
     }
 
     pub fn scanner(self) -> Option<ExternalScanner> {

@@ -1,17 +1,23 @@
 //! Answers that come straight from a `TSLanguage`, for C callers: nothing is derived or allocated,
 //! and every name lives as long as the language.
 
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::{c_char, c_void};
 use std::ptr::null;
 
-use treewright_tables::{Action, FieldId, StateId, SymbolId};
-
-use super::{Compiled, items};
+use super::Compiled;
+use crate::ids::{StateId, SymbolId};
+use crate::language::automaton::Actions;
 use crate::language::{ERROR, HIDDEN_ERROR};
 
 /// A `TSLanguage *` that is not null.
 #[derive(Clone, Copy)]
-pub struct LanguageView(pub(super) Compiled);
+pub struct LanguageView(Compiled);
+
+impl Compiled {
+    pub(in crate::language) fn view(self) -> LanguageView {
+        LanguageView(self)
+    }
+}
 
 impl LanguageView {
     /// # Safety
@@ -38,13 +44,10 @@ impl LanguageView {
         }
     }
 
-    /// Null before ABI 15.
-    pub fn version(self) -> *const [u8; 3] {
-        match self.abi_version() {
-            ..15 => null(),
-            // SAFETY: the struct has this member from version 15 on.
-            _ => unsafe { &raw const (*self.0.0).version },
-        }
+    /// `None` before ABI 15.
+    pub fn version<'a>(self) -> Option<&'a [u8; 3]> {
+        // SAFETY: the struct has this member from version 15 on.
+        (self.abi_version() >= 15).then(|| unsafe { &(*self.0.0).version })
     }
 
     pub fn state_count(self) -> u32 {
@@ -64,38 +67,40 @@ impl LanguageView {
 
     /// The entry of a table that has one for each symbol.
     #[inline]
-    fn entry<T: Copy>(self, table: *const T, symbol: SymbolId) -> Option<T> {
-        let entries = items(table, 0, self.symbol_count() as usize);
+    fn entry<T: Copy>(self, table: *const T, symbol: u16) -> Option<T> {
+        let entries = items!(table, 0, self.symbol_count() as usize);
         entries.get(usize::from(symbol)).copied()
     }
 
     /// Null for a number that is no symbol.
     #[inline]
-    pub fn symbol_name(self, symbol: SymbolId) -> *const c_char {
+    pub fn symbol_name(self, symbol: u16) -> *const c_char {
         match self.entry(member!(self.0, symbol_names), symbol) {
             Some(name) => name,
-            None if symbol == ERROR => c"ERROR".as_ptr(),
-            None if symbol == HIDDEN_ERROR => c"_ERROR".as_ptr(),
+            None if symbol == ERROR.0 => c"ERROR".as_ptr(),
+            None if symbol == HIDDEN_ERROR.0 => c"_ERROR".as_ptr(),
             None => null(),
         }
     }
 
     /// Whether a symbol is visible, named, and a supertype.
-    pub fn symbol_flags(self, symbol: SymbolId) -> [bool; 3] {
+    pub fn symbol_flags(self, symbol: u16) -> [bool; 3] {
         let flags = self.entry(member!(self.0, symbol_flags), symbol);
-        flags.map_or([symbol == ERROR, symbol == ERROR, false], |flags| {
+        flags.map_or([symbol == ERROR.0, symbol == ERROR.0, false], |flags| {
             flags.map(|flag| flag != 0)
         })
     }
 
     /// As [`Language::id_for_node_kind`](crate::Language::id_for_node_kind).
-    pub fn symbol_for_name(self, name: &[u8], is_named: bool) -> SymbolId {
+    pub fn symbol_for_name(self, name: &[u8], is_named: bool) -> u16 {
         if is_named && name == b"ERROR" {
-            return ERROR;
+            return ERROR.0;
         }
-        let found = (0..self.symbol_count() as SymbolId).find(|&symbol| {
+        let found = (0..self.symbol_count() as u16).find(|&symbol| {
             let [visible, named, supertype] = self.symbol_flags(symbol);
-            (visible || supertype) && named == is_named && spells(self.symbol_name(symbol), name)
+            (visible || supertype)
+                && named == is_named
+                && bytes_of!(self.symbol_name(symbol)) == name
         });
         let public = found.and_then(|symbol| self.entry(member!(self.0, public_symbols), symbol));
         public.unwrap_or(0)
@@ -105,67 +110,52 @@ impl LanguageView {
     fn field_names<'a>(self) -> &'a [*const c_char] {
         match self.field_count() {
             0 => &[],
-            count => items(member!(self.0, field_names), 1, count as usize),
+            count => items!(member!(self.0, field_names), 1, count as usize),
         }
     }
 
     /// Null for a number that is no field.
     #[inline]
-    pub fn field_name(self, field: FieldId) -> *const c_char {
+    pub fn field_name(self, field: u16) -> *const c_char {
         let name = self.field_names().get(usize::from(field).wrapping_sub(1));
         name.copied().unwrap_or_default()
     }
 
     /// 0 if there is no such field.
-    pub fn field_for_name(self, name: &[u8]) -> FieldId {
+    pub fn field_for_name(self, name: &[u8]) -> u16 {
         let names = self.field_names();
-        let index = names.binary_search_by(|&other| bytes(other).cmp(name));
-        index.map_or(0, |index| index as FieldId + 1)
+        let index = names.binary_search_by(|&other| bytes_of!(other).cmp(name));
+        index.map_or(0, |index| index as u16 + 1)
     }
 
     /// Empty before ABI 15.
-    pub fn supertypes<'a>(self) -> &'a [SymbolId] {
+    pub fn supertypes<'a>(self) -> &'a [u16] {
         if self.abi_version() < 15 {
             return &[];
         }
         let count = member!(self.0, supertype_count) as usize;
-        items(member!(self.0, supertypes), 0, count)
+        items!(member!(self.0, supertypes), 0, count)
     }
 
     /// Empty unless `supertype` is among [`Self::supertypes`].
-    pub fn subtypes<'a>(self, supertype: SymbolId) -> &'a [SymbolId] {
+    pub fn subtypes<'a>(self, supertype: u16) -> &'a [u16] {
         if !self.supertypes().contains(&supertype) {
             return &[];
         }
-        let slice = items(member!(self.0, subtype_slices), supertype.into(), 1).first();
+        let slice = items!(member!(self.0, subtype_slices), supertype.into(), 1).first();
         let [start, length] = slice.copied().unwrap_or_default();
-        items(member!(self.0, subtypes), start.into(), length.into())
+        items!(member!(self.0, subtypes), start.into(), length.into())
     }
 
     /// As [`Language::next_state`](crate::Language::next_state).
-    pub fn next_state(self, state: StateId, symbol: SymbolId) -> StateId {
-        if u32::from(state) >= self.state_count()
-            || u32::from(symbol) >= member!(self.0, symbol_count)
-        {
-            return 0;
-        }
-        let cell = self.0.lookup(state, symbol);
+    pub fn next_state(self, state: u16, symbol: u16) -> u16 {
+        let cell = self.0.lookup(StateId(state), SymbolId(symbol));
         if u32::from(symbol) >= member!(self.0, token_count) {
             return cell;
         }
-        match self.0.actions(cell).0.last().map(|slot| slot.action()) {
-            Some(Action::Shift { state, .. }) => state,
-            Some(Action::ShiftExtra) => state,
-            _ => 0,
-        }
+        // SAFETY: it is a token's cell in this parser.
+        Actions::compiled(unsafe { self.0.actions(cell) })
+            .shift_target(StateId(state))
+            .0
     }
-}
-
-fn spells(string: *const c_char, name: &[u8]) -> bool {
-    !string.is_null() && bytes(string) == name
-}
-
-fn bytes<'a>(name: *const c_char) -> &'a [u8] {
-    // SAFETY: the promise made to `LanguageView::new`; a language's names are C strings.
-    unsafe { CStr::from_ptr(name) }.to_bytes()
 }

@@ -2,16 +2,15 @@
 
 use std::cmp::Ordering;
 
-use treewright_tables::{Action, ProductionId, StateId, SymbolId};
-
 use super::super::log::LogType;
 use super::Engine;
-use super::graph::{Course, Graph, NONE, Path, Vertex};
-use super::raw::{NeedsShape, RawId, Shape};
+use super::forest::{ForestId, NeedsShape, Shape};
+use super::graph::{Course, Graph, Path, Vertex, VertexId};
 
 use super::versions::{Status, Version};
+use crate::ids::{Action, ProductionId, StateId, SymbolId};
 use crate::language::{END_OF_INPUT, ERROR, ERROR_STATE, START_STATE};
-use crate::lex::{Stalls, Token};
+use crate::lex::{EmptyTokens, Token};
 
 #[derive(Clone, Copy)]
 pub(super) struct Reduction {
@@ -42,13 +41,13 @@ impl Reduction {
     }
 }
 
-/// A complete reading of the text.
+/// A complete derivation of the text.
 #[derive(Clone)]
-pub(super) struct Reading {
-    /// The nodes on the stack when it was accepted, in `Raws::children`.
+pub(super) struct Derivation {
+    /// The nodes on the stack when it was accepted, in `Forest::children`.
     pub nodes: std::ops::Range<u32>,
     /// The root as it will be, for comparing.
-    pub root: RawId,
+    pub root: ForestId,
     pub end: Token,
 }
 
@@ -69,7 +68,7 @@ impl Engine<'_, '_, '_> {
         let mut token = self.scripted(index, next);
         loop {
             if let Some(token) = token {
-                self.reduce_plainly(index, token.symbol);
+                self.reduce_deterministically(index, token.symbol);
             }
             let state = self.head(index).state;
             let symbol = token.map_or(END_OF_INPUT, |token| token.symbol);
@@ -114,7 +113,7 @@ impl Engine<'_, '_, '_> {
             if self.glr.versions[index].is_scripted {
                 return self.leave_script(index);
             }
-            if self.run.lexer.demote_keyword(token, state) {
+            if self.lexer.demote_keyword(token, state) {
                 continue;
             }
             return if state == ERROR_STATE {
@@ -140,31 +139,30 @@ impl Engine<'_, '_, '_> {
         let shared = self
             .glr
             .last_token
-            .filter(|token| self.run.lexer.can_share(token, state, position, scanner));
+            .filter(|token| self.lexer.can_share(token, state, position, scanner));
         let mut token = shared.unwrap_or_else(|| {
-            let buffer = &mut self.run.scout.buffered;
-            let buffered = buffer.take(state, position, scanner, self.run.lexer.states);
+            let buffer = &mut self.buffered;
+            let buffered = buffer.take(state, position, scanner, self.lexer.input.states);
             let token = buffered.unwrap_or_else(|| {
-                let stalls = if self.has_moved_since_error(index) {
-                    Stalls::Allowed
+                let empty_tokens = if self.has_moved_since_error(index) {
+                    EmptyTokens::Allowed
                 } else {
-                    Stalls::AfterError
+                    EmptyTokens::AfterError
                 };
-                let token = self.run.lexer.next(state, position, scanner, stalls);
-                self.run.log.token(self.run.lexer, &token);
+                let token = self.lexer.next(state, position, scanner, empty_tokens);
+                self.log.token(&mut self.lexer.input, &token);
                 token
             });
             self.glr.last_token = Some(token);
             token
         });
-        if token.stalls()
+        if token.is_empty()
             && ((self.glr.versions[index].guard).refuses(&Token { state, ..token }, depth)
                 || self.is_flooded_at(position))
         {
             token = self
-                .run
                 .lexer
-                .next(state, position, scanner, Stalls::Refused);
+                .next(state, position, scanner, EmptyTokens::Refused);
         }
         Some(token)
     }
@@ -179,12 +177,12 @@ impl Engine<'_, '_, '_> {
             return true;
         };
         let mut vertex = &self.glr.graph[head];
-        while vertex.raw != NONE {
-            let raw = &self.glr.graph.raws[vertex.raw];
-            if raw.end > raw.lead {
+        while vertex.node != ForestId::NONE {
+            let node = &self.glr.graph.forest[vertex.node];
+            if node.end > node.padding_start {
                 return true;
             }
-            if raw.has_error || vertex.nodes <= nodes_at_error {
+            if node.has_error || vertex.nodes <= nodes_at_error {
                 break;
             }
             vertex = &self.glr.graph[vertex.below];
@@ -194,36 +192,36 @@ impl Engine<'_, '_, '_> {
 
     /// Shifts a token to `state`, or else as an extra.
     fn shift(&mut self, index: usize, token: &Token, state: Option<StateId>) {
-        let raw = if self.glr.versions[index].is_scripted {
+        let node = if self.glr.versions[index].is_scripted {
             self.scripted_node(index, token, state.is_none())
         } else {
             self.glr
                 .graph
-                .raws
+                .forest
                 .token(self.grammar, token, state.is_none())
         };
         let state = state.unwrap_or(self.head(index).state);
-        self.run.log.shift(self.grammar, token.symbol, state);
+        self.log.shift(self.grammar, token.symbol, state);
         self.glr.versions[index].scanner = token.after;
-        self.push(index, raw, state);
+        self.push(index, node, state);
     }
 
     #[inline]
-    pub(super) fn push(&mut self, index: usize, raw: RawId, state: StateId) {
+    pub(super) fn push(&mut self, index: usize, node: ForestId, state: StateId) {
         let version = &mut self.glr.versions[index];
         version.head = self
             .glr
             .graph
-            .push(version.head, raw, state, version.scanner);
+            .push(version.head, node, state, version.scanner);
     }
 
     /// Appends a copy of a version, which starts over from the vertex `head`.
     #[inline]
-    pub(super) fn fork(&mut self, index: usize, head: u32) -> usize {
+    pub(super) fn fork(&mut self, index: usize, head: VertexId) -> usize {
         let version = Version {
             head,
             status: Status::Running,
-            summary: 0..0,
+            resume_points: 0..0,
             ..self.glr.versions[index]
         };
         self.glr.versions.push(version);
@@ -233,17 +231,17 @@ impl Engine<'_, '_, '_> {
     /// Where the extras at the end of some nodes start.
     #[inline]
     pub(super) fn trailing_extras(&self, nodes: &std::ops::Range<u32>) -> u32 {
-        let raws = &self.glr.graph.raws;
+        let forest = &self.glr.graph.forest;
         let last_real = nodes
             .clone()
-            .rfind(|&at| !raws[raws.children[at as usize]].is_extra);
+            .rfind(|&at| !forest[forest.children[at as usize]].is_extra);
         last_real.map_or(nodes.start, |at| at + 1)
     }
 
     #[inline]
     pub(super) fn push_all(&mut self, index: usize, nodes: std::ops::Range<u32>, state: StateId) {
         for at in nodes {
-            self.push(index, self.glr.graph.raws.children[at as usize], state);
+            self.push(index, self.glr.graph.forest.children[at as usize], state);
         }
     }
 
@@ -255,8 +253,7 @@ impl Engine<'_, '_, '_> {
         reduction: Reduction,
         ends_extra: bool,
     ) -> Option<usize> {
-        self.run
-            .log
+        self.log
             .reduce(self.grammar, reduction.symbol, reduction.child_count.into());
         let first_new = self.glr.versions.len();
         let ended = self
@@ -269,7 +266,7 @@ impl Engine<'_, '_, '_> {
         let head = self.glr.versions[index].head;
         self.glr.graph.pop(
             self.grammar,
-            self.run.stack,
+            self.stack,
             head,
             reduction.child_count.into(),
             &mut paths,
@@ -305,7 +302,7 @@ impl Engine<'_, '_, '_> {
             position,
             ..
         } = self.glr.graph[base];
-        let state = self.grammar.goto(below, symbol);
+        let (state, would_be_extra) = self.grammar.goto_at_end_of_extra(below, symbol);
         let second = rivals[0].second;
         let kept = if rivals.iter().all(|path| path.second == second) {
             let reduction = (symbol, reduction.child_count.into());
@@ -315,22 +312,23 @@ impl Engine<'_, '_, '_> {
         };
         self.touch(kept);
 
-        let (mut best, mut extras) = (NONE, 0..0);
+        let (mut best, mut extras) = (ForestId::NONE, 0..0);
         for path in rivals {
             let end = self.trailing_extras(&path.nodes);
             let children = path.nodes.start..end;
-            let raw =
-                self.glr
-                    .graph
-                    .raws
-                    .branch(self.grammar, (symbol, production), children, position);
-            if best == NONE || self.prefers(best, raw, base) {
-                (best, extras) = (raw, end..path.nodes.end);
+            let node = self.glr.graph.forest.branch(
+                self.grammar,
+                (symbol, production),
+                children,
+                position,
+            );
+            if best == ForestId::NONE || self.prefers(best, node, base) {
+                (best, extras) = (node, end..path.nodes.end);
             }
         }
-        let raw = &mut self.glr.graph.raws[best];
-        raw.precedence = raw.precedence.wrapping_add(reduction.precedence.into());
-        raw.is_extra = ends_extra && state == below;
+        let node = &mut self.glr.graph.forest[best];
+        node.precedence = node.precedence.wrapping_add(reduction.precedence.into());
+        node.is_extra = ends_extra && would_be_extra;
 
         let new = self.fork(index, base);
         self.push(new, best, state);
@@ -342,19 +340,19 @@ impl Engine<'_, '_, '_> {
 
     /// Notes that all above a vertex has been popped.
     #[inline]
-    pub(super) fn touch(&mut self, vertex: u32) {
-        self.glr.needs.slot = self.glr.needs.slot.min(self.glr.graph[vertex].slot + 1);
+    pub(super) fn touch(&mut self, vertex: VertexId) {
+        self.glr.needed.slot = self.glr.needed.slot.min(self.glr.graph[vertex].slot + 1);
     }
 
-    /// Whether `later` is the better of two readings of the text above the vertex `base`.
-    fn prefers(&mut self, earlier: RawId, later: RawId, base: u32) -> bool {
-        let order = self.glr.graph.raws.rank(later, earlier);
+    /// Whether `later` is the better of two derivations of the text above the vertex `base`.
+    fn prefers(&mut self, earlier: ForestId, later: ForestId, base: VertexId) -> bool {
+        let order = self.glr.graph.forest.rank(later, earlier);
         if order != Ordering::Equal {
             return order.is_lt();
         }
         self.touch(base);
-        let Graph { ties, raws, .. } = &mut self.glr.graph;
-        ties.later_wins((self.grammar, raws), earlier, later)
+        let Graph { ties, forest, .. } = &mut self.glr.graph;
+        ties.later_wins((self.grammar, forest), earlier, later)
             .unwrap_or_else(|NeedsShape(start)| {
                 self.glr.shape_needed = Some(
                     self.glr
@@ -365,17 +363,21 @@ impl Engine<'_, '_, '_> {
             })
     }
 
-    /// Ends a version, whose every path is a reading of the whole text.
+    /// Ends a version, whose every path is a derivation of the whole text.
     pub(super) fn accept(&mut self, index: usize, end: &Token) {
-        self.run.log.say(LogType::Parse, || "accept".to_owned());
+        self.log.say(LogType::Parse, || "accept".to_owned());
         self.finish_version(index, end, |engine, nodes| {
             let root = engine
                 .trailing_extras(&nodes)
                 .checked_sub(1)
                 .filter(|at| nodes.contains(at))?;
-            let raws = &engine.glr.graph.raws;
-            let is_built =
-                |at: u32| matches!(raws[raws.children[at as usize]].shape, Shape::Branch { .. });
+            let forest = &engine.glr.graph.forest;
+            let is_built = |at: u32| {
+                matches!(
+                    forest[forest.children[at as usize]].shape,
+                    Shape::Branch { .. }
+                )
+            };
             // Nodes before the root that are no extras count among the positions of its production.
             let is_relabelled =
                 is_built(root) && engine.trailing_extras(&(nodes.start..root)) > nodes.start;
@@ -383,7 +385,7 @@ impl Engine<'_, '_, '_> {
             Some((
                 root,
                 if is_relabelled {
-                    engine.glr.graph.raws.only(root)
+                    engine.glr.graph.forest.only(root)
                 } else {
                     nodes
                 },
@@ -394,18 +396,18 @@ impl Engine<'_, '_, '_> {
     /// Ends a version with all that is on its stack in one ERROR.
     pub(super) fn accept_as_error(&mut self, index: usize, end: &Token) {
         self.finish_version(index, end, |engine, nodes| {
-            let source = engine.run.lexer.reader.source();
-            let raws = &mut engine.glr.graph.raws;
-            let root = raws.error(
-                (engine.grammar, engine.run.stack, source),
+            let source = engine.lexer.input.reader.source();
+            let forest = &mut engine.glr.graph.forest;
+            let root = forest.error(
+                (engine.grammar, engine.stack, source),
                 ERROR,
                 nodes,
                 end.start,
             );
-            let cost_without_end = raws[root].own_cost(source);
-            raws[root].end = end.end;
-            raws[root].cost += raws[root].own_cost(source) - cost_without_end;
-            Some((root, raws.only(root)))
+            let cost_without_end = forest[root].own_cost(source);
+            forest[root].end = end.end;
+            forest[root].cost += forest[root].own_cost(source) - cost_without_end;
+            Some((root, forest.only(root)))
         });
     }
 
@@ -413,7 +415,7 @@ impl Engine<'_, '_, '_> {
         &mut self,
         index: usize,
         end: &Token,
-        read: impl Fn(&mut Self, std::ops::Range<u32>) -> Option<(RawId, std::ops::Range<u32>)>,
+        read: impl Fn(&mut Self, std::ops::Range<u32>) -> Option<(ForestId, std::ops::Range<u32>)>,
     ) {
         let mut paths = std::mem::take(&mut self.glr.paths);
         let course = |vertex: &Vertex, _| {
@@ -426,7 +428,7 @@ impl Engine<'_, '_, '_> {
         let head = self.glr.versions[index].head;
         self.glr
             .graph
-            .search(self.grammar, self.run.stack, head, &mut paths, course);
+            .search(self.grammar, self.stack, head, &mut paths, course);
         for path in &paths {
             let Some((root, nodes)) = read(self, path.nodes.clone()) else {
                 continue;
@@ -434,7 +436,7 @@ impl Engine<'_, '_, '_> {
             self.glr.accepted += 1;
             let best = self.glr.best.as_ref().map(|best| best.root);
             if best.is_none_or(|best| self.prefers(best, root, path.base)) {
-                self.glr.best = Some(Reading {
+                self.glr.best = Some(Derivation {
                     nodes,
                     root,
                     end: *end,
@@ -443,7 +445,7 @@ impl Engine<'_, '_, '_> {
         }
         self.glr.paths = paths;
         // Until the round ends, it keeps others from resuming in the start state at the end of the text.
-        self.push(index, NONE, START_STATE);
+        self.push(index, ForestId::NONE, START_STATE);
         let head = self.glr.versions[index].head;
         self.glr.graph[head].position = end.end;
         self.glr.versions[index].status = Status::Ended;
@@ -451,27 +453,28 @@ impl Engine<'_, '_, '_> {
 
     /// The start rule's node at `root`, with the extras around it as children too, and so without
     /// the precedence of its own production.
-    fn spliced_root(&mut self, nodes: std::ops::Range<u32>, root: u32) -> RawId {
-        let raws = &mut self.glr.graph.raws;
-        let raw = raws[raws.children[root as usize]];
-        let (inner, production) = match raw.shape {
+    fn spliced_root(&mut self, nodes: std::ops::Range<u32>, root: u32) -> ForestId {
+        let forest = &mut self.glr.graph.forest;
+        let node = forest[forest.children[root as usize]];
+        let (inner, production) = match node.shape {
             Shape::Branch {
                 first,
                 last,
                 production,
             } => (first..last, production),
-            _ => (root..root + 1, 0),
+            _ => (root..root + 1, ProductionId::PLAIN),
         };
-        let first = raws.children.len() as u32;
+        let first = forest.children.len() as u32;
         for part in [nodes.start..root, inner, root + 1..nodes.end] {
-            raws.children
+            forest
+                .children
                 .extend_from_within(part.start as usize..part.end as usize);
         }
-        raws.branch(
+        forest.branch(
             self.grammar,
-            (raw.symbol, production),
-            first..raws.children.len() as u32,
-            raw.start,
+            (node.symbol, production),
+            first..forest.children.len() as u32,
+            node.start,
         )
     }
 }

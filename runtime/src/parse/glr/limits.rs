@@ -1,9 +1,10 @@
 //! Caps on ambiguity, and the second try under wider ones.
 //!
 //! Tree-sitter's caps decide which trees it gives, so we have the same. But they can drop the only
-//! valid reading. So when every version is stuck after a cap has dropped one, the stretch is parsed again
-//! with wider caps. If that gets no further, the first try is taken up where it got stuck, and recovery follows.
-//! Tree-sitter makes no second try, so the external scanner has a state of its own for that.
+//! valid derivation. So when every version is stuck after a cap has dropped one, the stretch is parsed
+//! again with wider caps. If that gets no further, the first try is taken up where it got stuck, and
+//! recovery follows. Tree-sitter makes no second try, so the external scanner gets a fresh state for
+//! it.
 
 use super::Engine;
 use super::graph::VertexId;
@@ -124,20 +125,20 @@ impl Engine<'_, '_, '_> {
             last_token: self.glr.last_token,
         };
         // A scanner with global variables may not survive having two states at once.
-        if let Some(scanner) = &mut self.run.lexer.scanner
-            && !self.grammar.turns.are_taken()
+        if let Some(scanner) = self.lexer.scanner()
+            && !self.grammar.scanner_lock.is_needed()
         {
             scanner.begin_trial();
         }
         let allowance = SPARE_WORK + TIMES_THE_WORK * self.glr.graph.work;
-        (self.glr).start(self.run, Retry::UnderWay { failure, allowance });
+        self.start(Retry::UnderWay { failure, allowance });
     }
 
     /// Goes on under the usual limits: with the second try if it `is_kept`, and otherwise with the first.
     #[cold]
     pub(super) fn end_second_try(&mut self, is_kept: bool) {
         (self.glr.retry, self.glr.graph.limits) = (Retry::NoMore, Limits::USUAL);
-        if let Some(scanner) = &mut self.run.lexer.scanner {
+        if let Some(scanner) = self.lexer.scanner() {
             scanner.end_trial(is_kept);
         }
         let first = std::mem::take(&mut self.glr.first_try);

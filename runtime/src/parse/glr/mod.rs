@@ -1,19 +1,21 @@
-//! The general engine: GLR with error recovery, for the stretches that are not deterministic.
+//! The GLR engine, with error recovery, for the stretches that are not deterministic.
 //!
-//! It starts from the flat stack, runs its versions in rounds of about one token, and hands back as
-//! soon as one healthy version is left. If that version has a single reading, the reading is
-//! replayed onto the flat stack. If it still has several, which only a later reduction will decide
-//! between, the graph is left as it is, and the deterministic loop goes on above it, on a *floor*.
+//! It starts from the flat stack, runs its versions in rounds of about one token, and exits as soon as
+//! one healthy version is left. If that version has a single derivation, the derivation is replayed
+//! onto the flat stack. If it still has several, which only a later reduction will decide between, the
+//! graph is left as it is, and the LR loop goes on above it, on a *boundary*.
 
 mod actions;
+mod deterministic;
+mod exit;
+mod forest;
 mod graph;
-mod hand_back;
 pub(super) mod limits;
-mod mending;
-mod plain;
-mod raw;
 mod recovery;
+#[cfg(feature = "repair")]
+mod repair;
 mod replay;
+mod script;
 mod ties;
 mod versions;
 
@@ -21,34 +23,36 @@ use std::collections::BTreeMap;
 use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
-use self::actions::Reading;
+use self::actions::Derivation;
+use self::forest::NeedsShape;
 use self::graph::{Graph, Path};
 use self::limits::{FirstTry, Retry};
-use self::raw::NeedsShape;
-use self::recovery::Foothold;
-pub(crate) use self::recovery::{RecoveryOptions, SUMMARY_DEPTH};
+use self::recovery::ResumePoint;
 use self::replay::Replay;
 use self::versions::{Status, Version};
-use super::log::LogType;
-use super::notes::Needs;
-use super::session::{Resume, Run};
-use super::stack::Floor;
+use super::context::{Context, Resume};
+use super::forced::ForcedRanges;
+use super::log::{Log, LogType};
+use super::predict::TokenBuffer;
+use super::progress::Progress;
+use super::stack::Stack;
 use crate::language::Grammar;
-use crate::lex::Token;
-use crate::repair::Remedy;
+use crate::lex::Dependencies;
+use crate::lex::{EmptyTokenGuard, Lexer, Token};
+use crate::repair::{Remedy, RepairState};
 use crate::tree::block::Block;
 
 const ROUNDS_BETWEEN_PROGRESS_CALLS: u32 = 16;
-/// Once this many readings of the whole text have been found, no further recovery starts.
-const MOST_READINGS: u32 = 6;
+/// Once this many derivations of the whole text have been found, no further recovery starts.
+const MOST_DERIVATIONS: u32 = 6;
 
 pub(super) enum Outcome {
-    /// The deterministic loop can go on.
+    /// The LR loop can go on.
     Resolved(Resume),
     /// The root block. Only inconsistent tables can leave none.
     Finished(Option<Arc<Block>>),
     Cancelled,
-    /// The parse must start again, with this zone.
+    /// The parse must start again, with this range forced.
     NeedsShape(Range<u32>),
     /// It must start again, to look for a repair from an earlier place.
     Rewind,
@@ -58,10 +62,10 @@ pub(super) enum Outcome {
 pub(super) struct Glr {
     graph: Graph,
     versions: Vec<Version>,
-    /// Where the engine took over, and how many notes there were then.
-    origin: Resume,
-    notes_before: usize,
-    needs: Needs,
+    /// Where the engine took over, and how many dependencies had been recorded by then.
+    entry: Resume,
+    dependencies_before: usize,
+    needed: Dependencies,
     retry: Retry,
     first_try: FirstTry,
 
@@ -74,18 +78,26 @@ pub(super) struct Glr {
     given_token: Option<Token>,
     /// The last one lexed, which other versions may share.
     last_token: Option<Token>,
-    summaries: Vec<Foothold>,
-    best: Option<Reading>,
+    resume_points: Vec<ResumePoint>,
+    best: Option<Derivation>,
     accepted: u32,
     shape_needed: Option<u32>,
     paths: Vec<Path>,
     replay: Replay,
 }
 
+/// The engine's state together with all that it works on. [`Context`] describes the other fields.
 struct Engine<'e, 'r, 'a> {
     glr: &'e mut Glr,
-    run: &'e mut Run<'r, 'a>,
     grammar: &'a Grammar,
+    stack: &'e mut Stack,
+    lexer: &'e mut Lexer<'a>,
+    buffered: &'e mut TokenBuffer,
+    guard: &'e mut EmptyTokenGuard,
+    forced_ranges: &'e ForcedRanges,
+    repair: &'e mut RepairState,
+    log: &'e mut Log,
+    progress: &'e mut Progress<'r>,
 }
 
 impl Glr {
@@ -94,71 +106,42 @@ impl Glr {
         self.graph.bytes()
     }
 
-    /// Takes over from the deterministic loop.
-    pub fn begin(&mut self, run: &mut Run<'_, '_>, from: Resume) {
-        if run.stack.floors.is_empty() {
-            self.graph.clear();
-        }
-        (self.origin, self.notes_before) = (from, run.lexer.notes.count());
-        self.needs = Needs::NOTHING;
-        let position = self.origin_bounds().1;
-        run.log
-            .say(LogType::Parse, || format!("fork at byte {position}"));
-        self.first_try.clear();
-        self.start(run, Retry::Possible);
-    }
-
-    fn start(&mut self, run: &Run<'_, '_>, retry: Retry) {
-        let (position, scanner, token) = self.origin.parts();
-        (self.graph.limits, self.graph.has_dropped, self.graph.work) = (retry.limits(), false, 0);
-        self.versions.clear();
-        self.versions.push(Version {
-            head: self.graph.lift_top(run.stack, position),
-            status: Status::Running,
-            scanner,
-            guard: *run.guard,
-            nodes_at_error: None,
-            summary: 0..0,
-            cursor: run.mender.script.cursor_at(position),
-            is_scripted: false,
-        });
-        self.summaries.clear();
-        (self.retry, self.furthest, self.given_token, self.last_token) =
-            (retry, position, token, token);
-        (self.best, self.accepted, self.shape_needed) = (None, 0, None);
-    }
-
-    pub fn proceed(&mut self, run: &mut Run<'_, '_>) -> Outcome {
-        let grammar = run.lexer.grammar;
+    /// Parses until the LR loop can go on, or the parse ends. It takes over at `from`, or without that,
+    /// goes on where it was cancelled.
+    pub fn parse(&mut self, context: &mut Context<'_, '_>, from: Option<Resume>) -> Outcome {
         let mut engine = Engine {
             glr: self,
-            run,
-            grammar,
+            grammar: context.lexer.input.grammar,
+            stack: context.stack,
+            lexer: &mut context.lexer,
+            buffered: context.buffered,
+            guard: context.guard,
+            forced_ranges: context.forced_ranges,
+            repair: context.repair,
+            log: context.log,
+            progress: &mut context.progress,
         };
-        let is_due = engine.run.mender.is_due(engine.glr.origin_bounds().1);
-        if is_due && engine.mend(None) == Remedy::Rewind {
-            return Outcome::Rewind;
+        if let Some(from) = from {
+            engine.enter(from);
         }
-        loop {
-            if engine.glr.graph.is_due_for_collection() && engine.glr.best.is_none() {
-                engine.glr.collect(&mut engine.run.stack.floors);
-            }
-            if let Some(outcome) = engine.round() {
-                return outcome;
-            }
-        }
+        engine.run()
     }
 
     /// Frees what only dead versions had. Between rounds none is stuck.
     #[cold]
-    fn collect(&mut self, floors: &mut [Floor]) {
-        let old = std::mem::take(&mut self.summaries);
-        let mut roots: Vec<_> = floors.iter_mut().map(|floor| &mut floor.vertex).collect();
-        for Version { head, summary, .. } in &mut self.versions {
-            let first = self.summaries.len() as u32;
-            self.summaries
-                .extend(&old[summary.start as usize..summary.end as usize]);
-            *summary = first..self.summaries.len() as u32;
+    fn collect(&mut self, stack: &mut Stack) {
+        let old = std::mem::take(&mut self.resume_points);
+        let mut roots: Vec<_> = stack.boundary_vertices().collect();
+        for Version {
+            head,
+            resume_points,
+            ..
+        } in &mut self.versions
+        {
+            let first = self.resume_points.len() as u32;
+            self.resume_points
+                .extend(&old[resume_points.start as usize..resume_points.end as usize]);
+            *resume_points = first..self.resume_points.len() as u32;
             roots.push(head);
         }
         roots.extend(self.first_try.heads());
@@ -166,15 +149,67 @@ impl Glr {
     }
 
     /// Where the engine took over: the end of the last token before, and the start of the next.
-    fn origin_bounds(&self) -> (u32, u32) {
-        match self.origin {
+    fn entry_bounds(&self) -> (u32, u32) {
+        match self.entry {
             Resume::Lex(position, _) => (position, position),
-            Resume::Token(token) => (token.lead, token.start),
+            Resume::Token(token) => (token.padding_start, token.start),
         }
     }
 }
 
 impl Engine<'_, '_, '_> {
+    fn enter(&mut self, from: Resume) {
+        if self.stack.boundaries().is_empty() {
+            self.glr.graph.clear();
+        }
+        (self.glr.entry, self.glr.dependencies_before) =
+            (from, self.lexer.input.dependencies.count());
+        self.glr.needed = Dependencies::NOTHING;
+        let position = self.glr.entry_bounds().1;
+        self.log
+            .say(LogType::Parse, || format!("fork at byte {position}"));
+        self.glr.first_try.clear();
+        self.start(Retry::Possible);
+    }
+
+    /// Starts with one version, at the place where the engine took over.
+    fn start(&mut self, retry: Retry) {
+        let glr = &mut *self.glr;
+        let (position, scanner, token) = glr.entry.parts();
+        (glr.graph.limits, glr.graph.has_dropped, glr.graph.work) = (retry.limits(), false, 0);
+        glr.versions.clear();
+        glr.versions.push(Version {
+            head: glr.graph.materialise_top(self.stack, position),
+            status: Status::Running,
+            scanner,
+            guard: *self.guard,
+            nodes_at_error: None,
+            resume_points: 0..0,
+            cursor: self.repair.script.cursor_at(position),
+            is_scripted: false,
+        });
+        glr.resume_points.clear();
+        (glr.retry, glr.furthest, glr.given_token, glr.last_token) =
+            (retry, position, token, token);
+        (glr.best, glr.accepted, glr.shape_needed) = (None, 0, None);
+    }
+
+    fn run(&mut self) -> Outcome {
+        #[cfg(feature = "repair")]
+        if self.repair.is_due(self.glr.entry_bounds().1) && self.find_repair(None) == Remedy::Rewind
+        {
+            return Outcome::Rewind;
+        }
+        loop {
+            if self.glr.graph.is_due_for_collection() && self.glr.best.is_none() {
+                self.glr.collect(self.stack);
+            }
+            if let Some(outcome) = self.round() {
+                return outcome;
+            }
+        }
+    }
+
     fn round(&mut self) -> Option<Outcome> {
         if !self.glr.empty_tokens.is_empty() {
             self.glr.empty_tokens.clear();
@@ -198,7 +233,7 @@ impl Engine<'_, '_, '_> {
             return Some(self.finish());
         }
         if self.is_settled()
-            && let Some(outcome) = self.hand_back()
+            && let Some(outcome) = self.exit_glr()
         {
             return Some(outcome);
         }
@@ -207,21 +242,21 @@ impl Engine<'_, '_, '_> {
             .glr
             .rounds
             .is_multiple_of(ROUNDS_BETWEEN_PROGRESS_CALLS);
-        let is_recovering = self.glr.needs.context;
-        (is_due && self.run.is_cancelled(self.glr.furthest, is_recovering))
+        let is_recovering = self.glr.needed.reads_stack;
+        (is_due && self.progress.is_cancelled(self.glr.furthest, is_recovering))
             .then_some(Outcome::Cancelled)
     }
 
-    /// That of the best reading of the whole text so far.
+    /// The cost of the best derivation of the whole text so far.
     fn best_cost(&self) -> Option<i64> {
-        Some(self.glr.graph.raws[self.glr.best.as_ref()?.root].cost)
+        Some(self.glr.graph.forest[self.glr.best.as_ref()?.root].cost)
     }
 
     /// Runs a version until it is ahead of all others or, unless it is the first, level with them.
     fn catch_up(&mut self, index: usize) {
         let count = self.glr.versions.len();
         if count > 1 {
-            self.run.log.say(LogType::Parse, || {
+            self.log.say(LogType::Parse, || {
                 format!("version {} of {count}", index + 1)
             });
         }
@@ -241,19 +276,23 @@ impl Engine<'_, '_, '_> {
     /// cost of the version that recovery started from, unless a repair ends the round.
     fn handle_stuck_versions(&mut self) -> ControlFlow<Option<Outcome>, Option<i64>> {
         let is_stuck = |version: &Version| matches!(version.status, Status::Stuck(_));
-        let may_recover = self.glr.accepted < MOST_READINGS;
+        let may_recover = self.glr.accepted < MOST_DERIVATIONS;
         let Some(first) = self.glr.versions.first() else {
             return ControlFlow::Continue(None);
         };
         let mut cost = None;
-        // Recovery only adds to a version's cost, so it could not beat such a reading.
+        // Recovery only adds to a version's cost, so it could not beat such a derivation.
         let is_beaten = self.best_cost().is_some_and(|best| best < self.cost(first));
         if let (Some(token), true) = (self.stuck_token(first), may_recover) {
             cost = Some(self.cost(first));
             if is_beaten {
                 return ControlFlow::Continue(cost);
             }
-            match self.mend_error() {
+            let remedy = cfg_select! {
+                feature = "repair" => { self.repair_error() }
+                _ => { Remedy::Recover }
+            };
+            match remedy {
                 Remedy::Recover => self.start_recovery(0, &token),
                 Remedy::Follow => return ControlFlow::Break(None),
                 Remedy::Rewind => return ControlFlow::Break(Some(Outcome::Rewind)),

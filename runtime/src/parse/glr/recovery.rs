@@ -7,25 +7,22 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use treewright_tables::{Action, StateId, SymbolId};
-
 use super::super::log::{self, LogType};
 use super::Engine;
 use super::actions::Reduction;
-use super::graph::{Course, NONE, Vertex, VertexId};
+use super::forest::{COST_OF_SKIPPED_NODE, ForestId, ForestNode, Shape, cost_of_text};
+use super::graph::{Course, Vertex, VertexId};
 use super::limits::Limits;
-use super::raw::{COST_OF_SKIPPED_NODE, Raw, RawId, Shape, cost_of_text};
 use super::versions::{Contest, Standing, Status};
+use crate::ids::{Action, StateId, SymbolId};
 use crate::language::automaton::Actions;
 use crate::language::{END_OF_INPUT, ERROR, ERROR_STATE, Grammar, HIDDEN_ERROR};
 use crate::lex::Token;
-
-/// How many nodes recovery may give up in order to resume.
-pub(crate) const SUMMARY_DEPTH: u32 = 16;
+use crate::parse::stack::RECOVERY_DEPTH;
 
 /// A place on the stack that recovery may resume at.
 #[derive(Clone, Copy)]
-pub(super) struct Foothold {
+pub(super) struct ResumePoint {
     state: StateId,
     depth: u32,
     position: u32,
@@ -62,20 +59,19 @@ impl Options {
 
 /// What each state can do on any token at all, for the states that recovery has met.
 #[derive(Default)]
-pub(crate) struct RecoveryOptions(Mutex<HashMap<StateId, Arc<Options>>>);
+struct RecoveryOptions(Mutex<HashMap<StateId, Arc<Options>>>);
 
 impl RecoveryOptions {
     fn of(grammar: &Grammar, state: StateId) -> Arc<Options> {
         let mut known = grammar
-            .recovery
+            .derived::<Self>()
             .0
             .lock()
             .unwrap_or_else(PoisonError::into_inner);
         let work_out = || {
             let mut options = Options::default();
-            for (symbol, list) in grammar.automaton.row(state) {
-                if symbol != END_OF_INPUT && symbol < grammar.vocabulary.token_count {
-                    let actions = grammar.automaton.list(list);
+            for (symbol, actions) in grammar.automaton.token_row(state) {
+                if symbol != END_OF_INPUT {
                     options.add(actions);
                     if let Some(Action::Shift { state: next, .. }) = actions.last()
                         && next != state
@@ -97,14 +93,14 @@ impl RecoveryOptions {
 impl Engine<'_, '_, '_> {
     /// Starts recovery for a version that has no action for `token`.
     pub(super) fn start_recovery(&mut self, index: usize, token: &Token) {
-        self.run.log.say(LogType::Parse, || {
+        self.log.say(LogType::Parse, || {
             format!(
                 "error: unexpected {} at byte {}",
                 log::name(self.grammar, token.symbol),
                 token.start
             )
         });
-        self.glr.needs.context = true;
+        self.glr.needed.reads_stack = true;
         self.glr.versions[index].status = Status::Running;
         let first_new = self.glr.versions.len();
         self.close_rules(index, END_OF_INPUT);
@@ -113,13 +109,13 @@ impl Engine<'_, '_, '_> {
         let mut has_inserted = false;
         for version in std::iter::once(index).chain(closed.clone()) {
             has_inserted = has_inserted || self.insert_missing_token(version, token.symbol);
-            self.push(version, NONE, ERROR_STATE);
+            self.push(version, ForestId::NONE, ERROR_STATE);
             self.note_error(version);
         }
         for _ in closed {
             self.merge(index, first_new);
         }
-        self.find_footholds(index);
+        self.find_resume_points(index);
         self.recover(index, token);
     }
 
@@ -183,50 +179,50 @@ impl Engine<'_, '_, '_> {
                     return false;
                 }
                 let at = self
-                    .run
                     .lexer
+                    .input
                     .reader
                     .nearest_included(position)
                     .max(position);
                 let token = Token {
                     symbol,
                     state,
-                    lead: position,
+                    padding_start: position,
                     start: at,
                     end: at,
                     ..Token::default()
                 };
-                let raw = self.glr.graph.raws.missing(self.grammar, &token);
+                let node = self.glr.graph.forest.missing(self.grammar, &token);
                 let copy = self.fork(index, self.glr.versions[index].head);
-                self.push(copy, raw, after);
+                self.push(copy, node, after);
                 self.close_rules(copy, next)
             })
     }
 
-    fn find_footholds(&mut self, index: usize) {
+    fn find_resume_points(&mut self, index: usize) {
         let super::Glr {
             graph,
             versions,
-            summaries,
+            resume_points,
             paths,
             ..
         } = &mut *self.glr;
-        let first = summaries.len();
+        let first = resume_points.len();
         graph.search(
             self.grammar,
-            self.run.stack,
+            self.stack,
             versions[index].head,
             paths,
             |vertex, depth| {
-                if depth > SUMMARY_DEPTH {
+                if depth > RECOVERY_DEPTH {
                     return Course::Stop;
                 }
-                let mut recent = summaries[first..]
+                let mut recent = resume_points[first..]
                     .iter()
                     .rev()
                     .take_while(|known| known.depth >= depth);
                 if !recent.any(|known| (known.depth, known.state) == (depth, vertex.state)) {
-                    summaries.push(Foothold {
+                    resume_points.push(ResumePoint {
                         state: vertex.state,
                         depth,
                         position: vertex.position,
@@ -235,7 +231,7 @@ impl Engine<'_, '_, '_> {
                 Course::GoOn
             },
         );
-        versions[index].summary = first as u32..summaries.len() as u32;
+        versions[index].resume_points = first as u32..resume_points.len() as u32;
     }
 
     /// Takes a version in the error state past `token`: by resuming in a new version, if it can,
@@ -247,10 +243,14 @@ impl Engine<'_, '_, '_> {
             return self.accept_as_error(index, token);
         }
         let is_crowded = self.glr.versions.len() > self.glr.graph.limits.versions;
-        let changes_scanner = !self.run.lexer.states.are_equal(token.before, token.after);
+        let changes_scanner = !self.lexer.input.states.are_equal(token.before, token.after);
         let estimate = self.cost(&self.glr.versions[index])
             + COST_OF_SKIPPED_NODE
-            + cost_of_text(self.run.lexer.reader.source(), token.lead, token.end);
+            + cost_of_text(
+                self.lexer.input.reader.source(),
+                token.padding_start,
+                token.end,
+            );
         if (has_resumed && (is_crowded || changes_scanner)) || self.is_outclassed(index, estimate) {
             self.glr.versions[index].status = Status::Ended;
         } else {
@@ -258,35 +258,35 @@ impl Engine<'_, '_, '_> {
         }
     }
 
-    /// Tries the version's footholds, nearest first, for one that has an action for `token`.
+    /// Tries the version's resume points, nearest first, for one that has an action for `token`.
     fn resume(&mut self, index: usize, token: SymbolId, has_skipped: bool) -> bool {
         let position = self.head(index).position;
         let cost = self.cost(&self.glr.versions[index]);
-        let summary = self.glr.versions[index].summary.clone();
+        let resume_points = self.glr.versions[index].resume_points.clone();
         let is_useful = |engine: &Self, at: u32| {
-            let state = engine.glr.summaries[at as usize].state;
+            let state = engine.glr.resume_points[at as usize].state;
             state != ERROR_STATE && !engine.grammar.automaton.actions(state, token).is_empty()
         };
-        let Some(last_useful) = summary.clone().rfind(|&at| is_useful(self, at)) else {
+        let Some(last_useful) = resume_points.clone().rfind(|&at| is_useful(self, at)) else {
             return false;
         };
-        for at in summary.start..=last_useful {
-            let foothold = self.glr.summaries[at as usize];
+        for at in resume_points.start..=last_useful {
+            let point = self.glr.resume_points[at as usize];
             let is_taken = (0..self.glr.versions.len())
                 .map(|version| self.head(version))
-                .any(|head| (head.state, head.position) == (foothold.state, position));
-            if foothold.state == ERROR_STATE || foothold.position == position || is_taken {
+                .any(|head| (head.state, head.position) == (point.state, position));
+            if point.state == ERROR_STATE || point.position == position || is_taken {
                 continue;
             }
-            self.glr.needs.contact = self.glr.needs.contact.min(foothold.position);
+            self.glr.needed.recovery_start = self.glr.needed.recovery_start.min(point.position);
             let estimate = cost
-                + COST_OF_SKIPPED_NODE * i64::from(foothold.depth)
-                + cost_of_text(self.run.lexer.reader.source(), foothold.position, position);
+                + COST_OF_SKIPPED_NODE * i64::from(point.depth)
+                + cost_of_text(self.lexer.input.reader.source(), point.position, position);
             if self.is_outclassed(index, estimate) {
                 return false;
             }
-            let depth = foothold.depth + u32::from(has_skipped);
-            if is_useful(self, at) && self.resume_at(index, depth, foothold.state) {
+            let depth = point.depth + u32::from(has_skipped);
+            if is_useful(self, at) && self.resume_at(index, depth, point.state) {
                 return true;
             }
         }
@@ -299,7 +299,7 @@ impl Engine<'_, '_, '_> {
         let mut paths = std::mem::take(&mut self.glr.paths);
         self.glr.graph.search(
             self.grammar,
-            self.run.stack,
+            self.stack,
             self.glr.versions[index].head,
             &mut paths,
             |vertex, reached| match reached == depth {
@@ -314,7 +314,7 @@ impl Engine<'_, '_, '_> {
         {
             self.touch(path.base);
             let (base, absorbed) = self.absorb_error(path.base);
-            let children = &mut self.glr.graph.raws.children;
+            let children = &mut self.glr.graph.forest.children;
             let first = children.len() as u32;
             children.extend(absorbed);
             children.extend_from_within(path.nodes.start as usize..path.nodes.end as usize);
@@ -324,11 +324,11 @@ impl Engine<'_, '_, '_> {
             let end = self.trailing_extras(&nodes);
             if end > first {
                 let error = self.error_node(ERROR, first..end);
-                self.glr.graph.raws[error].is_extra = true;
+                self.glr.graph.forest[error].is_extra = true;
                 self.push(new, error, state);
             }
             self.push_all(new, end..nodes.end, state);
-            self.run.log.say(LogType::Parse, || {
+            self.log.say(LogType::Parse, || {
                 format!("resume in state {state}, {depth} nodes back")
             });
         }
@@ -337,28 +337,28 @@ impl Engine<'_, '_, '_> {
     }
 
     /// If an ERROR lies directly below a vertex, the vertex below that and the ERROR's contents.
-    fn absorb_error(&mut self, id: VertexId) -> (VertexId, Option<RawId>) {
+    fn absorb_error(&mut self, id: VertexId) -> (VertexId, Option<ForestId>) {
         let graph = &mut self.glr.graph;
-        graph.expand(self.grammar, self.run.stack, id);
+        graph.expand(self.grammar, self.stack, id);
         let mut edges = graph.edges(id).map(|edge| graph[edge]);
-        let Some(edge) =
-            edges.find(|edge| edge.raw != NONE && graph.raws[edge.raw].symbol == ERROR)
+        let Some(edge) = edges
+            .find(|edge| edge.node != ForestId::NONE && graph.forest[edge.node].symbol == ERROR)
         else {
             return (id, None);
         };
         drop(edges);
-        let mut contents: Raw = graph.raws[edge.raw];
-        self.glr.needs.contact = self.glr.needs.contact.min(contents.start);
+        let mut contents: ForestNode = graph.forest[edge.node];
+        self.glr.needed.recovery_start = self.glr.needed.recovery_start.min(contents.start);
         (contents.symbol, contents.is_extra, contents.nodes) =
             (HIDDEN_ERROR, false, contents.nodes - 1);
         if let Shape::Records { last, .. } = &mut contents.shape {
             *last -= 1;
         }
-        (edge.below, Some(graph.raws.add(contents)))
+        (edge.below, Some(graph.forest.add(contents)))
     }
 
     fn skip(&mut self, index: usize, token: &Token, has_skipped: bool) {
-        self.run.log.say(LogType::Parse, || {
+        self.log.say(LogType::Parse, || {
             format!("skip {}", log::name(self.grammar, token.symbol))
         });
         let is_extra = self.grammar.is_extra_token(token.symbol);
@@ -371,34 +371,30 @@ impl Engine<'_, '_, '_> {
         let version = &mut versions[index];
         graph.pop(
             self.grammar,
-            self.run.stack,
+            self.stack,
             version.head,
             has_skipped.into(),
             paths,
         );
-        let first = graph.raws.children.len() as u32;
+        let first = graph.forest.children.len() as u32;
         if let Some(path) = paths.first() {
             version.head = path.base;
             graph
-                .raws
+                .forest
                 .children
                 .extend_from_within(path.nodes.start as usize..path.nodes.end as usize);
         }
         version.scanner = token.after;
-        let raw = graph.raws.token(self.grammar, token, is_extra);
-        graph.raws.children.push(raw);
-        let last = graph.raws.children.len() as u32;
+        let node = graph.forest.token(self.grammar, token, is_extra);
+        graph.forest.children.push(node);
+        let last = graph.forest.children.len() as u32;
         let skipped = self.error_node(HIDDEN_ERROR, first..last);
         self.push(index, skipped, ERROR_STATE);
     }
 
-    fn error_node(&mut self, symbol: SymbolId, children: std::ops::Range<u32>) -> RawId {
-        let context = (
-            self.grammar,
-            &*self.run.stack,
-            self.run.lexer.reader.source(),
-        );
-        self.glr.graph.raws.error(context, symbol, children, 0)
+    fn error_node(&mut self, symbol: SymbolId, children: std::ops::Range<u32>) -> ForestId {
+        let context = (self.grammar, &*self.stack, self.lexer.input.reader.source());
+        self.glr.graph.forest.error(context, symbol, children, 0)
     }
 
     /// Whether a version that had this cost would be pointless beside the others.

@@ -1,24 +1,23 @@
-//! Writes the surviving reading onto the flat stack, as the shifts and reductions that make it.
+//! Writes the surviving derivation onto the flat stack, as the shifts and reductions that make it.
 
-use treewright_tables::StateId;
-
-use super::super::stack::{Frame, Stack, link_weight};
-use super::raw::{NeedsShape, Raw, RawId, Raws, Shape};
+use super::super::stack::{Detached, Frame, Stack};
+use super::forest::{Forest, ForestId, ForestNode, NeedsShape, Shape};
+use crate::ids::{ProductionId, StateId};
 use crate::language::{ERROR, HIDDEN_ERROR};
-use crate::lex::{Lexer, Token, TokenSource};
-use crate::tree::record::{Draft, Facts};
+use crate::lex::{Input, Token, TokenSource};
+use crate::tree::record::NodeData;
 
 #[derive(Clone, Copy)]
 enum Task {
     /// Build a node. In an error node, even an extra gets a frame, since it may come first or last.
-    Build { raw: RawId, in_error: bool },
+    Build { node: ForestId, in_error: bool },
     /// Reduce the frames from `base` up to this node.
     Close {
-        raw: RawId,
+        node: ForestId,
         base: usize,
         in_error: bool,
     },
-    /// Join the top two frames, so that an error node with any number of children is packed as it
+    /// Join the top two frames, so that an error node with any number of children is chunked as it
     /// grows.
     Join,
     /// The top frame is in this state.
@@ -28,13 +27,11 @@ enum Task {
 #[derive(Default)]
 pub(super) struct Replay {
     tasks: Vec<Task>,
-    /// Usually the frames and gaps that the reading is built on come first, and stay where they
-    /// are. This is how many frames and records have been passed so.
+    /// A derivation usually begins with the frames and extras that were on the stack, in their old order, and
+    /// those are left where they are. Until something else comes up, this is the next slot and node index.
     in_place: Option<(usize, usize)>,
-    /// Those that did not, with the slot and the index that the first ones had.
-    frames: Vec<Frame>,
-    log: Vec<Draft>,
-    origin: (usize, usize),
+    /// The rest of the old stack, from then on.
+    detached: Detached,
 }
 
 impl Replay {
@@ -43,11 +40,11 @@ impl Replay {
     }
 
     /// Puts a node before those queued so far. `state` is the one above it.
-    pub fn queue(&mut self, raw: RawId, state: StateId) {
+    pub fn queue(&mut self, node: ForestId, state: StateId) {
         self.tasks.extend([
             Task::Enter(state),
             Task::Build {
-                raw,
+                node,
                 in_error: false,
             },
         ]);
@@ -55,39 +52,41 @@ impl Replay {
 
     /// Replaces all that is above the frame in `slot` by the queued nodes.
     ///
-    /// Merging can make a reading that has one zero-width node twice. If that is a frame which has
+    /// Merging can make a derivation that has one zero-width node twice. If that is a frame which has
     /// already been used up where it lay, the stack is spoilt, and the parse must start again.
     pub fn run(
         &mut self,
-        raws: &Raws,
+        forest: &Forest,
         slot: usize,
         stack: &mut Stack,
-        lexer: &mut Lexer<'_>,
+        input: &mut Input<'_>,
     ) -> Result<(), NeedsShape> {
-        stack
-            .floors
-            .truncate(stack.floors.partition_point(|floor| floor.slot <= slot));
-        self.in_place = Some((slot + 1, stack.frames[slot].last as usize));
+        stack.drop_boundaries_above(slot);
+        self.in_place = Some((slot + 1, stack.frames()[slot].last as usize));
         while let Some(task) = self.tasks.pop() {
             match task {
-                Task::Build { raw, in_error } => self.build(raws, raw, in_error, stack, lexer)?,
-                Task::Enter(state) => {
-                    let height = self.height(stack);
-                    stack.frames[height - 1].state = state;
+                Task::Build { node, in_error } => {
+                    self.build(forest, node, in_error, stack, input)?
                 }
+                Task::Enter(state) => stack.set_state(self.height(stack) - 1, state),
                 Task::Close {
-                    raw,
+                    node,
                     base,
                     in_error,
                 } => {
                     self.move_aside(stack);
-                    close(&raws[raw], base, in_error, stack, lexer);
+                    close(&forest[node], base, in_error, stack, input);
                 }
                 Task::Join => {
                     self.move_aside(stack);
-                    let step = lexer.grammar.reduction(HIDDEN_ERROR, 0);
-                    stack.reduce(lexer.grammar, step, stack.top_slot() - 1, 0);
-                    pack_if_due(stack, lexer);
+                    let action = input.grammar.reduction(HIDDEN_ERROR, ProductionId::PLAIN);
+                    stack.reduce(
+                        input.grammar,
+                        action,
+                        stack.top_slot() - 1,
+                        Stack::UNKNOWN_STATE,
+                    );
+                    stack.chunk_if_due(input);
                 }
             }
         }
@@ -97,53 +96,47 @@ impl Replay {
 
     fn height(&self, stack: &Stack) -> usize {
         self.in_place
-            .map_or(stack.frames.len(), |(frames, _)| frames)
+            .map_or(stack.frames().len(), |(frames, _)| frames)
     }
 
     /// Clears the stack above what has stayed in place.
     #[inline]
     fn move_aside(&mut self, stack: &mut Stack) {
-        let Some((frames, records)) = self.in_place.take() else {
-            return;
-        };
-        self.origin = (frames, records);
-        self.frames.clear();
-        self.frames.extend(stack.frames.drain(frames..));
-        self.log.clear();
-        self.log.extend(stack.log.drain(records..));
-        stack.link_weight -= link_weight(&self.log);
-        stack.watch = stack.watch.min(stack.top_slot());
+        if let Some((slot, index)) = self.in_place.take() {
+            stack.detach(slot, index, &mut self.detached);
+        }
     }
 
     fn build(
         &mut self,
-        raws: &Raws,
-        id: RawId,
+        forest: &Forest,
+        id: ForestId,
         in_error: bool,
         stack: &mut Stack,
-        lexer: &mut Lexer<'_>,
+        input: &mut Input<'_>,
     ) -> Result<(), NeedsShape> {
-        let raw = &raws[id];
-        let is_in_gap = raw.is_extra && !in_error;
-        match (raw.shape, &mut self.in_place) {
+        let node = &forest[id];
+        let is_in_gap = node.is_extra && !in_error;
+        match (node.shape, &mut self.in_place) {
             (Shape::Branch { .. }, _) => {
                 self.tasks.push(Task::Close {
-                    raw: id,
+                    node: id,
                     base: self.height(stack),
                     in_error,
                 });
-                let in_error = raw.symbol >= HIDDEN_ERROR;
-                for (index, &raw) in raws.children_of(id).iter().enumerate().rev() {
+                let in_error = node.symbol >= HIDDEN_ERROR;
+                for (index, &node) in forest.children_of(id).iter().enumerate().rev() {
                     self.tasks
                         .extend((in_error && index > 0).then_some(Task::Join));
-                    self.tasks.push(Task::Build { raw, in_error });
+                    self.tasks.push(Task::Build { node, in_error });
                 }
                 return Ok(());
             }
             (Shape::Frame(slot), Some((frames, records)))
-                if slot as usize == *frames && stack.frames[*frames].first as usize == *records =>
+                if slot as usize == *frames
+                    && stack.frames()[*frames].first as usize == *records =>
             {
-                (*frames, *records) = (*frames + 1, stack.frames[*frames].last as usize);
+                (*frames, *records) = (*frames + 1, stack.frames()[*frames].last as usize);
                 return Ok(());
             }
             (Shape::Records { first, last }, Some((_, records)))
@@ -155,146 +148,83 @@ impl Replay {
             _ => self.move_aside(stack),
         }
 
-        match raw.shape {
-            Shape::Frame(slot) if (slot as usize) < self.origin.0 => {
-                return Err(NeedsShape(raw.lead));
+        match node.shape {
+            Shape::Frame(slot) if !self.detached.has_frame(slot) => {
+                return Err(NeedsShape(node.padding_start));
             }
-            Shape::Records { first, .. } if (first as usize) < self.origin.1 => {
-                return Err(NeedsShape(raw.lead));
+            Shape::Records { first, .. } if !self.detached.has_node(first) => {
+                return Err(NeedsShape(node.padding_start));
             }
             Shape::Token(token) | Shape::Missing(token) => {
-                let token = &raws.tokens[token as usize];
-                let facts = leaf_facts(raw, token, lexer.grammar.kind(raw.symbol).visible);
+                let token = &forest.tokens[token as usize];
+                let data = leaf_data(node, token, input.grammar.kind(node.symbol).visible);
                 if is_in_gap {
-                    stack.shift_extra(token, facts);
+                    stack.shift_extra(token, data);
                 } else {
-                    stack.shift(token, 0, facts.unwrap_or_default(), facts.is_some());
-                    stack.top_mut().flags = Frame::FORKED;
+                    stack.shift_forked(token, data);
                 }
-                if facts.is_some_and(Facts::has_error) {
-                    stack.watch_top();
+                if data.is_some_and(NodeData::has_error) {
+                    stack.raise_barrier();
                 }
             }
-            Shape::Frame(slot) => {
-                let mut frame = self.frames[slot as usize - self.origin.0];
-                if slot as usize != stack.frames.len() {
-                    frame.flags &= !Frame::OPEN_RUN;
-                }
-                self.restore_frame(frame, stack);
+            Shape::Frame(slot) => stack.restore_frame(&self.detached, slot),
+            Shape::Records { first, last } if is_in_gap => {
+                stack.restore_extras(&self.detached, first..last)
             }
-            Shape::Records { first, last } if is_in_gap => self.restore_records(first, last, stack),
             Shape::Records { first, last } => {
-                // These may have come before the start of an open run, which is now in an ERROR.
-                stack.top_mut().flags &= !Frame::OPEN_RUN;
-                let frame = Frame {
-                    first,
-                    last,
-                    limit: stack.log.len() as u32 + stack.link_weight + stack.block_weight,
-                    symbol: HIDDEN_ERROR,
-                    ..outline(raw)
-                };
-                self.restore_frame(frame, stack);
+                stack.restore_as_skipped(&self.detached, first..last, outline(node))
             }
             Shape::Branch { .. } => {}
         }
-        if raw.has_error {
-            stack.watch_top();
+        if node.has_error {
+            stack.raise_barrier();
         }
         if is_in_gap {
-            stack.pack_gap(lexer);
+            stack.chunk_gap(input);
         }
         Ok(())
     }
-
-    fn restore_records(&self, first: u32, last: u32, stack: &mut Stack) {
-        let records = &self.log[first as usize - self.origin.1..last as usize - self.origin.1];
-        stack.link_weight += link_weight(records);
-        stack.log.extend_from_slice(records);
-    }
-
-    fn restore_frame(&self, frame: Frame, stack: &mut Stack) {
-        let first = stack.log.len() as u32;
-        self.restore_records(frame.first, frame.last, stack);
-        let last = stack.log.len() as u32;
-        let limit = frame
-            .limit
-            .min(last + stack.link_weight + stack.block_weight);
-        stack.frames.push(Frame {
-            first,
-            last,
-            limit,
-            ..frame
-        });
-    }
 }
 
-/// A frame with a node's symbol and bounds.
-fn outline(raw: &Raw) -> Frame {
-    let Raw {
-        symbol,
-        lead,
-        start,
-        end,
-        ..
-    } = *raw;
-    Frame {
-        symbol,
-        first_symbol: symbol,
-        flags: Frame::FORKED,
-        lead,
-        start,
-        first_end: start,
-        end,
-        ..Frame::default()
-    }
+fn outline(node: &ForestNode) -> Frame {
+    Frame::outline(node.symbol, node.padding_start, node.start..node.end)
 }
 
-fn leaf_facts(raw: &Raw, token: &Token, is_visible: bool) -> Option<Facts> {
-    let facts = match (token.source, is_visible) {
-        (TokenSource::Unrecognised(character), _) => Facts::unrecognised(character),
-        (_, true) => Facts::token(token.symbol, token.state),
-        (_, false) if raw.has_error => Facts::ghost(token.symbol),
+fn leaf_data(node: &ForestNode, token: &Token, is_visible: bool) -> Option<NodeData> {
+    let data = match (token.source, is_visible) {
+        (TokenSource::Unrecognised(character), _) => NodeData::unrecognised(character),
+        (_, true) => NodeData::token(token.symbol, token.state),
+        (_, false) if node.has_error => NodeData::hidden_leaf(token.symbol),
         (_, false) => return None,
     };
-    Some(facts.with_error(raw.has_error).with_extra(raw.is_extra))
+    Some(data.with_error(node.has_error).with_extra(node.is_extra))
 }
 
-fn close(raw: &Raw, base: usize, in_error: bool, stack: &mut Stack, lexer: &mut Lexer<'_>) {
-    let Shape::Branch { production, .. } = raw.shape else {
+fn close(node: &ForestNode, base: usize, in_error: bool, stack: &mut Stack, input: &mut Input<'_>) {
+    let Shape::Branch { production, .. } = node.shape else {
         return;
     };
-    let grammar = lexer.grammar;
-    if base == stack.frames.len() {
-        let (first, flags) = (stack.log.len() as u32, Frame::FORKED | Frame::CHILDLESS);
-        let limit = first + stack.link_weight + stack.block_weight;
-        stack.frames.push(Frame {
-            first,
-            last: first,
-            limit,
-            flags,
-            ..outline(raw)
-        });
+    let grammar = input.grammar;
+    if base == stack.frames().len() {
+        stack.push_childless(outline(node));
     }
-    stack.reduce(grammar, grammar.reduction(raw.symbol, production), base, 0);
-    if raw.symbol == ERROR {
-        let node = stack.top().last as usize - 1;
-        stack.log[node].facts = stack.log[node].facts.with_error(true);
-        stack.watch_top();
+    stack.reduce(
+        grammar,
+        grammar.reduction(node.symbol, production),
+        base,
+        Stack::UNKNOWN_STATE,
+    );
+    if node.symbol == ERROR {
+        stack.mark_top_error();
     } else {
-        // The children of an ERROR were packed as they were joined. To seal them whole as well would nest them
-        // one deeper each time that recovery absorbs it.
-        pack_if_due(stack, lexer);
+        // The children of an ERROR were chunked as they were joined. To make one block of them as well
+        // would nest them one deeper each time that recovery absorbs it.
+        stack.chunk_if_due(input);
     }
-    if raw.is_extra && in_error {
+    if node.is_extra && in_error {
         stack.mark_top_extra(grammar);
-    } else if raw.is_extra {
+    } else if node.is_extra {
         stack.demote_top(grammar);
-        stack.pack_gap(lexer);
-    }
-}
-
-fn pack_if_due(stack: &mut Stack, lexer: &mut Lexer<'_>) {
-    if stack.is_top_due() {
-        stack.pack_top(lexer, None);
+        stack.chunk_gap(input);
     }
 }

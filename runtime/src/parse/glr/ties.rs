@@ -1,4 +1,4 @@
-//! Decides between two readings that rank the same, by their shapes, as Tree-sitter does.
+//! Decides between two derivations that rank the same, by their shapes, as Tree-sitter does.
 //!
 //! The first difference in pre-order decides. In nested ambiguity that lies ever deeper, below nodes
 //! that were compared a level ago. So long comparisons are remembered, which keeps the whole linear.
@@ -6,7 +6,7 @@
 use std::cmp::Ordering;
 use std::collections::HashMap;
 
-use super::raw::{NeedsShape, RawId, Raws, Shape};
+use super::forest::{Forest, ForestId, NeedsShape, Shape};
 use crate::language::{ERROR, Grammar};
 
 /// Only pairs whose first node has more visible nodes than this are remembered.
@@ -16,9 +16,9 @@ const MOST_REMEMBERED: usize = 1 << 18;
 
 #[derive(Default)]
 pub(super) struct Ties {
-    known: HashMap<(RawId, RawId), Ordering>,
+    known: HashMap<(ForestId, ForestId), Ordering>,
     /// The pairs around the one being compared, each with how many of its children have been.
-    open: Vec<((RawId, RawId), usize)>,
+    open: Vec<((ForestId, ForestId), usize)>,
 }
 
 impl Ties {
@@ -33,27 +33,27 @@ impl Ties {
     /// Whether `later` beats `earlier`.
     pub fn later_wins(
         &mut self,
-        (grammar, raws): (&Grammar, &Raws),
-        earlier: RawId,
-        later: RawId,
+        (grammar, forest): (&Grammar, &Forest),
+        earlier: ForestId,
+        later: ForestId,
     ) -> Result<bool, NeedsShape> {
-        if raws[earlier].has_error {
+        if forest[earlier].has_error {
             return Ok(true);
         }
         if self.known.len() > MOST_REMEMBERED {
             self.known.clear();
         }
         self.open.clear();
-        let mut order = self.enter((grammar, raws), (earlier, later))?;
+        let mut order = self.enter((grammar, forest), (earlier, later))?;
         while let Some((pair, done)) = self.open.last_mut() {
-            let (left, right) = (raws.children_of(pair.0), raws.children_of(pair.1));
+            let (left, right) = (forest.children_of(pair.0), forest.children_of(pair.1));
             if order.is_eq() && *done < left.len() {
                 let children = (left[*done], right[*done]);
                 *done += 1;
-                order = self.enter((grammar, raws), children)?;
+                order = self.enter((grammar, forest), children)?;
                 continue;
             }
-            if raws[pair.0].nodes > SMALL_NODE {
+            if forest[pair.0].nodes > SMALL_NODE {
                 self.known.insert(*pair, order);
             }
             self.open.pop();
@@ -64,16 +64,17 @@ impl Ties {
     /// Compares two nodes but for their children. If those are to decide, the pair is left open.
     fn enter(
         &mut self,
-        (grammar, raws): (&Grammar, &Raws),
-        (a, b): (RawId, RawId),
+        (grammar, forest): (&Grammar, &Forest),
+        (a, b): (ForestId, ForestId),
     ) -> Result<Ordering, NeedsShape> {
-        let (x, y) = (&raws[a], &raws[b]);
-        let is_token = x.symbol < grammar.vocabulary.token_count || x.symbol == ERROR;
+        let (x, y) = (&forest[a], &forest[b]);
+        let is_token = grammar.is_token(x.symbol) || x.symbol == ERROR;
         let order = match (x.shape, y.shape) {
             _ if a == b || x.symbol != y.symbol => return Ok(x.symbol.cmp(&y.symbol)),
-            (Shape::Branch { .. }, Shape::Branch { .. }) => {
-                raws.children_of(a).len().cmp(&raws.children_of(b).len())
-            }
+            (Shape::Branch { .. }, Shape::Branch { .. }) => forest
+                .children_of(a)
+                .len()
+                .cmp(&forest.children_of(b).len()),
             _ if is_token => return Ok(Ordering::Equal),
             _ => return Err(NeedsShape(x.start.min(y.start))),
         };

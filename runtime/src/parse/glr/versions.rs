@@ -1,15 +1,15 @@
 //! The ordered list of versions, and how it is kept short.
 //!
-//! The order and the limits are Tree-sitter's, since they decide which of two tied readings and
+//! The order and the limits are Tree-sitter's, since they decide which of two tied derivations and
 //! which recovery from an error is kept.
 
 use std::ops::Range;
 
 use super::Engine;
-use super::graph::{NONE, VertexId};
-use super::raw::{COST_OF_RECOVERY, COST_OF_SKIPPED_NODE};
+use super::forest::{COST_OF_RECOVERY, COST_OF_SKIPPED_NODE, ForestId};
+use super::graph::VertexId;
 use crate::language::ERROR_STATE;
-use crate::lex::{ScanState, StallGuard, Token};
+use crate::lex::{EmptyTokenGuard, ScanState, Token};
 
 /// A version that has had this much more cost for each of its rival's nodes cannot catch up.
 const HOPELESS_DIFFERENCE: i64 = 1800;
@@ -28,11 +28,11 @@ pub(super) struct Version {
     pub head: VertexId,
     pub status: Status,
     pub scanner: ScanState,
-    pub guard: StallGuard,
+    pub guard: EmptyTokenGuard,
     /// The head's node count at its last error, if it has had one since the engine took over.
     pub nodes_at_error: Option<i32>,
-    /// In the error state: the places that it may resume at, in `Glr::summaries`.
-    pub summary: Range<u32>,
+    /// In the error state: the points that it may resume at, in `Glr::resume_points`.
+    pub resume_points: Range<u32>,
     /// Its next edit in the script of repairs, and whether it has started on that one's token.
     pub cursor: u32,
     pub is_scripted: bool,
@@ -86,7 +86,7 @@ impl Engine<'_, '_, '_> {
     pub(super) fn cost(&self, version: &Version) -> i64 {
         let head = &self.glr.graph[version.head];
         let is_starting_recovery = matches!(version.status, Status::Stuck(_))
-            || (head.state == ERROR_STATE && head.raw == NONE);
+            || (head.state == ERROR_STATE && head.node == ForestId::NONE);
         head.cost
             + if is_starting_recovery {
                 COST_OF_RECOVERY
@@ -127,7 +127,7 @@ impl Engine<'_, '_, '_> {
     }
 
     pub(super) fn get_stuck(&mut self, index: usize, token: &Token) {
-        let tokens = &mut self.glr.graph.raws.tokens;
+        let tokens = &mut self.glr.graph.forest.tokens;
         self.glr.versions[index].status = Status::Stuck(tokens.len() as u32);
         tokens.push(*token);
         self.note_error(index);
@@ -139,7 +139,7 @@ impl Engine<'_, '_, '_> {
         let Status::Stuck(token) = version.status else {
             return None;
         };
-        Some(self.glr.graph.raws.tokens[token as usize])
+        Some(self.glr.graph.forest.tokens[token as usize])
     }
 
     #[inline]
@@ -149,7 +149,7 @@ impl Engine<'_, '_, '_> {
         (x.state, x.position, x.cost) == (y.state, y.position, y.cost)
             && (a.status, b.status) == (Status::Running, Status::Running)
             && (a.cursor, a.is_scripted) == (b.cursor, b.is_scripted)
-            && self.run.lexer.states.are_equal(a.scanner, b.scanner)
+            && self.lexer.input.states.are_equal(a.scanner, b.scanner)
     }
 
     /// Merges a version into an earlier one and removes it, if the two can be merged.
@@ -163,7 +163,7 @@ impl Engine<'_, '_, '_> {
             self.glr.versions.remove(other).head,
         );
         self.glr.graph.merge(
-            (self.grammar, self.run.stack, self.run.lexer.states),
+            (self.grammar, self.stack, self.lexer.input.states),
             head,
             other,
         );
@@ -176,9 +176,9 @@ impl Engine<'_, '_, '_> {
     /// Gives a version's place in the list to a later one.
     #[inline]
     pub(super) fn replace(&mut self, index: usize, later: usize) {
-        let summary = self.glr.versions[index].summary.clone();
+        let resume_points = self.glr.versions[index].resume_points.clone();
         self.glr.versions[index] = Version {
-            summary,
+            resume_points,
             ..self.glr.versions.remove(later)
         };
     }

@@ -5,8 +5,7 @@
 //! a cell means: it only links it to the last one with the same value, which takes no branch. Where a
 //! compiled parser's layout shows cheaply that cells repeat each other, one stands for the rest.
 
-use treewright_tables::{Action, StateId, SymbolId};
-
+use crate::ids::{Action, StateId, SymbolId};
 use crate::language::abi::{Compiled, Slot};
 use crate::language::automaton::Table;
 use crate::language::{ERROR_STATE, Grammar};
@@ -38,8 +37,10 @@ impl Cells {
     #[inline(never)]
     pub fn new(grammar: &Grammar, primaries: &[StateId]) -> Self {
         let mut rows = Vec::with_capacity(primaries.len());
-        let is_first = |state, primary| primary == state as StateId;
-        each_where(primaries, is_first, |state| rows.push(state as StateId));
+        let is_first = |state, primary| primary == StateId(state as u16);
+        each_where(primaries, is_first, |state| {
+            rows.push(StateId(state as u16))
+        });
         let rows = rows.strip_prefix(&[ERROR_STATE]).unwrap_or(&rows);
         match &grammar.automaton.table {
             Table::Own(table) => {
@@ -53,7 +54,9 @@ impl Cells {
                 for state in rows {
                     cells.add(
                         *state,
-                        row(state).iter().map(|cell| (cell.symbol, cell.value)),
+                        row(state)
+                            .iter()
+                            .map(|cell| (SymbolId(cell.symbol), cell.value)),
                     );
                 }
                 cells
@@ -77,7 +80,7 @@ impl Cells {
         each_where(
             states,
             |_, last| last != 0,
-            |at| visit(at as StateId, at as Value),
+            |at| visit(StateId(at as u16), at as Value),
         );
     }
 
@@ -101,7 +104,7 @@ impl Cells {
         };
         let value = |state| Some(compiled.dense_row(state)?[usize::from(cell.symbol)]);
         let mut state = cell.state;
-        while let Some(next @ 1..) = self.below.get(usize::from(state)).copied()
+        while let Some(next @ StateId(1..)) = self.below.get(usize::from(state)).copied()
             && value(next) == value(state)
         {
             visit(next);
@@ -127,7 +130,7 @@ impl Cells {
             last: vec![0; states + lists],
             below: Vec::new(),
             first_list: states as Value,
-            token_count: grammar.vocabulary.token_count,
+            token_count: SymbolId(grammar.vocabulary.token_count),
             is_short: false,
         }
     }
@@ -188,7 +191,7 @@ impl Cells {
             let filled = (0..bits.count_ones()).map(move |_| {
                 let at = bits.trailing_zeros() as usize;
                 bits &= bits - 1;
-                ((first + at) as SymbolId, part[at])
+                (SymbolId((first + at) as u16), part[at])
             });
             self.add(state, filled);
         }
@@ -203,9 +206,9 @@ impl Cells {
                 continue;
             };
             self.add(state, std::iter::once((first, value)));
-            if !rest.is_empty()
-                && (first >= self.token_count || compiled.actions(value).0.iter().any(is_shift))
-            {
+            // SAFETY: it is only called for the cell of a token.
+            let shifts = || unsafe { compiled.actions(value) }.0.iter().any(is_shift);
+            if !rest.is_empty() && (first >= self.token_count || shifts()) {
                 self.add(state, rest.iter().map(|&symbol| (symbol, value)));
             }
         }

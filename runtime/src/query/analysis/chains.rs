@@ -15,15 +15,15 @@ impl<T: Copy> Chains<T> {
     }
 
     #[inline]
-    pub fn push(&mut self, list: u16, value: T) {
-        let first = &mut self.first[usize::from(list)];
+    pub fn push(&mut self, list: impl Into<usize>, value: T) {
+        let first = &mut self.first[list.into()];
         self.links.push((value, *first));
         *first = self.links.len() as u32;
     }
 
     #[inline]
-    pub fn iter(&self, list: u16) -> impl Iterator<Item = T> {
-        let mut next = self.first[usize::from(list)];
+    pub fn iter(&self, list: impl Into<usize>) -> impl Iterator<Item = T> {
+        let mut next = self.first[list.into()];
         std::iter::from_fn(move || {
             let value;
             (value, next) = *self.links.get((next as usize).wrapping_sub(1))?;

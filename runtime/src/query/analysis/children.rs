@@ -6,10 +6,9 @@
 //! left at the end of the rules tell all: without the end among them the pattern is impossible, and
 //! an element that is not among them is always found.
 
-use treewright_tables::{FieldId, SymbolId};
-
 use super::effort::MAX_DEPTH;
-use super::rules::{Child, Reading, Rules, Slot};
+use super::rules::{Child, Precision, Rules, Slot};
+use crate::ids::{FieldId, SymbolId};
 use crate::language::{ERROR, Grammar};
 use crate::query::automaton::{Automaton, Edge};
 use crate::query::syntax::{Element, ElementId, Kinds};
@@ -163,7 +162,7 @@ impl<'a> ChildCheck<'a> {
         let (grammar, vocabulary) = (self.grammar, &self.grammar.vocabulary);
         let is_repetition = |&id: &SymbolId| !(grammar.kind(id).visible || grammar.kind(id).named);
         let non_terminals = vocabulary.token_count..vocabulary.grammar_symbol_count;
-        self.sources = non_terminals.filter(is_repetition).collect();
+        self.sources = non_terminals.map(SymbolId).filter(is_repetition).collect();
         !self.sources.is_empty() && (self.after_sources(rules, 1) & END != 0 || self.is_too_deep)
     }
 
@@ -173,7 +172,7 @@ impl<'a> ChildCheck<'a> {
         self.want_supertype = 0;
         for index in 0..self.children.len() {
             let supertype = self.elements[self.children[index] as usize].test.supertype;
-            self.want_supertype |= Positions::from(supertype != 0) << index;
+            self.want_supertype |= Positions::from(supertype != SymbolId::NONE) << index;
             self.positions.push(self.position(rules, index));
         }
         for via in 0..self.positions.len() {
@@ -220,7 +219,7 @@ impl<'a> ChildCheck<'a> {
             .fold(0, |all, more| all | more);
         let is_extra = |&symbol: &SymbolId| {
             let kind = self.grammar.kind(symbol);
-            kind.visible && self.admits(element, kind.public, 0)
+            kind.visible && self.admits(element, kind.public, FieldId::NONE)
         };
         Position {
             element: id,
@@ -228,7 +227,8 @@ impl<'a> ChildCheck<'a> {
             reach: next | 1 << index,
             is_anywhere: element.test.kinds == Kinds::One(ERROR)
                 || element.test.is_missing
-                || ((element.test.field, element.test.supertype) == (0, 0)
+                || ((element.test.field, element.test.supertype)
+                    == (FieldId::NONE, SymbolId::NONE)
                     && rules.table.extras.iter().any(is_extra)),
         }
     }
@@ -256,7 +256,7 @@ impl<'a> ChildCheck<'a> {
 
     fn admits(&self, element: &Element, kind: SymbolId, field: FieldId) -> bool {
         element.test.kinds.admit(self.grammar.kind(kind))
-            && (element.test.field == 0 || element.test.field == field)
+            && (element.test.field == FieldId::NONE || element.test.field == field)
     }
 
     fn after_rules(
@@ -320,7 +320,9 @@ impl<'a> ChildCheck<'a> {
         depth: usize,
     ) -> Positions {
         let (position, stay) = (&self.positions[index], 1 << index);
-        if context.field == 0 || (child.field != 0 && rules.reading != Reading::Loose) {
+        if context.field == FieldId::NONE
+            || (child.field != FieldId::NONE && rules.precision != Precision::Loose)
+        {
             context.field = child.field;
         }
         if child.is_visible {

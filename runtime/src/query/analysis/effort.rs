@@ -5,9 +5,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use treewright_tables::SymbolId;
-
 use super::rules::Rules;
+use crate::ids::SymbolId;
 use crate::language::Grammar;
 
 /// How many rules Tree-sitter can be inside of at once, with the node's own.

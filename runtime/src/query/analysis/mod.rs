@@ -11,21 +11,26 @@ mod reversal;
 mod rules;
 mod thorough;
 
-use std::sync::{Mutex, PoisonError};
-
-use treewright_tables::SymbolId;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use self::children::ChildCheck;
 use self::effort::{MAX_ROUNDS, estimate_rounds};
-use self::rules::{Reading, Rules};
+use self::rules::{Precision, Rules};
 use super::QueryPredicateStep;
 use super::automaton::{Automaton, COMPLETE, Gap};
 use super::syntax::{Element, ElementId, Kinds, Pattern, Syntax};
-use crate::language::{ERROR, Grammar, Language};
+use crate::ids::SymbolId;
+use crate::language::{ERROR, Grammar};
 
 /// What a language's queries have found out about it so far.
 #[derive(Default)]
-pub(crate) struct ChildRelations(Mutex<Option<Rules>>);
+struct QuickRules(Mutex<Option<Rules>>);
+
+impl QuickRules {
+    fn of(grammar: &Grammar) -> MutexGuard<'_, Option<Rules>> {
+        (grammar.derived::<Self>().0.lock()).unwrap_or_else(PoisonError::into_inner)
+    }
+}
 
 /// What a partial match that waits for an element can count on, in a tree without errors.
 #[derive(Clone, Copy, Debug, Default)]
@@ -48,13 +53,13 @@ pub(super) struct Analysis {
 /// The error is the element for which the query is refused.
 #[inline(never)]
 pub(super) fn analyse(
-    language: &Language,
+    grammar: &Grammar,
     syntax: &Syntax,
     automaton: &Automaton,
 ) -> Result<Analysis, ElementId> {
-    let (grammar, elements) = (&*language.0, &syntax.elements);
+    let elements = &syntax.elements;
     let mut outlooks = vec![Outlook::default(); elements.len()];
-    let mut rules = (grammar.child_relations.0.lock()).unwrap_or_else(PoisonError::into_inner);
+    let mut rules = QuickRules::of(grammar);
     let mut check = ChildCheck::new(grammar, elements, automaton);
     let mut suspects = Vec::new();
     for (id, parent) in (0..)
@@ -64,7 +69,7 @@ pub(super) fn analyse(
         match parent.test.kinds {
             Kinds::One(ERROR) => {}
             Kinds::One(kind) => {
-                let rules = rules.get_or_insert_with(|| Rules::new(grammar, Reading::Quick));
+                let rules = rules.get_or_insert_with(|| Rules::new(grammar, Precision::Quick));
                 let mark = |child| outlooks[child as usize].will_be_found = true;
                 if check.run(rules, id, kind, mark).is_err() {
                     suspects.push((id, kind));
@@ -72,7 +77,7 @@ pub(super) fn analyse(
             }
             _ => {
                 let is_stranger = |&child: &ElementId| match elements[child as usize].test.kinds {
-                    Kinds::One(kind) => !may_be_subtype(language, parent.test.supertype, kind),
+                    Kinds::One(kind) => !may_be_subtype(grammar, parent.test.supertype, kind),
                     _ => false,
                 };
                 children(elements, id)
@@ -110,7 +115,7 @@ fn look_again(
     check: &mut ChildCheck<'_>,
     suspects: &[(ElementId, SymbolId)],
 ) -> Result<Vec<ElementId>, ElementId> {
-    let mut rules = Rules::new(grammar, Reading::Thorough);
+    let mut rules = Rules::new(grammar, Precision::Thorough);
     let proven = Vec::from_iter(suspects.iter().filter_map(|&(parent, kind)| {
         let fault = check.run(&mut rules, parent, kind, drop).err()?;
         Some((parent, kind, fault.element))
@@ -138,7 +143,7 @@ pub(super) fn find_foreseen(
     elements: &[Element],
     outlooks: &[Outlook],
 ) -> Vec<bool> {
-    let rules = &mut Rules::new(grammar, Reading::Thorough);
+    let rules = &mut Rules::new(grammar, Precision::Thorough);
     let mut is_within_reach = |parent: ElementId| match elements[parent as usize].test.kinds {
         Kinds::One(kind) if kind != ERROR => estimate_rounds(grammar, rules, kind, 1).is_some(),
         _ => true,
@@ -157,21 +162,21 @@ pub(super) fn fits_in_repetition(
     automaton: &Automaton,
     mut firsts: impl Iterator<Item = ElementId>,
 ) -> bool {
-    let mut rules = (grammar.child_relations.0.lock()).unwrap_or_else(PoisonError::into_inner);
+    let mut rules = QuickRules::of(grammar);
     let mut check = ChildCheck::new(grammar, elements, automaton);
     firsts.any(|first| {
-        let rules = rules.get_or_insert_with(|| Rules::new(grammar, Reading::Quick));
+        let rules = rules.get_or_insert_with(|| Rules::new(grammar, Precision::Quick));
         check.fits_in_repetition(rules, first)
     })
 }
 
 /// Parsers for older ABIs do not list subtypes, so with them anything may be one.
-pub(super) fn may_be_subtype(language: &Language, supertype: SymbolId, kind: SymbolId) -> bool {
-    let subtypes = language.subtypes_for_supertype(supertype);
+pub(super) fn may_be_subtype(grammar: &Grammar, supertype: SymbolId, kind: SymbolId) -> bool {
+    let subtypes = grammar.subtypes(supertype);
     subtypes.is_empty()
         || subtypes
             .iter()
-            .any(|&subtype| language.0.kind(subtype).public == kind)
+            .any(|&subtype| grammar.kind(SymbolId(subtype)).public == kind)
 }
 
 /// The elements directly inside `parent`.

@@ -3,10 +3,9 @@
 //! A table has far fewer distinct values than cells, so each value is decoded once and filed under the
 //! state that it leads to and the symbols that it reduces. Its cells are visited only on demand.
 
-use treewright_tables::{Action, ProductionId, StateId, SymbolId};
-
 use super::cells::{Cell, Cells, Value, each_where};
 use super::chains::Chains;
+use crate::ids::{Action, ProductionId, StateId, SymbolId};
 use crate::language::automaton::Table;
 use crate::language::{END_OF_INPUT, ERROR_STATE, Grammar};
 
@@ -86,7 +85,7 @@ impl Reversal {
                             last: if child_count > 1 {
                                 self.symbol_before(state)
                             } else {
-                                0
+                                SymbolId::NONE
                             },
                             state,
                         });
@@ -115,7 +114,7 @@ impl Reversal {
     fn symbol_before(&self, state: StateId) -> SymbolId {
         let mut cells = (self.arrivals.iter(state)).flat_map(|value| self.cells.with(value));
         let edge = cells.find(|cell| cell.state != state);
-        edge.map_or(0, |cell| cell.symbol)
+        edge.map_or(SymbolId::NONE, |cell| cell.symbol)
     }
 }
 
@@ -125,11 +124,12 @@ fn each_action(grammar: &Grammar, cells: &Cells, mut visit: impl FnMut(Action, V
     match &grammar.automaton.table {
         Table::Own(table) => cells.each_list(|list, value| {
             for &action in &table.action_lists[usize::from(list)].actions {
-                visit(action, value);
+                visit(action.into(), value);
             }
         }),
         Table::Compiled(compiled) => cells.each_list(|list, value| {
-            for slot in compiled.actions(list).0 {
+            // SAFETY: `cells` was read from this grammar, and these are its cells of tokens.
+            for slot in unsafe { compiled.actions(list) }.0 {
                 visit(slot.action(), value);
             }
         }),
@@ -140,19 +140,15 @@ fn each_action(grammar: &Grammar, cells: &Cells, mut visit: impl FnMut(Action, V
 fn find_extras(grammar: &Grammar) -> Vec<SymbolId> {
     let automaton = &grammar.automaton;
     // The error state has no other use for an extra token, so it skips them all.
-    let is_skipped = |&(symbol, list): &(SymbolId, u16)| {
-        symbol < grammar.vocabulary.token_count
-            && automaton
-                .list(list)
-                .any(|action| action == Action::ShiftExtra)
-    };
-    let tokens = automaton.row(ERROR_STATE).into_iter().filter(is_skipped);
+    let tokens = automaton.token_row(ERROR_STATE);
+    let tokens =
+        tokens.filter(|(_, actions)| actions.into_iter().any(|it| it == Action::ShiftExtra));
     let mut extras: Vec<SymbolId> = tokens.map(|(symbol, _)| symbol).collect();
     each_where(
         &automaton.modes,
         |_, mode| mode.ends_extra(),
         |state| {
-            for action in automaton.list(automaton.lookup(state as StateId, END_OF_INPUT)) {
+            for action in automaton.actions(StateId(state as u16), END_OF_INPUT) {
                 if let Action::Reduce { symbol, .. } = action
                     && !extras.contains(&symbol)
                 {

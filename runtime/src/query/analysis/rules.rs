@@ -6,15 +6,14 @@
 
 use std::ops::Range;
 
-use treewright_tables::{FieldId, ProductionId, StateId, SymbolId};
-
 use super::chains::Chains;
 use super::reversal::{Reduction, Reversal};
+use crate::ids::{FieldId, ProductionId, StateId, SymbolId};
 use crate::language::{END_OF_INPUT, Grammar};
 
 /// How the table is read.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Reading {
+pub(super) enum Precision {
     /// The first of the states with the same items stands for all.
     Quick,
     /// It admits all that a tree can have.
@@ -46,7 +45,7 @@ impl Child {
 
     #[inline]
     pub fn is_hidden_rule(self, grammar: &Grammar) -> bool {
-        !self.is_visible && self.symbol >= grammar.vocabulary.token_count
+        !self.is_visible && !grammar.is_token(self.symbol)
     }
 }
 
@@ -63,7 +62,7 @@ pub(super) struct Slot {
 }
 
 pub(super) struct Rules {
-    pub reading: Reading,
+    pub precision: Precision,
     pub table: Reversal,
     /// By kind: the non-terminals whose nodes can have it.
     makers: Chains<SymbolId>,
@@ -87,17 +86,17 @@ pub(super) struct Rules {
 }
 
 impl Rules {
-    pub fn new(grammar: &Grammar, reading: Reading) -> Self {
+    pub fn new(grammar: &Grammar, precision: Precision) -> Self {
         let (states, symbols) = (
             grammar.automaton.modes.len(),
             grammar.vocabulary.symbols.len(),
         );
-        let primaries = match reading {
-            Reading::Quick => grammar.automaton.primary_states(),
-            _ => (0..states).map(|state| state as StateId).collect(),
+        let primaries = match precision {
+            Precision::Quick => grammar.automaton.primary_states(),
+            _ => (0..states).map(|state| StateId(state as u16)).collect(),
         };
         Self {
-            reading,
+            precision,
             table: Reversal::new(grammar, &primaries),
             makers: find_makers(grammar),
             known_labels: vec![(0, 0); states],
@@ -117,7 +116,7 @@ impl Rules {
 
     /// Turns thorough rules into loose ones.
     pub fn loosen(&mut self) {
-        self.reading = Reading::Loose;
+        self.precision = Precision::Loose;
         self.known.fill(None);
     }
 
@@ -126,7 +125,7 @@ impl Rules {
     pub fn list_sources(&self, kind: SymbolId, sources: &mut Vec<SymbolId>) {
         sources.clear();
         sources.extend(self.makers.iter(kind));
-        if self.reading != Reading::Quick && !sources.is_empty() {
+        if self.precision != Precision::Quick && !sources.is_empty() {
             *sources = vec![kind];
         }
     }
@@ -142,7 +141,7 @@ impl Rules {
     #[inline(never)]
     fn recover(&mut self, grammar: &Grammar, symbol: SymbolId) -> Range<u32> {
         let start = self.slots.len() as u32;
-        if self.reading == Reading::Quick {
+        if self.precision == Precision::Quick {
             self.recover_quickly(grammar, symbol);
         } else if grammar.kind(symbol).visible {
             self.recover_thoroughly(grammar, &Vec::from_iter(self.makers.iter(symbol)));
@@ -166,7 +165,7 @@ impl Rules {
             }
             if rule[0].child_count == 0 {
                 self.states.clear();
-                self.step_back(grammar, 0, 0);
+                self.step_back(grammar, ProductionId::PLAIN, 0);
             }
             self.slots[first].is_last = true;
             self.slots[first..].reverse();
@@ -185,7 +184,7 @@ impl Rules {
             let known = &mut self.known_labels[usize::from(state)];
             let is_known = known.1 != 0;
             // The state after a rule's first child has many edges to it, and is part of many rules.
-            if position > 0 || !(is_known || alias != 0) {
+            if position > 0 || !(is_known || alias != SymbolId::NONE) {
                 let (first, mut latest) = (self.labels.len(), END_OF_INPUT);
                 self.table.each_edge_to(state, |edge| {
                     if position > 0 {
@@ -207,13 +206,13 @@ impl Rules {
                 }
             }
             for &symbol in &self.labels[known.0 as usize..known.1 as usize] {
-                if alias == 0 && is_new(&mut self.symbols_seen, symbol, self.round) {
+                if alias == SymbolId::NONE && is_new(&mut self.symbols_seen, symbol, self.round) {
                     self.children.push(child(symbol));
                 }
             }
         }
         std::mem::swap(&mut self.states, &mut self.earlier);
-        if alias != 0 {
+        if alias != SymbolId::NONE {
             self.children.push(child(alias));
         }
         // A visible child may settle a question without a look into the hidden ones.
@@ -235,7 +234,7 @@ pub(super) fn label_at(
     position: u8,
 ) -> (SymbolId, FieldId) {
     let label = (grammar.labels(production).iter()).find(|label| label.position == position);
-    label.map_or((0, 0), |label| (label.alias, label.field))
+    label.map_or_else(Default::default, |label| (label.alias, label.field))
 }
 
 fn find_makers(grammar: &Grammar) -> Chains<SymbolId> {
@@ -243,16 +242,16 @@ fn find_makers(grammar: &Grammar) -> Chains<SymbolId> {
     let mut makers = Chains::new(vocabulary.symbols.len(), vocabulary.symbols.len());
     for (symbol, aliases) in &vocabulary.non_terminal_aliases {
         for &alias in aliases {
-            makers.push(grammar.kind(alias).public, *symbol);
+            makers.push(grammar.kind(SymbolId(alias)).public, SymbolId(*symbol));
         }
     }
-    for symbol in vocabulary.token_count..vocabulary.grammar_symbol_count {
+    for symbol in (vocabulary.token_count..vocabulary.grammar_symbol_count).map(SymbolId) {
         makers.push(grammar.kind(symbol).public, symbol);
     }
     makers
 }
 
 #[inline]
-fn is_new(seen: &mut [u32], index: u16, round: u32) -> bool {
-    std::mem::replace(&mut seen[usize::from(index)], round) != round
+fn is_new(seen: &mut [u32], index: impl Into<usize>, round: u32) -> bool {
+    std::mem::replace(&mut seen[index.into()], round) != round
 }

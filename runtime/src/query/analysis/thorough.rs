@@ -5,10 +5,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use treewright_tables::{FieldId, StateId, SymbolId};
-
 use super::reversal::Reduction;
-use super::rules::{Child, Reading, Rules, Slot, label_at};
+use super::rules::{Child, Precision, Rules, Slot, label_at};
+use crate::ids::{FieldId, StateId, SymbolId};
 use crate::language::Grammar;
 
 /// The alias and the field of a child.
@@ -33,7 +32,7 @@ impl Rules {
         }
         // By state and position: the labels that the rules which pass there have at it, and after it.
         let mut crossings: HashMap<(StateId, usize), [BTreeSet<Label>; 2]> = HashMap::new();
-        if self.reading == Reading::Loose {
+        if self.precision == Precision::Loose {
             for rule in &rules {
                 for (index, position) in rule.iter().enumerate() {
                     for &state in &position.states {
@@ -45,7 +44,7 @@ impl Rules {
             }
         }
         let extras = BTreeSet::from_iter(self.table.extras.iter().copied());
-        let unlabelled = BTreeSet::from([(0, 0)]);
+        let unlabelled = BTreeSet::from([Label::default()]);
         for rule in &rules {
             // The root has extras before its first child and after its last.
             self.push_slot(grammar, &extras, &unlabelled, None);
@@ -113,7 +112,13 @@ impl Rules {
     ) {
         let start = self.children.len() as u32;
         let children = labels.iter().flat_map(|&(alias, field)| {
-            let shown = move |&symbol| if alias == 0 { symbol } else { alias };
+            let shown = move |&symbol| {
+                if alias == SymbolId::NONE {
+                    symbol
+                } else {
+                    alias
+                }
+            };
             (symbols.iter()).map(move |symbol| Child::new(grammar, shown(symbol), field))
         });
         self.children.extend(BTreeSet::from_iter(children));

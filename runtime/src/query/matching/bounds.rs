@@ -70,7 +70,7 @@ impl Window {
     /// A link counts if it only touches the start, since a zero-width node may lie there.
     #[inline]
     pub fn intersects(&self, place: Place<'_>) -> bool {
-        let may_touch = place.facts().is_special() || place.start_byte() == place.end_byte();
+        let may_touch = place.data().is_special() || place.start_byte() == place.end_byte();
         self.ends_after(place) && self.starts_before(place, may_touch)
     }
 

@@ -6,9 +6,9 @@
 
 use smallvec::SmallVec;
 
+use super::ancestors::Ancestors;
 use super::bounds::Bounds;
 use super::siblings::Siblings;
-use super::trail::Trail;
 use crate::query::Query;
 use crate::query::automaton::{COMPLETE, Edge, Gap};
 use crate::query::syntax::ElementId;
@@ -24,7 +24,7 @@ type Awaited = SmallVec<[(ElementId, Gap); 4]>;
 pub(super) struct Lookahead<'a, 'q, 't> {
     pub query: &'q Query,
     pub bounds: &'a Bounds,
-    pub trail: &'a Trail<'t>,
+    pub ancestors: &'a Ancestors<'t>,
     /// How many nodes the run has looked ahead at.
     pub seen: &'a mut usize,
 }
@@ -37,14 +37,14 @@ impl<'q, 't> Lookahead<'_, 'q, 't> {
         let mut level = self.query.element(element).depth;
         let top = depth - usize::from(level);
         let awaited = Awaited::from_slice(&[(element, Gap::Any)]);
-        let mut exits = self.search(awaited, self.trail.siblings_ahead(depth), level)?;
+        let mut exits = self.search(awaited, self.ancestors.siblings_ahead(depth), level)?;
         loop {
             let is_complete = |edge: &&Edge| edge.to == COMPLETE && edge.last_at == 0;
             if exits.is_empty() || level == 0 || exits.iter().any(is_complete) {
                 return Some(!exits.is_empty());
             }
             level -= 1;
-            let siblings = self.trail.siblings_ahead(top + usize::from(level));
+            let siblings = self.ancestors.siblings_ahead(top + usize::from(level));
             exits = self.resume(exits, siblings, level)?;
         }
     }
@@ -65,7 +65,7 @@ impl<'q, 't> Lookahead<'_, 'q, 't> {
         mut siblings: Siblings<'t>,
         level: u8,
     ) -> Option<Edges<'q>> {
-        let most_seen = MOST_SEEN + SEEN_PER_NODE * self.trail.order as usize;
+        let most_seen = MOST_SEEN + SEEN_PER_NODE * self.ancestors.order as usize;
         let mut exits = Edges::new();
         let mut fitted = SmallVec::<[ElementId; 4]>::new();
         while !awaited.is_empty()

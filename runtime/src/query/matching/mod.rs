@@ -1,32 +1,32 @@
 //! Runs a query: one pass over a subtree's records, in pre-order.
 //!
-//! `scan` is that pass, and decides path patterns on the spot. It keeps its ancestors in a `trail`.
+//! `scan` is that pass, and decides path patterns on the spot. It keeps a stack of its `ancestors`.
 //! Other patterns become `attempts`, which it consults only at the depths where one is waiting.
 //! Captures go through the `queue` only while a partial match holds an earlier one. That one is shown
 //! at once if a `lookahead` finds that its match will be completed.
 
+mod ancestors;
 mod attempts;
 mod bounds;
 mod lookahead;
 mod queue;
 mod scan;
 mod siblings;
-mod trail;
 
 use std::ops::ControlFlow;
 
+use self::ancestors::Ancestors;
 use self::attempts::Attempts;
 pub(super) use self::bounds::Bounds;
 use self::lookahead::Lookahead;
 use self::queue::{NO_ID, Queue};
-use self::trail::Trail;
 use super::plan::Plan;
-use super::predicates::Judge;
+use super::predicates::PredicateEvaluator;
 use super::syntax::ElementId;
 use super::{Query, QueryCapture, QueryCursorState, QueryMatch};
 use crate::tree::Node;
 
-pub(super) type Progress<'a, 'b> =
+pub(super) type Advance<'a, 'b> =
     Option<&'a mut (dyn FnMut(&QueryCursorState) -> ControlFlow<()> + 'b)>;
 
 /// A complete match that is next in line.
@@ -51,7 +51,7 @@ pub(super) struct Matcher<'q, 't> {
     query: &'q Query,
     plan: &'q Plan,
     bounds: Bounds,
-    trail: Trail<'t>,
+    ancestors: Ancestors<'t>,
     attempts: Attempts<'t>,
     queue: Queue<'t>,
     ready: Vec<Found<'t>>,
@@ -77,7 +77,7 @@ impl<'q, 't> Matcher<'q, 't> {
             query,
             plan: query.plan(),
             bounds,
-            trail: Trail::new(node),
+            ancestors: Ancestors::new(node),
             attempts: Attempts::default(),
             queue: Queue::default(),
             ready: Vec::new(),
@@ -101,12 +101,16 @@ impl<'q, 't> Matcher<'q, 't> {
                 || found.height > 0
                 || bounds.range.intersects(found.node.place)
         });
-        self.trail.reassess(&bounds, self.plan);
+        self.ancestors.reassess(&bounds, self.plan);
     }
 
     /// Makes the next match current, if there is one.
     #[inline]
-    pub fn next_match(&mut self, judge: &mut impl Judge, mut progress: Progress<'_, '_>) -> bool {
+    pub fn next_match(
+        &mut self,
+        evaluator: &mut impl PredicateEvaluator,
+        mut progress: Advance<'_, '_>,
+    ) -> bool {
         self.by_capture = false;
         self.queue.take_back(&mut self.current.0);
         loop {
@@ -123,13 +127,17 @@ impl<'q, 't> Matcher<'q, 't> {
                 return false;
             }
             self.has_news = false;
-            self.go_on(judge, &mut progress);
+            self.go_on(evaluator, &mut progress);
         }
     }
 
     /// Makes the next capture current, if there is one.
     #[inline]
-    pub fn next_capture(&mut self, judge: &mut impl Judge, mut progress: Progress<'_, '_>) -> bool {
+    pub fn next_capture(
+        &mut self,
+        evaluator: &mut impl PredicateEvaluator,
+        mut progress: Advance<'_, '_>,
+    ) -> bool {
         self.by_capture = true;
         if self.current.0.take_removal() {
             self.remove_match(self.current.0.id());
@@ -151,13 +159,13 @@ impl<'q, 't> Matcher<'q, 't> {
                     }
                 }
             }
-            if self.has_news && self.next_queued_capture(judge) {
+            if self.has_news && self.next_queued_capture(evaluator) {
                 return true;
             }
             if self.has_ended {
                 return false;
             }
-            self.go_on(judge, &mut progress);
+            self.go_on(evaluator, &mut progress);
         }
     }
 
@@ -183,15 +191,15 @@ impl<'q, 't> Matcher<'q, 't> {
         }
     }
 
-    fn go_on(&mut self, judge: &mut impl Judge, progress: &mut Progress<'_, '_>) {
+    fn go_on(&mut self, evaluator: &mut impl PredicateEvaluator, progress: &mut Advance<'_, '_>) {
         self.ready.clear();
         self.taken = 0;
         let report_is_due = match self.bounds.is_restricted {
-            true => self.scan::<true>(judge),
-            false => self.scan::<false>(judge),
+            true => self.scan::<true>(evaluator),
+            false => self.scan::<false>(evaluator),
         };
         if let (true, Some(callback)) = (report_is_due, progress) {
-            let state = QueryCursorState::new(self.trail.position());
+            let state = QueryCursorState::new(self.ancestors.position());
             if callback(&state).is_break() {
                 self.attempts = Attempts::default();
                 (self.has_ended, self.has_news) = (true, true);
@@ -200,7 +208,7 @@ impl<'q, 't> Matcher<'q, 't> {
     }
 
     /// Delivers the earliest capture that has had to wait, unless it must wait on.
-    fn next_queued_capture(&mut self, judge: &mut dyn Judge) -> bool {
+    fn next_queued_capture(&mut self, evaluator: &mut dyn PredicateEvaluator) -> bool {
         loop {
             let blocker = self.attempts.earliest_capture();
             if self
@@ -212,7 +220,7 @@ impl<'q, 't> Matcher<'q, 't> {
             let mut lookahead = Lookahead {
                 query: self.query,
                 bounds: &self.bounds,
-                trail: &self.trail,
+                ancestors: &self.ancestors,
                 seen: &mut self.seen_ahead,
             };
             let outcome = (self.attempts.promising(self.query))
@@ -234,7 +242,7 @@ impl<'q, 't> Matcher<'q, 't> {
             let captures = self.current.0.reset(partial.key.pattern, id);
             self.current.1 = self.attempts.deliver(&partial, id, captures);
             let predicates = &self.query.predicates[partial.key.pattern as usize].text;
-            if !judge.accepts(predicates, captures) {
+            if !evaluator.accepts(predicates, captures) {
                 self.remove_match(id);
             } else if self.bounds.shows(captures[self.current.1].node.place) {
                 return true;

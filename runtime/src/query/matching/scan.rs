@@ -1,12 +1,13 @@
 //! The pass over the records.
 
-use super::attempts::Step;
+use super::ancestors::Level;
+use super::attempts::Offer;
 use super::bounds::Standing;
-use super::trail::Level;
 use super::{Found, Matcher, Source, push_path_captures};
+use crate::ids::FieldId;
 use crate::language::ERROR;
 use crate::query::plan::{KindPlan, Rule, context};
-use crate::query::predicates::Judge;
+use crate::query::predicates::PredicateEvaluator;
 use crate::tree::place::Place;
 
 /// How many nodes are scanned between two calls of the progress callback.
@@ -18,27 +19,30 @@ const LIVE_PER_NODE: usize = 4;
 
 impl<'t> Matcher<'_, 't> {
     /// Scans until there are results that cannot wait, or until a report is due, and says which.
-    pub(super) fn scan<const RESTRICTED: bool>(&mut self, judge: &mut impl Judge) -> bool {
+    pub(super) fn scan<const RESTRICTED: bool>(
+        &mut self,
+        evaluator: &mut impl PredicateEvaluator,
+    ) -> bool {
         let plan = self.plan;
         let mut is_alert = self.is_alert();
         loop {
-            let number = self.trail.blocks.len() - 1;
-            let entered = self.trail.blocks[number];
-            let records = &*entered.origin.block.records;
-            let (mut index, mut end) = (self.trail.index, self.trail.end);
+            let number = self.ancestors.blocks.len() - 1;
+            let entered = self.ancestors.blocks[number];
+            let records = &*entered.first.block.records;
+            let (mut index, mut end) = (self.ancestors.index, self.ancestors.end);
             let stop = loop {
-                let depth = self.trail.levels.len();
-                let parent = &self.trail.levels[depth - 1];
+                let depth = self.ancestors.levels.len();
+                let parent = &self.ancestors.levels[depth - 1];
                 if index >= end {
                     if depth == entered.depth {
                         break Stop::EndOfBlock;
                     }
                     let is_watched = parent.is_watched;
                     end = parent.run_end.into();
-                    self.trail.levels.pop();
+                    self.ancestors.levels.pop();
                     // What the first node leaves over is released at the end, outer matches first.
                     if is_watched && depth > 2 {
-                        self.leave(depth - 1, judge);
+                        self.leave(depth - 1, evaluator);
                         if self.has_news {
                             break Stop::News;
                         }
@@ -47,32 +51,32 @@ impl<'t> Matcher<'_, 't> {
                     continue;
                 }
 
-                let (facts, place) = (records[index].facts, entered.origin.at(index));
+                let (data, place) = (records[index].data, entered.first.at(index));
                 let inherited = if depth == entered.depth {
                     entered.field
                 } else {
-                    0
+                    FieldId::NONE
                 };
                 index += 1;
                 if RESTRICTED && !self.must_visit(place, depth) {
-                    index += facts.size();
+                    index += data.size();
                     continue;
                 }
-                if facts.is_special() {
+                if data.is_special() {
                     break Stop::Link(place, inherited);
                 }
 
-                let kind = plan.of(facts.kind);
+                let kind = plan.of(data.kind);
                 let level = Level {
                     block: number as u32,
-                    order: self.trail.order,
+                    order: self.ancestors.order,
                     index: place.index,
                     run_end: end as u16,
                     kind: kind.public,
                     field: if depth == 1 {
-                        0
+                        FieldId::NONE
                     } else {
-                        facts.field(inherited)
+                        data.field(inherited)
                     },
                     standing: match RESTRICTED {
                         true => self.bounds.assess(parent.standing, place, kind, depth),
@@ -80,7 +84,7 @@ impl<'t> Matcher<'_, 't> {
                     },
                     is_watched: false,
                 };
-                self.trail.order = level.order.wrapping_add(1);
+                self.ancestors.order = level.order.wrapping_add(1);
                 let concerns_attempts = parent.is_watched || !kind.starts.is_empty();
                 let (context, mark) = (context(parent.kind, level.field), self.ready.len());
                 let mut has_matched = false;
@@ -89,22 +93,22 @@ impl<'t> Matcher<'_, 't> {
                         && ((rule.is_plain && !RESTRICTED) || self.is_on_path(rule, &level))
                     {
                         has_matched = true;
-                        self.judge_path(rule, place, judge);
+                        self.evaluate_path(rule, place, evaluator);
                     }
                 }
 
                 let is_eventful = concerns_attempts || is_alert;
-                if is_eventful || facts.size() > 0 {
-                    self.trail.levels.push(level);
-                    end = index + facts.size();
+                if is_eventful || data.size() > 0 {
+                    self.ancestors.levels.push(level);
+                    end = index + data.size();
                 }
                 if is_eventful {
-                    self.visit(kind, concerns_attempts, has_matched, mark, judge);
+                    self.visit(kind, concerns_attempts, has_matched, mark, evaluator);
                     is_alert = self.is_alert();
                 } else if !self.by_capture && self.ready.len() > mark + 1 {
                     self.order_matches(mark);
                 }
-                if self.trail.order.is_multiple_of(REPORT_INTERVAL)
+                if self.ancestors.order.is_multiple_of(REPORT_INTERVAL)
                     || (is_eventful && self.attempts.take_report())
                 {
                     break Stop::Report;
@@ -114,12 +118,12 @@ impl<'t> Matcher<'_, 't> {
                     break Stop::News;
                 }
             };
-            (self.trail.index, self.trail.end) = (index, end);
+            (self.ancestors.index, self.ancestors.end) = (index, end);
             match stop {
-                Stop::Link(link, inherited) => self.trail.enter(link, inherited),
-                Stop::EndOfBlock if self.trail.leave_block() => {}
+                Stop::Link(link, inherited) => self.ancestors.enter(link, inherited),
+                Stop::EndOfBlock if self.ancestors.leave_block() => {}
                 Stop::EndOfBlock => {
-                    self.leave(0, judge);
+                    self.leave(0, evaluator);
                     (self.has_ended, self.has_news) = (true, true);
                     return false;
                 }
@@ -143,7 +147,7 @@ impl<'t> Matcher<'_, 't> {
     /// Whether a node or link can matter, given the bounds.
     #[inline]
     fn must_visit(&self, place: Place<'t>, depth: usize) -> bool {
-        let (parent, bounds) = (&self.trail.levels[depth - 1], &self.bounds);
+        let (parent, bounds) = (&self.ancestors.levels[depth - 1], &self.bounds);
         let (standing, is_unrooted) = (parent.standing, self.plan.has_unrooted_starts);
         let is_deep_enough = bounds.allows_start_at(depth) || standing.reach > 0;
         let is_wanted = if standing.is_in_range && bounds.range.intersects(place) {
@@ -163,9 +167,9 @@ impl<'t> Matcher<'_, 't> {
         is_wanted && bounds.containing.intersects(place)
     }
 
-    /// Whether the node of `level`, which is not on the trail yet, ends the path of `rule`.
+    /// Whether the node of `level`, which is not among the ancestors yet, ends the path of `rule`.
     fn is_on_path(&self, rule: &Rule, level: &Level) -> bool {
-        let (mut id, mut level, mut depth) = (rule.element, level, self.trail.levels.len());
+        let (mut id, mut level, mut depth) = (rule.element, level, self.ancestors.levels.len());
         if depth <= rule.depth.into() || !level.standing.is_contained {
             return false;
         }
@@ -173,24 +177,29 @@ impl<'t> Matcher<'_, 't> {
             let element = self.query.element(id);
             let fits = match element.parent.is_none() && self.query.starts_at_child(id) {
                 true => level.kind != ERROR,
-                false => self.trail.fits(&element.test, level, depth),
+                false => self.ancestors.fits(&element.test, level, depth),
             };
             match element.parent {
                 Some(parent) if fits => (id, depth) = (parent, depth - 1),
                 _ => return fits && level.standing.may_start,
             }
-            level = &self.trail.levels[depth];
+            level = &self.ancestors.levels[depth];
         }
     }
 
     #[inline(always)]
-    fn judge_path(&mut self, rule: &Rule, place: Place<'t>, judge: &mut impl Judge) {
-        let node = self.trail.node(place);
+    fn evaluate_path(
+        &mut self,
+        rule: &Rule,
+        place: Place<'t>,
+        evaluator: &mut impl PredicateEvaluator,
+    ) {
+        let node = self.ancestors.node(place);
         let mut predicates = rule
             .predicates
             .clone()
             .map(|at| &self.plan.predicates[at as usize]);
-        if predicates.all(|predicate| judge.passes(predicate, node)) {
+        if predicates.all(|predicate| evaluator.passes(predicate, node)) {
             self.ready.push(Found {
                 node,
                 source: Source::Path(rule.element),
@@ -213,20 +222,20 @@ impl<'t> Matcher<'_, 't> {
         concerns_attempts: bool,
         has_matched: bool,
         mark: usize,
-        judge: &mut dyn Judge,
+        evaluator: &mut dyn PredicateEvaluator,
     ) {
         let mut has_news = has_matched;
         if concerns_attempts || self.attempts.is_unsettled {
-            let step = Step {
+            let offer = Offer {
                 query: self.query,
                 bounds: &self.bounds,
-                trail: &self.trail,
+                ancestors: &self.ancestors,
                 skips_passed: self.by_capture,
             };
             let starts = &self.plan.starts[kind.starts.start as usize..kind.starts.end as usize];
-            has_news |= self.attempts.offer(&step, starts, self.plan.depth);
+            has_news |= self.attempts.offer(&offer, starts, self.plan.depth);
             self.attempts
-                .mark_watched(&mut self.trail.levels, self.plan.depth);
+                .mark_watched(&mut self.ancestors.levels, self.plan.depth);
             self.exceeded_limit |= self.attempts.has_overflowed;
         }
         if self.by_capture && (self.must_queue() || !self.attempts.completed.is_empty()) {
@@ -239,7 +248,7 @@ impl<'t> Matcher<'_, 't> {
             }
             self.has_news |= has_news;
         }
-        self.collect_completed(self.trail.depth(), judge);
+        self.collect_completed(self.ancestors.depth(), evaluator);
         if !self.by_capture {
             self.order_matches(mark);
         }
@@ -248,7 +257,7 @@ impl<'t> Matcher<'_, 't> {
 
     fn keep_to_limits(&mut self) {
         let most_live =
-            MOST_LIVE.saturating_add(LIVE_PER_NODE.saturating_mul(self.trail.order as usize));
+            MOST_LIVE.saturating_add(LIVE_PER_NODE.saturating_mul(self.ancestors.order as usize));
         let (partial, waiting) = (self.attempts.size(), self.queue.size());
         if partial + waiting > most_live {
             let culprit = match partial > waiting {
@@ -271,26 +280,26 @@ impl<'t> Matcher<'_, 't> {
 
     /// Tells the attempts that the node at `depth` has no more children.
     #[inline(never)]
-    fn leave(&mut self, depth: usize, judge: &mut dyn Judge) {
+    fn leave(&mut self, depth: usize, evaluator: &mut dyn PredicateEvaluator) {
         self.attempts.leave(depth, self.plan.depth);
-        self.collect_completed(depth, judge);
+        self.collect_completed(depth, evaluator);
     }
 
     /// Passes on the matches that the attempts have released, if they meet their predicates.
-    fn collect_completed(&mut self, depth: usize, judge: &mut dyn Judge) {
+    fn collect_completed(&mut self, depth: usize, evaluator: &mut dyn PredicateEvaluator) {
         for completed in &self.attempts.completed {
             let (pattern, partial) = (completed.key.pattern, completed.partial);
             let slot = self.queue.store(pattern, partial.id, partial.delivered);
             let captures = self.queue.captures(slot);
             self.attempts.lists.read(partial.list, captures);
             self.has_news = true;
-            if !judge.accepts(&self.query.predicates[pattern as usize].text, captures) {
+            if !evaluator.accepts(&self.query.predicates[pattern as usize].text, captures) {
                 self.queue.release(slot);
             } else if self.by_capture {
                 self.queue.enqueue(slot);
             } else {
                 self.ready.push(Found {
-                    node: self.trail.node(self.trail.blocks[0].origin),
+                    node: self.ancestors.node(self.ancestors.blocks[0].first),
                     source: Source::Stored(slot),
                     pattern,
                     height: (depth as isize - completed.key.depth as isize) as i16,
@@ -303,8 +312,8 @@ impl<'t> Matcher<'_, 't> {
 
 /// Why the loop over one block ends.
 enum Stop<'t> {
-    /// A link or a ghost, with the field that it inherits.
-    Link(Place<'t>, u16),
+    /// A link or a hidden leaf, with the field that it inherits.
+    Link(Place<'t>, FieldId),
     EndOfBlock,
     News,
     Report,

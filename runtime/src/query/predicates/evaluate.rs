@@ -42,7 +42,7 @@ impl<'a> TextProvider<&'a [u8]> for &'a [u8] {
 }
 
 /// Decides whether matches meet their predicates.
-pub(crate) trait Judge {
+pub(crate) trait PredicateEvaluator {
     /// Whether `node` meets a predicate that compares with a string or regex.
     fn passes(&mut self, predicate: &TextPredicate, node: Node<'_>) -> bool;
 
@@ -50,9 +50,9 @@ pub(crate) trait Judge {
 }
 
 /// Leaves predicates to the caller.
-pub(crate) struct Unjudged;
+pub(crate) struct NoPredicates;
 
-impl Judge for Unjudged {
+impl PredicateEvaluator for NoPredicates {
     fn passes(&mut self, _: &TextPredicate, _: Node<'_>) -> bool {
         true
     }
@@ -110,7 +110,7 @@ impl<'a, T: TextProvider<I>, I: AsRef<[u8]>> Texts<'a, T, I> {
     }
 }
 
-impl<T: TextProvider<I>, I: AsRef<[u8]>> Judge for Texts<'_, T, I> {
+impl<T: TextProvider<I>, I: AsRef<[u8]>> PredicateEvaluator for Texts<'_, T, I> {
     #[inline]
     fn passes(&mut self, predicate: &TextPredicate, node: Node<'_>) -> bool {
         let Against::Test(test) = &predicate.against else {

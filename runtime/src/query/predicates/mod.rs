@@ -5,7 +5,7 @@ mod row;
 mod text_test;
 
 pub use self::evaluate::TextProvider;
-pub(super) use self::evaluate::{Judge, Texts, Unjudged};
+pub(super) use self::evaluate::{NoPredicates, PredicateEvaluator, Texts};
 pub(super) use self::text_test::{RegexBudget, TextTest};
 
 /// A key and value from `#set!`, `#is?` or `#is-not?`.

@@ -8,7 +8,6 @@ mod reader;
 use std::ops::Range;
 
 use smallvec::SmallVec;
-use treewright_tables::{FieldId, SymbolId};
 
 pub(super) use self::names::{KindIndex, Names};
 pub(super) use self::parser::parse;
@@ -16,6 +15,7 @@ pub use self::quantifier::CaptureQuantifier;
 pub(super) use self::quantifier::Quantifiers;
 pub(super) use self::reader::name_length;
 use super::predicates::QueryPredicateStep;
+use crate::ids::{FieldId, SymbolId};
 use crate::language::{ERROR, Kind};
 use crate::tree::Node;
 
@@ -101,8 +101,8 @@ impl Test {
     pub fn of(kinds: Kinds) -> Self {
         Self {
             kinds,
-            supertype: 0,
-            field: 0,
+            supertype: SymbolId::NONE,
+            field: FieldId::NONE,
             absent_fields: Vec::new(),
             is_missing: false,
             is_last: false,
@@ -112,13 +112,16 @@ impl Test {
     /// Whether a node is missing if it must be, and lacks the fields that it must lack.
     pub fn admits_inside(&self, node: Node<'_>) -> bool {
         (!self.is_missing || node.is_missing())
-            && (self.absent_fields.iter()).all(|&field| node.child_by_field_id(field).is_none())
+            && (self.absent_fields.iter()).all(|&field| node.child_by_field_id(field.0).is_none())
     }
 
     /// Whether it asks for nothing but a kind and a field.
     #[inline]
     pub fn is_plain(&self) -> bool {
-        self.supertype == 0 && self.absent_fields.is_empty() && !self.is_missing && !self.is_last
+        self.supertype == SymbolId::NONE
+            && self.absent_fields.is_empty()
+            && !self.is_missing
+            && !self.is_last
     }
 }
 

@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use treewright_tables::{Symbol, SymbolId};
+use treewright_tables::Symbol;
 
+use crate::ids::SymbolId;
 use crate::language::ERROR;
 
 /// Strings, numbered in order of first appearance.
@@ -50,10 +51,10 @@ pub(crate) struct KindIndex<'a> {
 
 impl<'a> KindIndex<'a> {
     pub fn new(symbols: &'a [Symbol]) -> Self {
-        let (mut first, mut next) = ([0; 256], vec![0; symbols.len()]);
+        let (mut first, mut next) = ([SymbolId::NONE; 256], vec![SymbolId::NONE; symbols.len()]);
         for (id, symbol) in symbols.iter().enumerate().skip(1).rev() {
             if symbol.visible || symbol.supertype {
-                next[id] = std::mem::replace(&mut first[hash(&symbol.name)], id as SymbolId);
+                next[id] = std::mem::replace(&mut first[hash(&symbol.name)], SymbolId(id as u16));
             }
         }
         Self {
@@ -70,10 +71,10 @@ impl<'a> KindIndex<'a> {
         let chain = std::iter::successors(Some(self.first[hash(name)]), |&id| {
             self.next.get(usize::from(id)).copied()
         });
-        (chain.take_while(|&id| id != 0))
+        (chain.take_while(|&id| id != SymbolId::NONE))
             .map(|id| &self.symbols[usize::from(id)])
             .find(|symbol| symbol.named == named && symbol.name == name)
-            .map(|symbol| symbol.public)
+            .map(|symbol| SymbolId(symbol.public))
     }
 }
 

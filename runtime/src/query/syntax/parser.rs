@@ -1,25 +1,24 @@
 //! Reads a query by recursive descent.
 
-use treewright_tables::{FieldId, SymbolId};
-
 use super::reader::Reader;
 use super::{
     Captures, Element, ElementId, Item, KindIndex, Kinds, MAX_CAPTURES, MAX_NESTING, Pattern,
     Shape, Syntax, Test,
 };
-use crate::language::Language;
+use crate::ids::{FieldId, SymbolId};
+use crate::language::Grammar;
 use crate::query::{QueryError, QueryErrorKind, QueryPredicateStep};
 
 type Parsed<T> = Result<T, QueryError>;
 
 pub(in crate::query) fn parse(
-    language: &Language,
+    grammar: &Grammar,
     source: &str,
     reads_predicates: bool,
 ) -> Parsed<Syntax> {
     let mut parser = Parser {
-        language,
-        kinds: KindIndex::new(&language.0.vocabulary.symbols),
+        grammar,
+        kinds: KindIndex::new(&grammar.vocabulary.symbols),
         reader: Reader::new(source),
         syntax: Syntax::with_room_for(source),
         steps: Vec::new(),
@@ -42,7 +41,7 @@ pub(in crate::query) fn parse(
 }
 
 struct Parser<'a> {
-    language: &'a Language,
+    grammar: &'a Grammar,
     kinds: KindIndex<'a>,
     reader: Reader<'a>,
     syntax: Syntax,
@@ -173,8 +172,8 @@ impl Parser<'_> {
     }
 
     fn field_id(&self, name: &str, offset: usize) -> Parsed<FieldId> {
-        let id = self.language.field_id_for_name(name);
-        id.map(FieldId::from)
+        let id = self.grammar.field_for_name(name.as_bytes());
+        id.map(|id| FieldId(id.get()))
             .ok_or_else(|| self.reader.unknown(QueryErrorKind::Field, offset, name))
     }
 
@@ -243,7 +242,7 @@ impl Parser<'_> {
             };
         } else if name != "_" {
             match self.named_kind(name, offset)? {
-                kind if self.language.node_kind_is_supertype(kind) => {
+                kind if !self.grammar.kind(kind).visible => {
                     (test.kinds, test.supertype) = (Kinds::Any, kind);
                 }
                 kind => test.kinds = Kinds::One(kind),
@@ -252,11 +251,11 @@ impl Parser<'_> {
         if self.reader.take_bare(b'/') {
             let impossible =
                 |reader: &Reader<'_>| reader.error_at(QueryErrorKind::Structure, start);
-            if test.supertype == 0 {
+            if test.supertype == SymbolId::NONE {
                 return Err(impossible(&self.reader));
             }
             let kind = self.any_kind()?;
-            if !crate::query::analysis::may_be_subtype(self.language, test.supertype, kind) {
+            if !crate::query::analysis::may_be_subtype(self.grammar, test.supertype, kind) {
                 return Err(impossible(&self.reader));
             }
             test.kinds = Kinds::One(kind);

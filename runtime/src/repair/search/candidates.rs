@@ -1,7 +1,7 @@
 //! Which edits are tried in each stage of a search, and what they cost.
 
 use super::super::lexicon::{self, Role};
-use super::super::script::Edit;
+use super::super::script::TokenEdit;
 use super::super::spelling;
 use super::completion::Completion;
 use super::history::Checkpoint;
@@ -110,7 +110,7 @@ impl Trials<'_, '_, '_> {
     /// Where a token would be written in the gap at a checkpoint, and where else it might be.
     fn sides(&self, at: usize, role: Role) -> (u32, Option<u32>) {
         let Checkpoint { thread, token, .. } = &self.history[at];
-        let (left, right) = (token.lead, token.start);
+        let (left, right) = (token.padding_start, token.start);
         let is_outdented = self.history[at].column.is_some_and(|it| it < thread.indent);
         let ends_something = is_outdented || self.role(token.symbol) <= Role::Closer;
         match role {
@@ -168,7 +168,7 @@ impl Trials<'_, '_, '_> {
         }
     }
 
-    fn insert_on(&mut self, at: usize, mut edit: Edit, sides: (u32, Option<u32>), cost: u32) {
+    fn insert_on(&mut self, at: usize, mut edit: TokenEdit, sides: (u32, Option<u32>), cost: u32) {
         let odd = sides.1.map(|side| (side, cost + COST_OF_ODD_SIDE));
         for (side, cost) in std::iter::once((sides.0, cost)).chain(odd) {
             (edit.token.start, edit.token.end) = (side, side);
@@ -177,12 +177,12 @@ impl Trials<'_, '_, '_> {
     }
 
     /// Tries some edits, which cost `cost`, with up to `most` deletions after them.
-    fn delete(&mut self, at: usize, before: &[Edit], mut cost: u32, most: usize) {
+    fn delete(&mut self, at: usize, before: &[TokenEdit], mut cost: u32, most: usize) {
         if !self.is_editable(at) || !self.apply(at, before) {
             return;
         }
-        let (mut edits, mut thread) = (before.to_vec(), self.drafts.threads[0]);
-        let limit = self.runner.script.next_zone(thread.position);
+        let (mut edits, mut thread) = (before.to_vec(), self.sketches.threads[0]);
+        let limit = self.runner.script.next_forced(thread.position);
         for _ in 0..most {
             let Some(edit) = self.deletion(&thread).filter(|it| it.token.end < limit) else {
                 return;
@@ -209,7 +209,7 @@ impl Trials<'_, '_, '_> {
         if self.is_before_line_end(at, &old) {
             return;
         }
-        deletion.token.lead = old.start;
+        deletion.token.padding_start = old.start;
         let word = spelling::word_at(self.runner.lexer, &old);
         for &symbol in self.tokens_of(thread) {
             let role = self.role(symbol);
@@ -253,11 +253,11 @@ impl Trials<'_, '_, '_> {
                     let mut quotes = self.scanned_quotes(&threads[0], side).into_iter();
                     edit = quotes.find(|it| it.token.symbol == symbol).unwrap_or(edit);
                 }
-                self.drafts.threads.clone_from(&threads);
+                self.sketches.threads.clone_from(&threads);
                 if !self.apply_next(&edit) {
                     return;
                 }
-                threads.clone_from(&self.drafts.threads);
+                threads.clone_from(&self.sketches.threads);
                 // What is left unfinished is one slip, and at the end of the text no worse for its length.
                 let price = self.role(symbol).cost_of_insertion();
                 cost += match (edits.is_empty(), is_at_end) {
@@ -284,7 +284,7 @@ impl Trials<'_, '_, '_> {
             if role > Role::Operator || !self.is_editable(at) || !self.apply(at, &[edit]) {
                 continue;
             }
-            let between = self.drafts.threads[0];
+            let between = self.sketches.threads[0];
             for &second in self.tokens_of(&between) {
                 if self.role(second) <= Role::Quote {
                     let cost = role.cost_of_insertion() + self.role(second).cost_of_insertion();

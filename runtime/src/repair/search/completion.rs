@@ -6,11 +6,10 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashSet};
 
-use treewright_tables::SymbolId;
-
 use super::super::lexicon;
 use super::layout::Indent;
 use super::stacks::{Reception, Stacks, Top};
+use crate::ids::{StateId, SymbolId};
 use crate::language::{END_OF_INPUT, Grammar};
 
 /// How many stacks one leg may look at.
@@ -30,7 +29,7 @@ pub(super) struct Completion {
     depth: u32,
     visits: Vec<Visit>,
     queue: BinaryHeap<Reverse<(u32, usize)>>,
-    seen: HashSet<(u16, u32)>,
+    seen: HashSet<(StateId, u32)>,
 }
 
 impl Completion {
@@ -77,7 +76,7 @@ impl Completion {
             return 0;
         }
         let mut lowest = u32::MAX;
-        for &token in &lexicon::outlook(grammar, stacks[top].state).tokens {
+        for &token in &lexicon::state_facts(grammar, stacks[top].state).tokens {
             stacks.feed(grammar, top, token);
             for reception in 0..stacks.receptions.len() {
                 let Reception::Shift(below, state) = stacks.receptions[reception] else {

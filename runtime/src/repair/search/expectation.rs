@@ -1,11 +1,10 @@
 //! What could have come in place of the token that the parser was stuck at.
 
-use treewright_tables::{StateId, SymbolId};
-
 use super::super::lexicon::{self, Role};
 use super::history::Checkpoint;
 use super::runner::Runner;
 use super::stacks::Reception;
+use crate::ids::{StateId, SymbolId};
 use crate::language::{END_OF_INPUT, Grammar};
 
 #[derive(Default)]
@@ -22,8 +21,8 @@ impl Expectation {
         let grammar = runner.grammar;
         let (mut tokens, mut shifts) = (Vec::new(), Vec::new());
         for Checkpoint { thread, .. } in stuck {
-            let outlook = lexicon::outlook(grammar, runner.state(thread));
-            for &token in outlook.tokens.iter().chain([&END_OF_INPUT]) {
+            let state_facts = lexicon::state_facts(grammar, runner.state(thread));
+            for &token in state_facts.tokens.iter().chain([&END_OF_INPUT]) {
                 runner.stacks.feed(grammar, thread.top, token);
                 if let Some(&reception) = runner.stacks.receptions.first() {
                     tokens.push(token);
@@ -34,7 +33,7 @@ impl Expectation {
             }
         }
         // Where a name can come, something begins. Elsewhere most tokens continue something.
-        let is_name = |token| match grammar.vocabulary.word_token {
+        let is_name = |token| match grammar.word_token() {
             Some(word) => token == word,
             None => lexicon::role(grammar, token) == Role::Named,
         };
@@ -45,7 +44,7 @@ impl Expectation {
     }
 
     pub(super) fn in_state(grammar: &Grammar, state: StateId) -> Self {
-        let tokens = lexicon::outlook(grammar, state).tokens.to_vec();
+        let tokens = lexicon::state_facts(grammar, state).tokens.to_vec();
         Self::new(grammar, tokens, None)
     }
 
@@ -62,11 +61,13 @@ impl Expectation {
 /// in nearly every state, so a sample of the states tells.
 fn starts_extra(grammar: &Grammar, token: SymbolId) -> bool {
     let count = grammar.automaton.modes.len();
-    let states = (1..count).step_by(count / 12 + 1).map(|it| it as StateId);
+    let states = (1..count)
+        .step_by(count / 12 + 1)
+        .map(|it| StateId(it as u16));
     let mut steps = states
         .filter(|&state| !grammar.automaton.mode(state).ends_extra())
-        .map(|state| grammar.step(state, token))
-        .map(|step| step.is_shift().then(|| step.target()));
+        .map(|state| grammar.action(state, token))
+        .map(|step| step.is_shift().then(|| step.symbol()));
     let Some(first @ Some(_)) = steps.next() else {
         return false;
     };
@@ -99,6 +100,6 @@ fn widest_rule(grammar: &Grammar, state: StateId) -> Option<SymbolId> {
         Some((place, name.len(), rule))
     };
     let symbols = grammar.automaton.row(state).into_iter().map(|cell| cell.0);
-    let rules = symbols.filter(|&symbol| symbol >= grammar.vocabulary.token_count);
+    let rules = symbols.filter(|&symbol| !grammar.is_token(symbol));
     rules.filter_map(rank).min().map(|(_, _, rule)| rule)
 }

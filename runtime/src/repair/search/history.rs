@@ -1,12 +1,12 @@
-//! The way from the origin to the error, as the places at which an edit could be made.
+//! The way from the search's start to the error, as the places at which an edit could be made.
 
-use super::super::Origin;
+use super::super::SearchStart;
 use super::super::lexicon::{self, Role};
 use super::layout::Offence;
 use super::runner::{Last, Runner, Thread};
 use crate::lex::Token;
 
-/// Of readings that stay ambiguous, any one will nearly always do.
+/// Of derivations that stay ambiguous, any one will nearly always do.
 const MOST_THREADS: usize = 16;
 
 /// A thread between two tokens.
@@ -29,26 +29,26 @@ pub(super) struct Checkpoint {
 /// Runs the unedited text into `history`. Returns whether it got stuck where the parser did.
 pub(super) fn record(
     runner: &mut Runner<'_, '_>,
-    origin: &Origin,
+    search_start: &SearchStart,
     stuck: &Token,
     history: &mut Vec<Checkpoint>,
 ) -> bool {
     history.clear();
     let mut threads = Vec::new();
-    for states in &origin.stacks {
+    for states in &search_start.stacks {
         let top = runner.stacks.add(states);
         if let Some(top) = runner.stacks.finish_extra(runner.grammar, top) {
             let mut thread = Thread::new(
                 (top, runner.stacks[top].hash),
-                origin.position,
-                origin.scanner,
+                search_start.position,
+                search_start.scanner,
                 runner.script,
             );
-            thread.last_start = origin.start();
+            thread.last_start = search_start.start();
             threads.push(thread);
         }
     }
-    let (mut given, mut next) = (origin.token, Vec::new());
+    let (mut given, mut next) = (search_start.token, Vec::new());
     while let Some(position) = threads.iter().map(|thread| thread.position).min() {
         if position > stuck.start || runner.stacks.is_spent() {
             return false;
@@ -92,7 +92,7 @@ pub(super) fn record(
             }
         }
     }
-    (history.last()).is_some_and(|last| last.thread.position >= stuck.lead)
+    (history.last()).is_some_and(|last| last.thread.position >= stuck.padding_start)
 }
 
 /// The starts of the tokens that have text, as the first thread to get to each read them.

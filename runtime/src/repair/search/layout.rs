@@ -1,20 +1,19 @@
-//! Judges a reading by the indentation of the text.
+//! Judges a derivation by the indentation of the text.
 //!
-//! A lost bracket seldom makes an error where it was lost. But the text was indented for the
-//! reading that has it, so the other readings *offend* against habits that writers of nearly
-//! every language keep:
+//! A lost bracket seldom makes an error where it was lost. But the text was indented for the derivation
+//! that has it, so the other derivations *offend* against habits that writers of nearly every language
+//! keep:
 //!
 //! - A line does not start to the left of the construct that comes before it on the stack.
 //! - The elements of a list that start lines stand under one another.
 //! - A closer that starts a line stands under the line on which its construct began.
 //! - A closing quote does not start a line.
 //!
-//! Labels and the like offend too, but in all readings alike, and only differences count.
-
-use treewright_tables::StateId;
+//! Labels and the like offend too, but in all derivations alike, and only differences count.
 
 use super::super::lexicon::{self, Role};
 use super::stacks::{Stacks, Top};
+use crate::ids::StateId;
 use crate::language::Grammar;
 use crate::lex::{Lexer, Token};
 use crate::position::Extent;
@@ -84,22 +83,25 @@ pub(super) fn opening_column(lexer: &mut Lexer<'_>, token: &Token) -> Option<u16
     if token.start == token.end {
         return None;
     }
-    let before = lexer.reader.window(token.lead.wrapping_sub(1));
-    let padding = before.get(..=(token.start - token.lead) as usize);
+    let before = lexer
+        .input
+        .reader
+        .window(token.padding_start.wrapping_sub(1));
+    let padding = before.get(..=(token.start - token.padding_start) as usize);
     if padding.is_some_and(|padding| !padding.contains(&b'\n')) {
         return None;
     }
-    let Extent { row, mut column } = lexer.reader.source().point(token.start);
-    if column > token.start - token.lead {
+    let Extent { row, mut column } = lexer.input.reader.source().point(token.start);
+    if column > token.start - token.padding_start {
         return None;
     }
-    if (row, token.lead) == (0, 0) {
+    if (row, token.padding_start) == (0, 0) {
         // A byte order mark is no indentation.
-        lexer.reader.begin(0);
-        column = column.saturating_sub(lexer.reader.position);
+        lexer.input.reader.begin(0);
+        column = column.saturating_sub(lexer.input.reader.position);
     }
-    lexer.reader.seek(token.start);
-    let is_blank = matches!(lexer.reader.character(), 0x09..=0x0D | 0x20);
+    lexer.input.reader.seek(token.start);
+    let is_blank = matches!(lexer.input.reader.character(), 0x09..=0x0D | 0x20);
     (!is_blank).then(|| column.min(u32::from(u16::MAX - 1)) as u16)
 }
 
@@ -113,7 +115,7 @@ pub(super) fn judge(
 ) -> Option<Offence> {
     let may_close = matches!(role, Role::Closer | Role::Keyword | Role::Quote);
     let length = match may_close {
-        true => lexicon::outlook(grammar, state).most_children,
+        true => lexicon::state_facts(grammar, state).most_children,
         false => 0,
     };
     if length > 1 {

@@ -1,8 +1,8 @@
 //! Looks for the repairs of one error.
 //!
-//! The text is first run from the origin to the error, to have a `history` of places to edit.
-//! Candidates then come in stages, from the likeliest, and each stage is `race`d against the winners
-//! so far. Most errors need only the first.
+//! The text is first run from the search's start to the error, to have a `history` of places to edit.
+//! Candidates then come in stages, from the likeliest, and each stage is `race`d against the winners so
+//! far. Most errors need only the first.
 //!
 //! Diekmann and Tratt's CPCT+ ("Don't Panic! Better, Fewer, Syntax Errors for LR Parsers") is the
 //! model for ranking repairs by how far parsing gets after them. Unlike it, this search also edits
@@ -26,12 +26,12 @@ use self::history::Checkpoint;
 use self::race::{Race, Standings};
 use self::runner::Runner;
 use self::stacks::Stacks;
-use self::trials::{Drafts, Trials};
-use super::Origin;
+use self::trials::{Sketches, Trials};
+use super::SearchStart;
 use super::lexicon::{self, Role};
-use super::script::{Edit, EditKind, Script};
+use super::script::{EditKind, Script, TokenEdit};
 use crate::language::END_OF_INPUT;
-use crate::lex::{Lexer, Stalls, Token};
+use crate::lex::{EmptyTokens, Lexer, Token};
 
 /// The steps that each stage may take: so many, and so many more for each token of the history.
 const STEPS_PER_STAGE: u64 = 120_000;
@@ -46,8 +46,8 @@ const FAR_FETCHED: u32 = 120;
 /// How many winners go on to the next stage, and are reported.
 const MOST_PLANS: usize = 8;
 
-pub(super) struct Job<'j> {
-    pub origin: &'j Origin,
+pub(super) struct Request<'j> {
+    pub search_start: &'j SearchStart,
     pub stuck: &'j Token,
     pub script: &'j Script,
     pub steps: u64,
@@ -59,8 +59,8 @@ pub(super) struct Job<'j> {
 
 pub(super) struct Plan {
     /// The start of the token before the edits.
-    pub zone_start: u32,
-    pub edits: Vec<Edit>,
+    pub forced_start: u32,
+    pub edits: Vec<TokenEdit>,
     /// How much less likely it is than the best.
     pub handicap: u32,
 }
@@ -93,7 +93,7 @@ pub(super) struct Finding {
 pub(crate) struct Workspace {
     stacks: Stacks,
     history: Vec<Checkpoint>,
-    drafts: Drafts,
+    sketches: Sketches,
     race: Race,
 }
 
@@ -111,52 +111,56 @@ enum Stage {
     Several,
 }
 
-pub(super) fn run(job: &Job<'_>, workspace: &mut Workspace, lexer: &mut Lexer<'_>) -> Finding {
+pub(super) fn run(
+    request: &Request<'_>,
+    workspace: &mut Workspace,
+    lexer: &mut Lexer<'_>,
+) -> Finding {
     let Workspace {
         stacks,
         history,
-        drafts,
+        sketches,
         race,
     } = workspace;
     stacks.clear();
-    stacks.most_steps = job.steps.max(STEPS_TO_DESCRIBE);
+    stacks.most_steps = request.steps.max(STEPS_TO_DESCRIBE);
     let runner = &mut Runner {
-        grammar: lexer.grammar,
+        grammar: lexer.input.grammar,
         lexer,
-        script: job.script,
+        script: request.script,
         stacks,
-        error: job.stuck.start,
+        error: request.stuck.start,
         starts: Vec::new(),
     };
     // The ids of scanner states do not outlast a rewind.
     let stuck_in = |before| Token {
         before,
         after: before,
-        ..*job.stuck
+        ..*request.stuck
     };
     let mut finding = Finding {
-        found: stuck_in(job.origin.scanner),
+        found: stuck_in(request.search_start.scanner),
         expectation: Expectation::default(),
         plans: Vec::new(),
         doubt: None,
         merit: (false, i64::MIN),
         steps: 0,
     };
-    if history::record(runner, job.origin, job.stuck, history) {
+    if history::record(runner, request.search_start, request.stuck, history) {
         let last = &history[history.len() - 1];
         finding.found = stuck_in(last.thread.scanner);
         if last.token.start == last.token.end {
-            finding.found = runner.lex_with(&last.thread, Stalls::Refused);
+            finding.found = runner.lex_with(&last.thread, EmptyTokens::Refused);
         }
         runner.starts = history::token_starts(history);
-        drafts.clear();
+        sketches.clear();
         let mut trials = Trials {
             runner,
             history,
             race,
-            drafts,
+            sketches,
         };
-        let standings = run_stages(job, &mut trials);
+        let standings = run_stages(request, &mut trials);
         finding.plans = trials.plans(&standings);
         finding.doubt = doubt(runner, last, &finding, standings.have_lasted);
         if let Some(&(_, score)) = standings.plans.first() {
@@ -164,18 +168,18 @@ pub(super) fn run(job: &Job<'_>, workspace: &mut Workspace, lexer: &mut Lexer<'_
             finding.merit = (standings.have_lasted, saving);
         }
         finding.steps = runner.stacks.steps;
-        if job.describes {
+        if request.describes {
             runner.stacks.most_steps = finding.steps + STEPS_TO_DESCRIBE;
             finding.expectation = Expectation::at(runner, &history[places::at_error(history)]);
         }
     } else {
         finding.steps = runner.stacks.steps;
-        finding.expectation = Expectation::in_state(runner.grammar, job.stuck.state);
+        finding.expectation = Expectation::in_state(runner.grammar, request.stuck.state);
     }
     finding
 }
 
-fn run_stages(job: &Job<'_>, trials: &mut Trials<'_, '_, '_>) -> Standings {
+fn run_stages(request: &Request<'_>, trials: &mut Trials<'_, '_, '_>) -> Standings {
     let history = trials.history;
     let allowance = STEPS_PER_STAGE + STEPS_PER_TOKEN * history.len() as u64;
     let score_at_error = history.last().map_or(0, |last| last.thread.score);
@@ -183,13 +187,13 @@ fn run_stages(job: &Job<'_>, trials: &mut Trials<'_, '_, '_>) -> Standings {
     for stage in [Stage::Near, Stage::Back, Stage::Several] {
         let stacks = &mut *trials.runner.stacks;
         // Half is for making candidates, which must leave enough to race them.
-        let left = job.steps.saturating_sub(stacks.steps).min(allowance);
+        let left = request.steps.saturating_sub(stacks.steps).min(allowance);
         let most_steps = stacks.steps + left;
         stacks.most_steps = most_steps - left / 2;
         match stage {
             Stage::Near => trials.near(),
-            Stage::Back => trials.back(job.searched_from),
-            Stage::Several if job.searched_from.is_some() => break,
+            Stage::Back => trials.back(request.searched_from),
+            Stage::Several if request.searched_from.is_some() => break,
             Stage::Several => trials.several(),
         }
         trials.runner.stacks.most_steps = most_steps;
@@ -212,7 +216,7 @@ fn run_stages(job: &Job<'_>, trials: &mut Trials<'_, '_, '_>) -> Standings {
             CONVINCING
         };
         // What is being typed at the end of a text is better finished than taken away.
-        let may_be_hasty = job.stuck.symbol == END_OF_INPUT && trials.deletes(plan);
+        let may_be_hasty = request.stuck.symbol == END_OF_INPUT && trials.deletes(plan);
         if best <= score_at_error + standings.bulk + limit && !may_be_hasty {
             break;
         }
@@ -230,7 +234,7 @@ fn doubt(
     let is_early_in_line = last.thread.tokens_in_line < 3
         || finding.found.symbol == END_OF_INPUT
         || layout::opening_column(runner.lexer, &finding.found).is_some();
-    let of_edit = |edit: &Edit| match (edit.kind, lexicon::role(grammar, edit.token.symbol)) {
+    let of_edit = |edit: &TokenEdit| match (edit.kind, lexicon::role(grammar, edit.token.symbol)) {
         (EditKind::Insert, Role::Closer) => Some(Doubt::Unclosed),
         (_, Role::Opener | Role::Closer | Role::Quote | Role::Keyword) => Some(Doubt::Unbalanced),
         _ => None,

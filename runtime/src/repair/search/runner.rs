@@ -1,18 +1,18 @@
-//! A parser that builds nothing. Each alternative of a fork is a *thread* of its own, which lexes
-//! for itself, with the scanner, just as a version of the general engine does.
-
-use treewright_tables::StateId;
+//! A parser that builds nothing. Each alternative of a fork is a *thread* of its own, which lexes for
+//! itself, with the scanner, just as a version of the GLR engine does.
 
 use super::super::lexicon;
-use super::super::script::{Edit, EditKind, Script};
+use super::super::script::{EditKind, Script, TokenEdit};
 use super::layout::{self, Indent, Offence};
 use super::stacks::{Reception, Stacks, Top};
+use crate::ids::StateId;
 use crate::language::Grammar;
-use crate::lex::{Lexer, ScanState, StallGuard, Stalls, Token, TokenSource};
+use crate::lex::{EmptyTokenGuard, EmptyTokens, Lexer, ScanState, Token, TokenSource};
 
 /// In the units of the costs of edits.
 pub(super) const COST_OF_OFFENCE: u32 = 7;
-/// For each line break in a token, since a reading that makes a string of all the text has no errors.
+/// For each line break in a token, since a derivation that makes a string of all the text has no
+/// errors.
 const COST_OF_LINE_IN_TOKEN: u32 = 3;
 const LONGEST_PLAIN_TOKEN: u32 = 12;
 /// For each token before the error that an edit has made part of a longer one.
@@ -27,7 +27,7 @@ const FREE_LOOKAHEAD: u32 = 4096;
 pub(super) enum Last {
     Token,
     /// A token without text.
-    Stall,
+    Empty,
     Extra,
 }
 
@@ -39,7 +39,7 @@ pub(super) struct Thread {
     /// `u32::MAX` once it has accepted the text.
     pub position: u32,
     pub scanner: ScanState,
-    pub guard: StallGuard,
+    pub guard: EmptyTokenGuard,
     /// Its next edit in the script.
     pub cursor: u32,
     /// What its edits and its offences cost.
@@ -73,7 +73,7 @@ impl Thread {
             hash,
             position,
             scanner,
-            guard: StallGuard::default(),
+            guard: EmptyTokenGuard::default(),
             cursor: script.cursor_at(position),
             score: 0,
             bulk: 0,
@@ -118,24 +118,30 @@ impl Runner<'_, '_> {
     /// A thread's next token.
     #[inline]
     pub fn lex(&mut self, thread: &mut Thread) -> Token {
-        let token = self.lex_with(thread, Stalls::Allowed);
-        if token.stalls() && (thread.guard).refuses(&token, self.stacks[thread.top].depth) {
-            return self.lex_with(thread, Stalls::Refused);
+        let token = self.lex_with(thread, EmptyTokens::Allowed);
+        if token.is_empty() && (thread.guard).refuses(&token, self.stacks[thread.top].depth) {
+            return self.lex_with(thread, EmptyTokens::Refused);
         }
         token
     }
 
     #[inline]
-    pub fn lex_with(&mut self, thread: &Thread, stalls: Stalls) -> Token {
+    pub fn lex_with(&mut self, thread: &Thread, empty_tokens: EmptyTokens) -> Token {
         let state = self.state(thread);
-        let notes = self.lexer.notes.count();
-        let token = (self.lexer).next(state, thread.position, thread.scanner, stalls);
-        self.stacks.steps += STEPS_OF_LEXING + u64::from((token.end - token.lead) / BYTES_PER_STEP);
+        let dependencies = self.lexer.input.dependencies.count();
+        let token = (self.lexer).next(state, thread.position, thread.scanner, empty_tokens);
+        self.stacks.steps +=
+            STEPS_OF_LEXING + u64::from((token.end - token.padding_start) / BYTES_PER_STEP);
         // A comment that never ends is read to the end of the text, and then is no token.
-        if let Some(reach) = self.lexer.notes.reach_since(notes) {
+        if let Some(reach) = self
+            .lexer
+            .input
+            .dependencies
+            .lookahead_end_since(dependencies)
+        {
             let in_vain = reach.saturating_sub(token.end + FREE_LOOKAHEAD);
             self.stacks.steps += u64::from(in_vain / BYTES_PER_STEP / 4);
-            self.lexer.notes.truncate(notes);
+            self.lexer.input.dependencies.truncate(dependencies);
         }
         token
     }
@@ -157,14 +163,14 @@ impl Runner<'_, '_> {
     #[inline]
     pub fn proceed(&mut self, mut thread: Thread, token: Token, out: &mut Vec<Thread>) {
         if self.script.is_due(&mut thread.cursor, &token, self.grammar) {
-            let edit = (self.script).edit(thread.cursor, thread.scanner, self.lexer.states);
+            let edit = (self.script).edit(thread.cursor, thread.scanner, self.lexer.input.states);
             thread.cursor += 1;
             return self.apply(thread, &edit, out);
         }
         self.take(thread, token, true, out);
     }
 
-    pub fn apply(&mut self, mut thread: Thread, edit: &Edit, out: &mut Vec<Thread>) {
+    pub fn apply(&mut self, mut thread: Thread, edit: &TokenEdit, out: &mut Vec<Thread>) {
         if edit.kind == EditKind::Delete {
             thread.position = edit.token.end;
             out.push(thread);
@@ -215,8 +221,8 @@ impl Runner<'_, '_> {
         thread.tokens_in_line = thread.tokens_in_line.saturating_add(1);
         (thread.position, thread.scanner) = (token.end, token.after);
         (thread.last_start, thread.offence) = (token.start, None);
-        thread.last = match is_real && token.stalls() {
-            true => Last::Stall,
+        thread.last = match is_real && token.is_empty() {
+            true => Last::Empty,
             false => Last::Token,
         };
         let is_progress = is_real && token.end > self.error && token.end > token.start;
@@ -254,7 +260,7 @@ impl Runner<'_, '_> {
         if end.saturating_sub(start) <= LONGEST_PLAIN_TOKEN {
             return 0;
         }
-        let row = |offset| self.lexer.reader.source().point(offset).row;
+        let row = |offset| self.lexer.input.reader.source().point(offset).row;
         COST_OF_LINE_IN_TOKEN * row(end).saturating_sub(row(start)).min(100)
     }
 
@@ -263,6 +269,6 @@ impl Runner<'_, '_> {
     pub fn are_alike(&self, a: &Thread, b: &Thread) -> bool {
         a.position == b.position
             && a.hash == b.hash
-            && self.lexer.states.are_equal(a.scanner, b.scanner)
+            && self.lexer.input.states.are_equal(a.scanner, b.scanner)
     }
 }

@@ -1,8 +1,7 @@
 //! Parse stacks of states alone. They share what lies below their tops, so a copy is one index.
 
-use treewright_tables::{Action, StateId, SymbolId};
-
 use super::layout::Indent;
+use crate::ids::{Action, StateId, SymbolId};
 use crate::language::{END_OF_INPUT, ERROR_STATE, Grammar};
 
 pub(super) type Top = u32;
@@ -142,21 +141,21 @@ impl Stacks {
     pub fn feed_to_dead_end(&mut self, grammar: &Grammar, top: Top, token: SymbolId) {
         self.receptions.clear();
         self.dead_end = top;
-        if token >= grammar.vocabulary.token_count {
+        if !grammar.is_token(token) {
             return;
         }
         let mut next = Some(top);
         while let Some(mut top) = next {
             let shared = self.entries.len();
-            let mut step = grammar.step(self[top].state, token);
+            let mut step = grammar.action(self[top].state, token);
             self.steps += 1;
             while step.is_reduce() && !self.is_spent() {
-                top = self.reduce(grammar, top, (step.target(), step.child_count()), shared);
-                step = grammar.step(self[top].state, token);
+                top = self.reduce(grammar, top, (step.symbol(), step.child_count()), shared);
+                step = grammar.action(self[top].state, token);
                 self.steps += 1;
             }
             if step.is_shift() {
-                self.receptions.push(Reception::Shift(top, step.target()));
+                self.receptions.push(Reception::Shift(top, step.state()));
             } else if step.is_shift_extra() {
                 self.receptions.push(Reception::Extra(top));
             } else if step.is_error() {
@@ -208,12 +207,10 @@ impl Stacks {
             };
             self.steps += 1;
             top = self.reduce(grammar, top, (symbol, child_count.into()), usize::MAX);
-            let Entry { below, state, .. } = self[top];
-            top = if self[below].state == state {
-                below
-            } else {
-                top
-            };
+            let below = self[top].below;
+            if grammar.goto_at_end_of_extra(self[below].state, symbol).1 {
+                top = below;
+            }
         }
         Some(top)
     }

@@ -2,10 +2,11 @@
 //! is lexed, may change the scanner's state, and may belong in the middle of what was one token.
 
 use super::super::lexicon::{self, Role};
-use super::super::script::{Edit, EditKind};
+use super::super::script::{EditKind, TokenEdit};
 use super::super::spelling::{self, QUOTES};
 use super::runner::Thread;
 use super::trials::Trials;
+use crate::ids::SymbolId;
 use crate::lex::{Token, TokenSource};
 
 /// How many places in a line are tried as the end of a string, from the last.
@@ -17,13 +18,14 @@ const MOST_TOKENS_IN_STRING: usize = 10;
 
 impl Trials<'_, '_, '_> {
     /// Edits that insert each quote that only the scanner knows, at `offset`.
-    pub(super) fn scanned_quotes(&mut self, thread: &Thread, offset: u32) -> Vec<Edit> {
+    pub(super) fn scanned_quotes(&mut self, thread: &Thread, offset: u32) -> Vec<TokenEdit> {
         let (grammar, state) = (self.runner.grammar, self.runner.state(thread));
         let is_wanted = |symbol| {
-            lexicon::role(grammar, symbol) >= Role::Named && !grammar.step(state, symbol).is_error()
+            lexicon::role(grammar, symbol) >= Role::Named
+                && !grammar.action(state, symbol).is_error()
         };
         let mut edits = Vec::new();
-        if !(grammar.vocabulary.external_tokens.iter()).any(|&symbol| is_wanted(symbol)) {
+        if !(grammar.vocabulary.external_tokens.iter()).any(|&symbol| is_wanted(SymbolId(symbol))) {
             return edits;
         }
         for quote in QUOTES {
@@ -47,7 +49,7 @@ impl Trials<'_, '_, '_> {
         let Some(token) = self.text_of_string(at) else {
             return;
         };
-        let whole = Edit {
+        let whole = TokenEdit {
             kind: EditKind::Cut,
             is_late: false,
             token,
@@ -55,7 +57,7 @@ impl Trials<'_, '_, '_> {
         if !self.apply(at, &[whole]) {
             return;
         }
-        let inside = self.drafts.threads[0];
+        let inside = self.sketches.threads[0];
         let mut quotes = self.scanned_quotes(&inside, 0);
         let literals = (self.tokens_of(&inside).iter()).filter(|&&it| self.role(it) == Role::Quote);
         quotes.extend(literals.map(|&quote| self.insertion(&inside, quote, 0)));
@@ -67,7 +69,11 @@ impl Trials<'_, '_, '_> {
             let mut text = whole;
             text.token.end = end;
             for &(mut quote) in &quotes {
-                (quote.token.lead, quote.token.start, quote.token.end) = (end, end, end);
+                (
+                    quote.token.padding_start,
+                    quote.token.start,
+                    quote.token.end,
+                ) = (end, end, end);
                 self.attempt(at, &[text, quote], COST_OF_CUT);
             }
         }
@@ -85,8 +91,8 @@ impl Trials<'_, '_, '_> {
         closed.find_map(|text| {
             let probe = self.runner.probe(thread, &text);
             (probe.source == TokenSource::Scanner && probe.end == 1).then_some(Token {
-                lead: token.lead,
-                start: token.lead,
+                padding_start: token.padding_start,
+                start: token.padding_start,
                 end: u32::MAX - 1,
                 ..probe
             })

@@ -2,42 +2,41 @@
 
 use std::ops::Range;
 
-use treewright_tables::SymbolId;
-
 use super::super::lexicon::{self, Role};
-use super::super::script::{Edit, EditKind, is_valid_stall};
+use super::super::script::{EditKind, TokenEdit, is_valid_empty_token};
 use super::Plan;
 use super::history::Checkpoint;
 use super::race::{Race, Standings};
 use super::runner::{Last, Runner, Thread};
+use crate::ids::SymbolId;
 use crate::language::END_OF_INPUT;
-use crate::lex::{Stalls, Token, TokenSource};
+use crate::lex::{EmptyTokens, Token, TokenSource};
 
 /// For an insertion that makes a longer token of what follows, as the start of a comment does.
 const COST_OF_SWALLOWING: u32 = 8;
-/// How many readings are followed through a run of edits.
+/// How many derivations are followed through a run of edits.
 const MOST_THREADS: usize = 8;
 
 /// Some edits at one checkpoint.
-struct Draft {
+struct Sketch {
     checkpoint: usize,
     edits: Range<usize>,
     cost: u32,
 }
 
-/// The drafts of one search, and the buffers for trying them.
+/// The sketches of one search, and the buffers for trying them.
 #[derive(Default)]
-pub(super) struct Drafts {
-    drafts: Vec<Draft>,
-    edits: Vec<Edit>,
+pub(super) struct Sketches {
+    sketches: Vec<Sketch>,
+    edits: Vec<TokenEdit>,
     /// What the edits that are being tried have led to.
     pub threads: Vec<Thread>,
     next: Vec<Thread>,
 }
 
-impl Drafts {
+impl Sketches {
     pub fn clear(&mut self) {
-        self.drafts.clear();
+        self.sketches.clear();
         self.edits.clear();
     }
 }
@@ -47,7 +46,7 @@ pub(super) struct Trials<'t, 'r, 'a> {
     pub runner: &'t mut Runner<'r, 'a>,
     pub history: &'t [Checkpoint],
     pub race: &'t mut Race,
-    pub drafts: &'t mut Drafts,
+    pub sketches: &'t mut Sketches,
 }
 
 impl<'a> Trials<'_, '_, 'a> {
@@ -57,17 +56,17 @@ impl<'a> Trials<'_, '_, 'a> {
         let Checkpoint { thread, token, .. } = checkpoint;
         // A token without text, such as an automatic semicolon, may be there only because of the
         // token after it, unless a line ends between them.
-        let may_follow_stall = || {
+        let may_follow_empty_token = || {
             self.is_late(at) && (token.symbol == END_OF_INPUT || self.has_line_break_before(token))
         };
-        (thread.last != Last::Stall || may_follow_stall())
+        (thread.last != Last::Empty || may_follow_empty_token())
             && !checkpoint.is_in_extra
-            && self.runner.script.next_zone(thread.position) > token.end
+            && self.runner.script.next_forced(thread.position) > token.end
             && !self.runner.stacks.is_spent()
     }
 
     pub fn is_late(&self, at: usize) -> bool {
-        !is_valid_stall(&self.history[at].token, self.runner.grammar)
+        !is_valid_empty_token(&self.history[at].token, self.runner.grammar)
     }
 
     /// Whether an edit of the next token with text would also take away a token without text that a
@@ -77,8 +76,17 @@ impl<'a> Trials<'_, '_, 'a> {
     }
 
     pub fn has_line_break_before(&self, token: &Token) -> bool {
-        let padding = token.start - token.lead;
-        padding > 0 && self.runner.lexer.reader.source().point(token.start).column < padding
+        let padding = token.start - token.padding_start;
+        padding > 0
+            && self
+                .runner
+                .lexer
+                .input
+                .reader
+                .source()
+                .point(token.start)
+                .column
+                < padding
     }
 
     pub fn role(&self, symbol: SymbolId) -> Role {
@@ -86,14 +94,14 @@ impl<'a> Trials<'_, '_, 'a> {
     }
 
     pub fn tokens_of(&self, thread: &Thread) -> &'a [SymbolId] {
-        &lexicon::outlook(self.runner.grammar, self.runner.state(thread)).tokens
+        &lexicon::state_facts(self.runner.grammar, self.runner.state(thread)).tokens
     }
 
     /// An edit that deletes a thread's next token that has text.
-    pub fn deletion(&mut self, thread: &Thread) -> Option<Edit> {
-        let token = self.runner.lex_with(thread, Stalls::Refused);
+    pub fn deletion(&mut self, thread: &Thread) -> Option<TokenEdit> {
+        let token = self.runner.lex_with(thread, EmptyTokens::Refused);
         let after = token.before;
-        (token.symbol != END_OF_INPUT && token.end > token.lead).then_some(Edit {
+        (token.symbol != END_OF_INPUT && token.end > token.padding_start).then_some(TokenEdit {
             kind: EditKind::Delete,
             is_late: false,
             token: Token { after, ..token },
@@ -101,39 +109,39 @@ impl<'a> Trials<'_, '_, 'a> {
     }
 
     /// An edit that inserts `symbol` at `offset`, and leaves the scanner as it is.
-    pub fn insertion(&self, thread: &Thread, symbol: SymbolId, offset: u32) -> Edit {
+    pub fn insertion(&self, thread: &Thread, symbol: SymbolId, offset: u32) -> TokenEdit {
         let token = Token {
             symbol,
             state: self.runner.state(thread),
             source: TokenSource::Lexer,
-            lead: thread.position,
+            padding_start: thread.position,
             start: offset,
             end: offset,
             before: thread.scanner,
             after: thread.scanner,
         };
-        Edit {
+        TokenEdit {
             kind: EditKind::Insert,
             is_late: false,
             token,
         }
     }
 
-    pub fn attempt(&mut self, at: usize, edits: &[Edit], cost: u32) {
+    pub fn attempt(&mut self, at: usize, edits: &[TokenEdit], cost: u32) {
         if self.apply(at, edits) {
             self.enter(at, edits, cost);
         }
     }
 
-    /// Sets `drafts.threads` to what some edits make of a checkpoint. Returns whether there are any.
-    pub fn apply(&mut self, at: usize, edits: &[Edit]) -> bool {
-        self.drafts.threads.clear();
-        self.drafts.threads.push(self.history[at].thread);
+    /// Sets `sketches.threads` to what some edits make of a checkpoint. Returns whether there are any.
+    pub fn apply(&mut self, at: usize, edits: &[TokenEdit]) -> bool {
+        self.sketches.threads.clear();
+        self.sketches.threads.push(self.history[at].thread);
         edits.iter().all(|edit| self.apply_next(edit))
     }
 
-    pub fn apply_next(&mut self, edit: &Edit) -> bool {
-        let Drafts { threads, next, .. } = self.drafts;
+    pub fn apply_next(&mut self, edit: &TokenEdit) -> bool {
+        let Sketches { threads, next, .. } = self.sketches;
         for thread in threads.drain(..).take(MOST_THREADS) {
             self.runner.apply(thread, edit, next);
         }
@@ -141,9 +149,9 @@ impl<'a> Trials<'_, '_, 'a> {
         !threads.is_empty()
     }
 
-    /// Enters `drafts.threads`, which `edits` have made, if they can take the next token.
-    pub fn enter(&mut self, at: usize, edits: &[Edit], cost: u32) {
-        let Drafts { threads, next, .. } = self.drafts;
+    /// Enters `sketches.threads`, which `edits` have made, if they can take the next token.
+    pub fn enter(&mut self, at: usize, edits: &[TokenEdit], cost: u32) {
+        let Sketches { threads, next, .. } = self.sketches;
         for thread in threads.drain(..) {
             self.runner.advance(thread, next);
         }
@@ -153,7 +161,7 @@ impl<'a> Trials<'_, '_, 'a> {
         }
         let Checkpoint { token, depth, .. } = &self.history[at];
         let only_inserts = edits.iter().all(|edit| edit.kind == EditKind::Insert);
-        let is_quote = |edit: &Edit| {
+        let is_quote = |edit: &TokenEdit| {
             let Token {
                 symbol,
                 before,
@@ -174,15 +182,16 @@ impl<'a> Trials<'_, '_, 'a> {
         }
 
         let is_late = self.is_late(at);
-        let drafts = &mut *self.drafts;
-        let first = drafts.edits.len();
+        let sketches = &mut *self.sketches;
+        let first = sketches.edits.len();
         self.runner.stacks.steps += edits.len() as u64;
-        drafts.edits.extend_from_slice(edits);
-        drafts.edits[first].is_late = is_late;
-        self.race.enter(drafts.drafts.len() as u32, &drafts.threads);
-        drafts.drafts.push(Draft {
+        sketches.edits.extend_from_slice(edits);
+        sketches.edits[first].is_late = is_late;
+        self.race
+            .enter(sketches.sketches.len() as u32, &sketches.threads);
+        sketches.sketches.push(Sketch {
             checkpoint: at,
-            edits: first..drafts.edits.len(),
+            edits: first..sketches.edits.len(),
             cost,
         });
     }
@@ -190,25 +199,25 @@ impl<'a> Trials<'_, '_, 'a> {
     /// Enters the winners of the last race in the next.
     pub fn enter_again(&mut self, standings: &Standings) {
         for &(plan, _) in &standings.plans {
-            let draft = &self.drafts.drafts[plan as usize];
-            let (at, cost) = (draft.checkpoint, draft.cost);
-            let edits = self.drafts.edits[draft.edits.clone()].to_vec();
+            let sketch = &self.sketches.sketches[plan as usize];
+            let (at, cost) = (sketch.checkpoint, sketch.cost);
+            let edits = self.sketches.edits[sketch.edits.clone()].to_vec();
             self.attempt(at, &edits, cost);
         }
     }
 
     pub fn deletes(&self, plan: u32) -> bool {
-        let edits = &self.drafts.edits[self.drafts.drafts[plan as usize].edits.clone()];
+        let edits = &self.sketches.edits[self.sketches.sketches[plan as usize].edits.clone()];
         edits.iter().any(|edit| edit.kind == EditKind::Delete)
     }
 
     pub fn plans(&self, standings: &Standings) -> Vec<Plan> {
         let best = standings.plans.first().map_or(0, |&(_, score)| score);
         let plan = |&(plan, score): &(u32, u32)| {
-            let draft = &self.drafts.drafts[plan as usize];
+            let sketch = &self.sketches.sketches[plan as usize];
             Plan {
-                zone_start: self.history[draft.checkpoint].thread.last_start,
-                edits: self.drafts.edits[draft.edits.clone()].to_vec(),
+                forced_start: self.history[sketch.checkpoint].thread.last_start,
+                edits: self.sketches.edits[sketch.edits.clone()].to_vec(),
                 handicap: score - best,
             }
         };

@@ -1,11 +1,11 @@
 //! Frees the parts of the graph that no version stands on any more.
 //!
-//! Vertices and nodes are only appended, and usually all go when the engine hands back. But on a
-//! binary file, or a long ambiguous one, it may never do so, and most of what it makes is for versions
-//! that soon die. So whenever the graph has tripled, what is still reachable is moved down.
+//! Vertices and nodes are only appended, and usually all go when the engine exits. But on a binary
+//! file, or a long ambiguous one, it may never do so, and most of what it makes is for versions that
+//! soon die. So whenever the graph has tripled, what is still reachable is moved down.
 
-use super::{Graph, NONE, Vertex, VertexId};
-use crate::parse::glr::raw::{Raw, Renumbering};
+use super::{Graph, Vertex, VertexId};
+use crate::parse::glr::forest::{ForestId, ForestNode, Renumbering};
 
 /// A smaller graph is left alone.
 const LEAST_SIZE: usize = if cfg!(feature = "tiny-blocks") {
@@ -16,12 +16,12 @@ const LEAST_SIZE: usize = if cfg!(feature = "tiny-blocks") {
 
 impl Graph {
     fn size(&self) -> usize {
-        self.vertices.len() + self.raws.children.len() / 4
+        self.vertices.len() + self.forest.children.len() / 4
     }
 
     /// Roughly how much memory it holds. There is about one node to a vertex.
     pub fn bytes(&self) -> usize {
-        self.vertices.capacity() * (size_of::<Vertex>() + size_of::<Raw>())
+        self.vertices.capacity() * (size_of::<Vertex>() + size_of::<ForestNode>())
     }
 
     #[inline]
@@ -35,22 +35,26 @@ impl Graph {
         let mut is_live = vec![false; self.vertices.len()];
         let mut pending: Vec<VertexId> = roots.iter().map(|root| **root).collect();
         while let Some(id) = pending.pop() {
-            if id != NONE && !std::mem::replace(&mut is_live[id as usize], true) {
+            if id != VertexId::NONE && !std::mem::replace(&mut is_live[id.0 as usize], true) {
                 let vertex = &self[id];
                 let neighbours = [vertex.above, vertex.next_edge, vertex.below];
-                pending.extend(neighbours.into_iter().filter(|&id| id != NONE));
+                pending.extend(neighbours.into_iter().filter(|&id| id != VertexId::NONE));
             }
         }
         let vertices = Renumbering::retain(&mut self.vertices, &is_live);
-        let carried = self.vertices.iter().map(|vertex| vertex.raw);
-        let raws = self.raws.retain(carried.filter(|&raw| raw != NONE));
+        let carried = self.vertices.iter().map(|vertex| vertex.node);
+        let forest = self
+            .forest
+            .retain(carried.filter(|&node| node != ForestId::NONE));
         for vertex in &mut self.vertices {
             for id in [&mut vertex.above, &mut vertex.next_edge, &mut vertex.below] {
-                vertices.update(id);
+                vertices.update(&mut id.0);
             }
-            raws.update(&mut vertex.raw);
+            forest.update(&mut vertex.node.0);
         }
-        roots.iter_mut().for_each(|root| vertices.update(root));
+        roots
+            .iter_mut()
+            .for_each(|root| vertices.update(&mut root.0));
         self.ties.clear();
         self.collected_size = self.size();
     }

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::{Graph, NONE, Vertex, VertexId};
+use super::{Graph, Vertex, VertexId};
 use crate::language::Grammar;
 use crate::lex::ScanStates;
-use crate::parse::glr::raw::RawId;
+use crate::parse::glr::forest::ForestId;
 use crate::parse::stack::Stack;
 
 impl Graph {
@@ -17,9 +17,9 @@ impl Graph {
         other: VertexId,
     ) {
         self.queue_joins(grammar, stack, survivor, other);
-        while let Some((into, below, raw)) = self.joins.pop() {
+        while let Some((into, below, node)) = self.joins.pop() {
             if !self.stands_on(below, into) {
-                self.join((grammar, stack, states), into, below, raw);
+                self.join((grammar, stack, states), into, below, node);
             }
         }
     }
@@ -49,7 +49,7 @@ impl Graph {
         let first = joins.len();
         joins.extend(
             self.edges(from)
-                .map(|edge| (into, self[edge].below, self[edge].raw)),
+                .map(|edge| (into, self[edge].below, self[edge].node)),
         );
         joins[first..].reverse();
         self.joins = joins;
@@ -61,28 +61,32 @@ impl Graph {
         (grammar, stack, states): (&Grammar, &Stack, &ScanStates),
         into: VertexId,
         below: VertexId,
-        raw: RawId,
+        node: ForestId,
     ) {
-        let (precedence, nodes) = self.sums_through(below, raw);
+        let (precedence, nodes) = self.sums_through(below, node);
         let mut compared = 0;
         let twin = self.edges(into).find(|&edge| {
             compared += 1;
-            let (a, b, known) = (&self[self[edge].below], &self[below], self[edge].raw);
+            let (a, b, known) = (&self[self[edge].below], &self[below], self[edge].node);
             let same_scanner = a
                 .scanner
                 .zip(b.scanner)
                 .is_none_or(|(a, b)| states.are_equal(a, b));
-            (known == raw
-                || (known != NONE && raw != NONE && self.raws.are_alike(known, raw, states)))
+            (known == node
+                || (known != ForestId::NONE
+                    && node != ForestId::NONE
+                    && self.forest.are_alike(known, node, states)))
                 && (a.state, a.position, a.cost) == (b.state, b.position, b.cost)
                 && same_scanner
         });
         self.work += compared;
         match twin {
             Some(edge) if self[edge].below == below => {
-                if raw != NONE && self.raws[raw].precedence > self.raws[self[edge].raw].precedence {
+                if node != ForestId::NONE
+                    && self.forest[node].precedence > self.forest[self[edge].node].precedence
+                {
                     self.leave_flat_stack(stack, into);
-                    (self[edge].raw, self[into].precedence) = (raw, precedence);
+                    (self[edge].node, self[into].precedence) = (node, precedence);
                 }
                 return;
             }
@@ -90,16 +94,16 @@ impl Graph {
             None => {
                 let (count, last) = self
                     .edges(into)
-                    .fold((0, NONE), |(count, _), edge| (count + 1, edge));
-                if count >= self.limits.edges || last == NONE {
+                    .fold((0, VertexId::NONE), |(count, _), edge| (count + 1, edge));
+                if count >= self.limits.edges || last == VertexId::NONE {
                     self.has_dropped = true;
                     return;
                 }
                 self.leave_flat_stack(stack, into);
                 self[last].next_edge = self.add(Vertex {
                     below,
-                    raw,
-                    next_edge: NONE,
+                    node,
+                    next_edge: VertexId::NONE,
                     ..self[into]
                 });
                 self[into].nodes = self[into].nodes.max(nodes);
@@ -110,16 +114,16 @@ impl Graph {
 
     /// Notes that a vertex from the flat stack, and so each above it, no longer matches its frame.
     fn leave_flat_stack(&mut self, stack: &Stack, mut id: VertexId) {
-        // A floor stands for its vertex, whatever edges that has.
-        let floor = stack
-            .floors
-            .binary_search_by_key(&(self[id].slot as usize), |floor| floor.slot);
-        if floor.is_ok_and(|floor| stack.floors[floor].vertex == id) {
+        // A boundary stands for its vertex, whatever edges that has.
+        let boundary = stack
+            .boundaries()
+            .binary_search_by_key(&(self[id].slot as usize), |boundary| boundary.slot);
+        if boundary.is_ok_and(|boundary| stack.boundaries()[boundary].vertex == id) {
             return;
         }
-        while id != NONE {
+        while id != VertexId::NONE {
             self[id].is_flat = false;
-            id = std::mem::replace(&mut self[id].above, NONE);
+            id = std::mem::replace(&mut self[id].above, VertexId::NONE);
         }
     }
 }

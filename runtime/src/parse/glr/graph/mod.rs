@@ -4,31 +4,26 @@
 //! vertex below.
 
 mod collect;
-mod lift;
+mod materialise;
 mod merge;
 mod search;
 
-use treewright_tables::{StateId, SymbolId};
-
 use self::search::Walker;
 pub(super) use self::search::{Course, Path};
+use super::forest::{Forest, ForestId};
 use super::limits::Limits;
-use super::raw::{RawId, Raws};
 use super::ties::Ties;
+use crate::ids::{StateId, SymbolId};
 use crate::language::{Grammar, HIDDEN_ERROR};
 use crate::lex::ScanState;
-
-pub(super) type VertexId = u32;
-
-/// No vertex, or no node. An edge without a node marks the entry into the error state.
-pub(super) const NONE: u32 = u32::MAX;
+pub(super) use crate::parse::stack::VertexId;
 
 /// The part of the flat stack that a vertex's edge will carry, once it is needed.
 #[derive(Clone, Copy, PartialEq)]
-enum Unlifted {
+enum Pending {
     Nothing,
     Frame,
-    /// The gap above the vertex's slot, up to this index of the log.
+    /// The gap above the vertex's slot, up to this index of the node buffer.
     Gap(u32),
 }
 
@@ -47,32 +42,32 @@ pub(super) struct Vertex {
     pub slot: u32,
     /// Whether it is the very top of that frame, so that the flat stack can take over from it.
     pub is_flat: bool,
-    unlifted: Unlifted,
+    pending: Pending,
     /// For a vertex from the flat stack, the one above it there.
     above: VertexId,
     /// Its first edge.
     pub below: VertexId,
-    pub raw: RawId,
-    /// An entry whose `below` and `raw` are its next edge, and so on.
+    pub node: ForestId,
+    /// An entry whose `below` and `node` are its next edge, and so on.
     pub next_edge: VertexId,
 }
 
 #[derive(Default)]
 pub(super) struct Graph {
     vertices: Vec<Vertex>,
-    pub raws: Raws,
+    pub forest: Forest,
     pub ties: Ties,
     /// Its [size](Self::size) when its dead parts were last collected.
     collected_size: usize,
     pub limits: Limits,
-    /// Whether a limit has cost some reading its life.
+    /// Whether a limit has dropped some derivation.
     pub has_dropped: bool,
     /// How many forks searches have taken, and how many edges merges have compared, in this try.
     pub work: u64,
     walkers: Vec<Walker>,
     /// Nodes passed by walkers, each with the index of the one passed before it.
-    trail: Vec<(RawId, u32)>,
-    joins: Vec<(VertexId, VertexId, RawId)>,
+    trail: Vec<(ForestId, u32)>,
+    joins: Vec<(VertexId, VertexId, ForestId)>,
 }
 
 impl std::ops::Index<VertexId> for Graph {
@@ -80,21 +75,21 @@ impl std::ops::Index<VertexId> for Graph {
 
     #[inline]
     fn index(&self, id: VertexId) -> &Vertex {
-        &self.vertices[id as usize]
+        &self.vertices[id.0 as usize]
     }
 }
 
 impl std::ops::IndexMut<VertexId> for Graph {
     #[inline]
     fn index_mut(&mut self, id: VertexId) -> &mut Vertex {
-        &mut self.vertices[id as usize]
+        &mut self.vertices[id.0 as usize]
     }
 }
 
 impl Graph {
     pub fn clear(&mut self) {
         self.vertices.clear();
-        self.raws.clear();
+        self.forest.clear();
         self.ties.clear();
         self.collected_size = 0;
     }
@@ -102,15 +97,15 @@ impl Graph {
     #[inline]
     fn add(&mut self, vertex: Vertex) -> VertexId {
         self.vertices.push(vertex);
-        self.vertices.len() as VertexId - 1
+        VertexId(self.vertices.len() as u32 - 1)
     }
 
-    /// A new vertex with one edge, which carries `raw` or nothing.
+    /// A new vertex with one edge, which carries `node` or nothing.
     #[inline]
     pub fn push(
         &mut self,
         below: VertexId,
-        raw: RawId,
+        node: ForestId,
         state: StateId,
         scanner: ScanState,
     ) -> VertexId {
@@ -118,19 +113,19 @@ impl Graph {
             state,
             scanner: Some(scanner),
             is_flat: false,
-            unlifted: Unlifted::Nothing,
-            above: NONE,
+            pending: Pending::Nothing,
+            above: VertexId::NONE,
             below,
-            raw,
-            next_edge: NONE,
+            node,
+            next_edge: VertexId::NONE,
             ..self[below]
         };
-        if raw != NONE {
-            let node = &self.raws[raw];
-            vertex.position = node.end;
-            vertex.cost += node.cost;
-            vertex.depth += u32::from(!node.is_extra);
-            (vertex.precedence, vertex.nodes) = self.sums_through(below, raw);
+        if node != ForestId::NONE {
+            let carried = &self.forest[node];
+            vertex.position = carried.end;
+            vertex.cost += carried.cost;
+            vertex.depth += u32::from(!carried.is_extra);
+            (vertex.precedence, vertex.nodes) = self.sums_through(below, node);
         }
         self.add(vertex)
     }
@@ -150,16 +145,16 @@ impl Graph {
         if extends_list { second } else { base }
     }
 
-    /// The precedence and the node count of the stack that has `raw` on top of `below`.
+    /// The precedence and the node count of the stack that has `node` on top of `below`.
     #[inline]
-    fn sums_through(&self, below: VertexId, raw: RawId) -> (i32, i32) {
+    fn sums_through(&self, below: VertexId, node: ForestId) -> (i32, i32) {
         let Vertex {
             precedence, nodes, ..
         } = self[below];
-        if raw == NONE {
+        if node == ForestId::NONE {
             return (precedence, nodes);
         }
-        let node = &self.raws[raw];
+        let node = &self.forest[node];
         // Skipping a token counts as progress, although it makes no visible node.
         let count = node
             .nodes
@@ -172,15 +167,15 @@ impl Graph {
 
     /// The entries that hold the edges of an expanded vertex, oldest first.
     pub fn edges(&self, id: VertexId) -> impl Iterator<Item = VertexId> {
-        let first = (self[id].below != NONE).then_some(id);
+        let first = (self[id].below != VertexId::NONE).then_some(id);
         std::iter::successors(first, |&edge| {
-            Some(self[edge].next_edge).filter(|&next| next != NONE)
+            Some(self[edge].next_edge).filter(|&next| next != VertexId::NONE)
         })
     }
 }
 
 impl Vertex {
     pub fn is_bottom(&self) -> bool {
-        self.below == NONE && self.unlifted == Unlifted::Nothing
+        self.below == VertexId::NONE && self.pending == Pending::Nothing
     }
 }

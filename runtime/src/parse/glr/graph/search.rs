@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Graph, NONE, Vertex, VertexId};
+use super::{Graph, Vertex, VertexId};
 use crate::language::Grammar;
+use crate::parse::glr::forest::ForestId;
 use crate::parse::stack::Stack;
 
 /// One way back from a vertex.
@@ -12,7 +13,7 @@ pub(crate) struct Path {
     /// Where it ends, and the vertex just before that.
     pub base: VertexId,
     pub second: VertexId,
-    /// Its nodes from left to right, in [`Raws::children`].
+    /// Its nodes from left to right, in [`Forest::children`].
     pub nodes: Range<u32>,
 }
 
@@ -45,18 +46,18 @@ impl Graph {
         count: u32,
         paths: &mut Vec<Path>,
     ) {
-        let first = self.raws.children.len();
+        let first = self.forest.children.len();
         let (mut at, mut previous, mut depth) = (head, head, 0);
         while depth < count {
             self.expand(grammar, stack, at);
             let Vertex {
                 below,
-                raw,
+                node,
                 next_edge,
                 ..
             } = self[at];
-            if next_edge != NONE || below == NONE || raw == NONE {
-                self.raws.children.truncate(first);
+            if next_edge != VertexId::NONE || below == VertexId::NONE || node == ForestId::NONE {
+                self.forest.children.truncate(first);
                 let course = |_: &Vertex, depth| {
                     if depth == count {
                         Course::Arrive
@@ -66,16 +67,16 @@ impl Graph {
                 };
                 return self.search(grammar, stack, head, paths, course);
             }
-            self.raws.children.push(raw);
-            depth += u32::from(!self.raws[raw].is_extra);
+            self.forest.children.push(node);
+            depth += u32::from(!self.forest[node].is_extra);
             (previous, at) = (at, below);
         }
-        self.raws.children[first..].reverse();
+        self.forest.children[first..].reverse();
         paths.clear();
         paths.push(Path {
             base: at,
             second: previous,
-            nodes: first as u32..self.raws.children.len() as u32,
+            nodes: first as u32..self.forest.children.len() as u32,
         });
     }
 
@@ -96,7 +97,7 @@ impl Graph {
             at: head,
             previous: head,
             depth: 0,
-            trail: NONE,
+            trail: u32::MAX,
         });
         while !walkers.is_empty() {
             // Those that branch off in this round wait for the next.
@@ -109,14 +110,14 @@ impl Graph {
                     Course::Arrive => self.keep_path(walker, paths),
                     Course::Stop => {}
                 }
-                if !matches!(course, Course::GoOn) || self[walker.at].below == NONE {
+                if !matches!(course, Course::GoOn) || self[walker.at].below == VertexId::NONE {
                     walkers.remove(index);
                     continue;
                 }
                 walkers[index] = self.follow(walker, walker.at);
                 index += 1;
                 let mut edge = self[walker.at].next_edge;
-                while edge != NONE {
+                while edge != VertexId::NONE {
                     self.work += 1;
                     if walkers.len() < self.limits.paths {
                         walkers.push(self.follow(walker, edge));
@@ -131,29 +132,29 @@ impl Graph {
     }
 
     fn follow(&mut self, walker: Walker, edge: VertexId) -> Walker {
-        let Vertex { below, raw, .. } = self[edge];
+        let Vertex { below, node, .. } = self[edge];
         let mut next = Walker {
             at: below,
             previous: walker.at,
             depth: walker.depth + 1,
             ..walker
         };
-        if raw != NONE {
-            next.depth -= u32::from(self.raws[raw].is_extra);
+        if node != ForestId::NONE {
+            next.depth -= u32::from(self.forest[node].is_extra);
             next.trail = self.trail.len() as u32;
-            self.trail.push((raw, walker.trail));
+            self.trail.push((node, walker.trail));
         }
         next
     }
 
     fn keep_path(&mut self, walker: Walker, paths: &mut Vec<Path>) {
-        let first = self.raws.children.len() as u32;
+        let first = self.forest.children.len() as u32;
         let mut step = walker.trail;
-        while let Some(&(raw, before)) = self.trail.get(step as usize) {
-            self.raws.children.push(raw);
+        while let Some(&(node, before)) = self.trail.get(step as usize) {
+            self.forest.children.push(node);
             step = before;
         }
-        let nodes = first..self.raws.children.len() as u32;
+        let nodes = first..self.forest.children.len() as u32;
         let place = paths
             .iter()
             .rposition(|path| path.base == walker.at)

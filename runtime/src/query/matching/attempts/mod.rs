@@ -17,8 +17,8 @@ pub(super) use self::attempt::AttemptKey;
 use self::attempt::{Attempt, NOWHERE, Partial, Waiting, Workshop};
 use self::lists::Lists;
 use self::offer::Batch;
-pub(super) use self::offer::Step;
-use super::trail::Level;
+pub(super) use self::offer::Offer;
+use super::ancestors::Level;
 use crate::query::automaton::COMPLETE;
 
 /// How many captures may be stored before those of dead partial matches are first swept away.

@@ -2,22 +2,23 @@
 
 use std::ops::Range;
 
+use super::super::ancestors::{Ancestors, Level};
 use super::super::bounds::Bounds;
-use super::super::trail::{Level, Trail};
 use super::Attempts;
 use super::allowance::{Exhausted, STEPS_PER_CAPTURE};
 use super::attempt::{Arrivals, AttemptKey, Partial};
+use crate::ids::FieldId;
 use crate::language::ERROR;
 use crate::query::Query;
 use crate::query::automaton::{COMPLETE, Gap};
 use crate::query::plan::Start;
 use crate::query::syntax::ElementId;
 
-/// The node that is on offer, which is the innermost of the trail.
-pub(in super::super) struct Step<'a, 't> {
+/// The node that is on offer, which is the innermost of the ancestors.
+pub(in super::super) struct Offer<'a, 't> {
     pub query: &'a Query,
     pub bounds: &'a Bounds,
-    pub trail: &'a Trail<'t>,
+    pub ancestors: &'a Ancestors<'t>,
     /// Whether captures before the range count as delivered.
     pub skips_passed: bool,
 }
@@ -32,19 +33,19 @@ pub(super) struct Batch {
 impl<'t> Attempts<'t> {
     /// Offers a node to all that wait at its depth, and begins new matches at it. Says whether one
     /// has become promising.
-    pub fn offer(&mut self, step: &Step<'_, 't>, starts: &[Start], height: usize) -> bool {
-        let first = self.first_near(step.trail.depth(), height + 1);
+    pub fn offer(&mut self, offer: &Offer<'_, 't>, starts: &[Start], height: usize) -> bool {
+        let first = self.first_near(offer.ancestors.depth(), height + 1);
         self.batches.clear();
         self.advanced.clear();
         for index in first..self.stack.len() {
-            self.advance(index, step);
+            self.advance(index, offer);
         }
         for start in starts {
-            self.begin(start, step);
+            self.begin(start, offer);
         }
         let mut is_promising = false;
         for index in 0..self.batches.len() {
-            is_promising |= self.follow(index, step);
+            is_promising |= self.follow(index, offer);
         }
         for index in first..self.stack.len() {
             if self.stack[index].is_unsettled {
@@ -57,9 +58,9 @@ impl<'t> Attempts<'t> {
     }
 
     /// Makes a batch of each group that the node fits, and drops those that cannot wait longer.
-    fn advance(&mut self, index: usize, step: &Step<'_, 't>) {
-        let (trail, depth) = (step.trail, step.trail.depth());
-        let level = &trail.levels[depth];
+    fn advance(&mut self, index: usize, offer: &Offer<'_, 't>) {
+        let (ancestors, depth) = (offer.ancestors, offer.ancestors.depth());
+        let level = &ancestors.levels[depth];
         let attempt = &mut self.stack[index];
         let key = attempt.key;
         self.workshop.allowance.earn();
@@ -68,8 +69,8 @@ impl<'t> Attempts<'t> {
             {
                 return true;
             }
-            let test = &step.query.element(waiting.element).test;
-            let fits = trail.fits(test, level, depth);
+            let test = &offer.query.element(waiting.element).test;
+            let fits = ancestors.fits(test, level, depth);
             if fits {
                 let first = self.advanced.len();
                 self.advanced.extend_from_slice(&waiting.partials);
@@ -79,38 +80,38 @@ impl<'t> Attempts<'t> {
                     partials: first..self.advanced.len(),
                 });
             }
-            (!fits || step.query.tries_every_fit[waiting.element as usize])
+            (!fits || offer.query.tries_every_fit[waiting.element as usize])
                 && (waiting.gap == Gap::Any
-                    || (waiting.gap == Gap::Anonymous && !trail.is_named(level)))
-                && match test.field != 0 && test.field == level.field {
-                    true => trail.has_later_in_field(level, depth),
-                    false => trail.has_later_sibling(level, depth),
+                    || (waiting.gap == Gap::Anonymous && !ancestors.is_named(level)))
+                && match test.field != FieldId::NONE && test.field == level.field {
+                    true => ancestors.has_later_in_field(level, depth),
+                    false => ancestors.has_later_sibling(level, depth),
                 }
         });
     }
 
-    fn begin(&mut self, start: &Start, step: &Step<'_, 't>) {
-        let (trail, depth) = (step.trail, step.trail.depth());
-        let (level, parent) = (&trail.levels[depth], &trail.levels[depth - 1]);
+    fn begin(&mut self, start: &Start, offer: &Offer<'_, 't>) {
+        let (ancestors, depth) = (offer.ancestors, offer.ancestors.depth());
+        let (level, parent) = (&ancestors.levels[depth], &ancestors.levels[depth - 1]);
         let is_allowed = if start.is_rooted {
             level.standing.may_start
         } else {
             let parent_allows = match start.root {
                 Some(_) => depth > 1 && parent.standing.may_start,
-                None => parent.standing.is_in_range && step.bounds.allows_start_at(depth),
+                None => parent.standing.is_in_range && offer.bounds.allows_start_at(depth),
             };
             parent_allows && parent.kind != ERROR && level.standing.is_contained
         };
         if !is_allowed
             || (start.element != COMPLETE
-                && !trail.fits(&step.query.element(start.element).test, level, depth))
+                && !ancestors.fits(&offer.query.element(start.element).test, level, depth))
         {
             return;
         }
         let index = self.advanced.len();
         self.advanced.push(Partial::NEW);
         if let Some(root) = start.root {
-            self.capture(index..index + 1, root, parent, step);
+            self.capture(index..index + 1, root, parent, offer);
         }
         // An empty match is an attempt of its own, which no longer match holds back.
         let depth =
@@ -131,15 +132,15 @@ impl<'t> Attempts<'t> {
         partials: Range<usize>,
         element: ElementId,
         level: &Level,
-        step: &Step<'_, 't>,
+        offer: &Offer<'_, 't>,
     ) {
-        let captures = &step.query.element(element).captures;
+        let captures = &offer.query.element(element).captures;
         if captures.is_empty() {
             return;
         }
-        let node = step.trail.node(step.trail.place(level));
+        let node = offer.ancestors.node(offer.ancestors.place(level));
         let (start, count) = (node.place.start_byte(), captures.len() as u32);
-        let is_passed = step.skips_passed && step.bounds.has_passed(node.place);
+        let is_passed = offer.skips_passed && offer.bounds.has_passed(node.place);
         for partial in &mut self.advanced[partials] {
             if partial.length == 0 {
                 partial.first_start = start;
@@ -161,14 +162,14 @@ impl<'t> Attempts<'t> {
     }
 
     /// Moves a batch along its element's edges. Says whether one of them is promising.
-    fn follow(&mut self, batch: usize, step: &Step<'_, 't>) -> bool {
+    fn follow(&mut self, batch: usize, offer: &Offer<'_, 't>) -> bool {
         let Batch {
             key,
             element,
             ref partials,
         } = self.batches[batch];
-        let (query, trail, partials) = (step.query, step.trail, partials.clone());
-        let (level, depth) = (&trail.levels[trail.depth()], key.depth);
+        let (query, ancestors, partials) = (offer.query, offer.ancestors, partials.clone());
+        let (level, depth) = (&ancestors.levels[ancestors.depth()], key.depth);
         let index = self.find_or_add(key);
         let captures = query
             .elements
@@ -181,7 +182,7 @@ impl<'t> Attempts<'t> {
             return false;
         }
         if captures > 0 {
-            self.capture(partials.clone(), element, level, step);
+            self.capture(partials.clone(), element, level, offer);
         }
         let arrivals = Arrivals {
             partials: &self.advanced[partials],
@@ -192,9 +193,9 @@ impl<'t> Attempts<'t> {
         for edge in query.automaton.follow(element) {
             let is_broken = |at: usize| {
                 edge.last_at >> (at - depth) & 1 != 0
-                    && trail.has_later_named(&trail.levels[at], at)
+                    && ancestors.has_later_named(&ancestors.levels[at], at)
             };
-            if edge.last_at != 0 && (depth..=trail.depth()).any(is_broken) {
+            if edge.last_at != 0 && (depth..=ancestors.depth()).any(is_broken) {
                 continue;
             }
             let below = if edge.to == COMPLETE {

@@ -1,0 +1,229 @@
+//! Reuses a block of an old tree in a new parse.
+//!
+//! A block that can be reused is a recording of the LR loop. It starts as the loop is about to shift
+//! some token in some state, and ends with one more frame on the stack (or more elements in the list on
+//! top), some extras above that, and the next token lexed. Whatever forks and errors came between, none
+//! of them reached below where it started. So if a reparse is about to shift the same token in the same
+//! state, and the text is unchanged as far as the recording looked, it would do exactly the same, and
+//! may jump to the end. That is why a reparse always equals a fresh parse, on broken text too.
+
+use std::sync::Arc;
+
+use super::chunk::LINK_WEIGHT;
+use super::{Frame, LinkedBlock, Stack, has_error};
+use crate::lex::{Dependencies, Input, MAX_LENGTH, ScanState, ScanStates, Token, TokenSource};
+use crate::position::Position;
+use crate::tree::block::Block;
+use crate::tree::record::{NodeData, PendingNode};
+use crate::tree::reuse_info::{ReuseEntry, ReuseInfo, Surroundings};
+
+/// How many nodes recovery may give up in order to resume. So that many states below a block can affect
+/// it.
+pub(in crate::parse) const RECOVERY_DEPTH: u32 = 16;
+
+impl Stack {
+    /// The surroundings of a block that starts at `start` in `slot`. The states below a boundary are
+    /// unknown.
+    fn surroundings(
+        &self,
+        needed: Dependencies,
+        slot: usize,
+        start: u32,
+        input: &mut Input<'_>,
+    ) -> Option<Surroundings> {
+        if needed.reads_stack && self.boundary() > 0 {
+            return None;
+        }
+        let below = &self.frames[slot.saturating_sub(RECOVERY_DEPTH as usize + 1)..slot];
+        Some(Surroundings {
+            column: needed.column.then(|| input.reader.column_at(start)),
+            states: needed
+                .reads_stack
+                .then(|| below.iter().map(|frame| frame.state).collect()),
+        })
+    }
+
+    /// The recording that ends with the stack as it is now, and `next` as the lookahead.
+    pub(super) fn recording(
+        &self,
+        entry: ReuseEntry,
+        first_state: ScanState,
+        next: &Token,
+        states: &ScanStates,
+    ) -> Option<ReuseInfo> {
+        let Frame { last, end, .. } = *self.top();
+        let tail = &self.nodes[last as usize..];
+        // Whether an empty token is refused depends on the empty tokens before it.
+        let may_be_refused = next.is_empty() && next.source != TokenSource::Scanner;
+        if may_be_refused
+            || tail
+                .iter()
+                .any(|pending| pending.data.link_number().is_some())
+        {
+            return None;
+        }
+        let tail = tail
+            .iter()
+            .map(|pending| move_node(*pending, end.wrapping_neg()))
+            .collect();
+        let states = [first_state, next.before, next.after].map(|state| states.get(state));
+        Some(ReuseInfo::new(
+            entry,
+            states,
+            tail,
+            move_token(*next, end.wrapping_neg()),
+        ))
+    }
+
+    /// Completes a recording that was built in `slot` from `start` on. Gives `None` if it depended on
+    /// the stack below that slot, or if recovery considered going back before that offset.
+    pub(super) fn restrict(
+        &self,
+        mut reuse_info: ReuseInfo,
+        needed: Dependencies,
+        slot: usize,
+        start: u32,
+        input: &mut Input<'_>,
+    ) -> Option<ReuseInfo> {
+        if (needed.slot as usize) < slot || needed.recovery_start <= start {
+            return None;
+        }
+        if needed.column || needed.reads_stack {
+            reuse_info.surroundings =
+                Some(Box::new(self.surroundings(needed, slot, start, input)?));
+        }
+        Some(reuse_info)
+    }
+
+    /// Whether the recording applies to a parser that is about to shift `token`.
+    pub fn fits(&self, reuse_info: &ReuseInfo, token: &Token, input: &mut Input<'_>) -> bool {
+        let entry = reuse_info.entry;
+        // The recording would depend on the empty tokens before it, as in `recording`.
+        let starts_empty = token.start == token.end && token.source != TokenSource::Scanner;
+        entry.state == self.top().state
+            && !starts_empty
+            && (entry.first_symbol, entry.first_length) == (token.symbol, token.end - token.start)
+            && reuse_info.states()[0] == input.states.get(token.after)
+            && !(entry.extends_list && self.top_slot() == self.boundary())
+            && reuse_info.surroundings.as_deref().is_none_or(|recorded| {
+                let now =
+                    self.surroundings(reuse_info.needed(), self.frames.len(), token.start, input);
+                now.as_ref() == Some(recorded)
+            })
+    }
+
+    /// Plays back a block that [fits](Self::fits), in place of shifting `token`. Returns the next
+    /// token, or `None` if the block would end past the longest text.
+    pub fn reuse(
+        &mut self,
+        input: &mut Input<'_>,
+        block: &Arc<Block>,
+        token: &Token,
+    ) -> Option<Token> {
+        let reuse_info = block.reuse_info.as_ref()?;
+        let lookahead_end = token
+            .start
+            .checked_add(block.lookahead_length)
+            .filter(|&lookahead_end| lookahead_end < MAX_LENGTH)?;
+        let grammar = input.grammar;
+        let ReuseEntry {
+            symbol,
+            extends_list,
+            state,
+            ..
+        } = reuse_info.entry;
+        if !extends_list {
+            self.shift(
+                token,
+                grammar.goto(state, symbol),
+                NodeData::default(),
+                false,
+            );
+        } else if grammar.is_list(self.top().symbol) {
+            self.cut_list(input, token);
+        }
+
+        let is_list = grammar.is_list(symbol);
+        let needed = Dependencies {
+            lookahead_end: lookahead_end - super::blocks::CHARACTER_MARGIN,
+            ..reuse_info.needed()
+        };
+        let linked = LinkedBlock {
+            block: block.clone(),
+            needed,
+            list: is_list.then(|| self.top_slot()),
+        };
+        let link = self
+            .nodes
+            .link(self.nodes.len()..self.nodes.len(), linked, token.start);
+        if grammar.kind(symbol).visible {
+            self.nodes.as_vec().push(PendingNode {
+                data: NodeData::branch(symbol, 1).with_error(block.has_error),
+                ..link
+            });
+        }
+        let last = self.nodes.len() as u32;
+        let limit = if is_list {
+            0
+        } else {
+            last + self.nodes.link_weight() + self.chunker.block_weight - LINK_WEIGHT
+        };
+        let top = self.top_mut();
+        (top.symbol, top.last, top.end, top.limit) = (symbol, last, link.end, limit);
+        top.flags = (top.flags & !Frame::OPEN_RUN) | (u16::from(is_list) * Frame::LIST);
+
+        self.nodes.as_vec().extend(
+            reuse_info
+                .tail
+                .iter()
+                .map(|&pending| move_node(pending, link.end)),
+        );
+        if block.has_error || has_error(&reuse_info.tail) {
+            self.raise_barrier();
+        }
+        let [_, before, after] = reuse_info.states();
+        let mut next = move_token(reuse_info.next, link.end);
+        next.before = input.states.add(before);
+        next.after = if after == before {
+            next.before
+        } else {
+            input.states.add(after)
+        };
+        let point = input.reader.source().point(token.start).plus(block.extent);
+        input.reader.skip_to(
+            Position {
+                byte: link.end,
+                point,
+            },
+            next.end,
+        );
+        // The dependencies of that token are not known apart from the block's, so it gets all of those.
+        input.dependencies.add(
+            next.start,
+            Dependencies {
+                reads_stack: false,
+                ..needed
+            },
+        );
+        Some(next)
+    }
+}
+
+fn move_node(pending: PendingNode, by: u32) -> PendingNode {
+    PendingNode {
+        start: pending.start.wrapping_add(by),
+        end: pending.end.wrapping_add(by),
+        ..pending
+    }
+}
+
+fn move_token(token: Token, by: u32) -> Token {
+    let [padding_start, start, end] =
+        [token.padding_start, token.start, token.end].map(|at| at.wrapping_add(by));
+    Token {
+        padding_start,
+        start,
+        end,
+        ..token
+    }
+}
