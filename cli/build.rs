@@ -6,9 +6,9 @@ use std::process::ExitCode;
 use std::{env, fs};
 
 use treewright_generator::CompileOptions;
-use treewright_generator::files::read_text;
 use treewright_generator::project::grammar_version;
 use treewright_generator::source::{GrammarSource, SourceOptions};
+use treewright_system::files::read_text;
 
 /// Folders of `grammars`, which is a link to the workspace's so that it gets packaged.
 const GRAMMARS: [&str; 3] = ["calculator", "json", "wdl"];

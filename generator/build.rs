@@ -6,8 +6,8 @@ use std::{fs, io};
 
 fn main() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();
-    // In a published crate the tables' source is elsewhere, and its version stands for it.
-    for dir in ["src", "../tables/src"]
+    // In a published crate the other crates' source is elsewhere, and their versions stand for it.
+    for dir in ["src", "../tables/src", "../system/src"]
         .map(Path::new)
         .into_iter()
         .filter(|dir| dir.exists())

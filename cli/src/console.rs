@@ -8,8 +8,8 @@ use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use treewright::{LogType, Parser};
 use treewright_generator::source;
+use treewright_report::ERROR;
 
-pub const ERROR: Style = AnsiColor::Red.on_default().bold();
 const WARNING: Style = AnsiColor::Yellow.on_default().bold();
 
 pub fn error(error: &anyhow::Error) {

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use anyhow::{Context, Result, ensure};
 use treewright::{InputEdit, Point};
 
-use crate::source::{Edit, Source};
+use treewright_tools::source::{Edit, Source};
 
 #[derive(Clone, Debug)]
 pub struct EditFlag {

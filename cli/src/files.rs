@@ -4,9 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use treewright_generator::files::{FileError, decode_text};
+use treewright_system::files::{FileError, decode_text};
 
-use crate::source::{BYTE_ORDER_MARK, Encoding};
+use treewright_tools::source::{BYTE_ORDER_MARK, Encoding};
 
 pub struct TextFile {
     pub path: PathBuf,

@@ -5,8 +5,10 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use treewright::{Language, Parser};
-use treewright_generator::files::read_text;
+use treewright_system::files::read_text;
+use treewright_tools::source::Encoding;
 
 use crate::languages::Languages;
 use crate::{console, corpus, folders};
@@ -224,4 +226,12 @@ fn add(path: PathBuf, languages: &Languages, files: &mut Vec<PathBuf>) {
             Err(error) => console::warning(error),
         }
     }
+}
+
+/// Reads the value of an `--encoding` flag.
+pub fn encoding_names() -> impl TypedValueParser<Value = Encoding> {
+    PossibleValuesParser::new(Encoding::ALL.map(Encoding::name)).try_map(|name| {
+        let mut all = Encoding::ALL.into_iter();
+        all.find(|it| it.name() == name).ok_or("no such encoding")
+    })
 }

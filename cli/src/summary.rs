@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use serde::Serialize;
 use treewright::{Node, Point, Tree};
+use treewright_tools::formats::escape_control;
 
 use crate::diagnostics::{Explanation, JsonDiagnostic, Position};
-use crate::render::escape_control;
 use crate::stats::{Stats, bytes_per_ms};
 
 pub struct Summary {

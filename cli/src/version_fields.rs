@@ -10,7 +10,7 @@ use regex::Regex;
 use semver::Version;
 use serde_json::value::RawValue;
 use toml_edit::{Document, Item};
-use treewright_generator::files::read_text;
+use treewright_system::files::read_text;
 
 use crate::files::TextFile;
 

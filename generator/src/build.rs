@@ -15,13 +15,15 @@ use std::path::{Path, PathBuf};
 use std::{env, fmt, fs};
 
 use serde::Deserialize;
+use treewright_system::files::{FileError, replace_file, replace_files};
 
 use crate::backend::{Abi, HEADERS, ScannerKind, Typed, parser_rs, typed_rs};
-use crate::files::{FileError, replace_file, replace_files};
+use crate::build_id::BUILD_ID;
 use crate::inputs::{Digest, Inputs};
+use crate::passes::CompileOptions;
 use crate::project::{self, ProjectError};
+use crate::scanner;
 use crate::source::{GrammarSource, JsRuntime, Notice};
-use crate::{BUILD_ID, CompileOptions, scanner};
 
 /// Generates the Rust parser for a `grammar.js`, a `grammar.json` or a folder that has one, with
 /// the defaults of [`Build`].

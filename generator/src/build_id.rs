@@ -7,11 +7,11 @@ use std::any::TypeId;
 pub const BUILD_ID: BuildId = BuildId {
     source: env!("SOURCE_DIGEST"),
     libraries: &[
-        TypeId::of::<crate::Compiled>(),
+        TypeId::of::<crate::passes::Compiled>(),
         TypeId::of::<treewright_tables::Tables>(),
         TypeId::of::<regex_syntax::Error>(),
         TypeId::of::<serde_json::Value>(),
-        TypeId::of::<encoding_rs::Encoding>(),
+        TypeId::of::<treewright_system::files::FileError>(),
         #[cfg(feature = "js")]
         TypeId::of::<rquickjs::Runtime>(),
         #[cfg(feature = "js")]

@@ -1,11 +1,9 @@
 //! Why a grammar is rejected.
 
-use std::slice;
+use std::{fmt, slice};
 
-use crate::conflict::Conflicts;
-use crate::limits::Limit;
+use crate::report::{Conflicts, quoted};
 use crate::suggestion::question;
-use crate::support::IndexSet;
 
 /// A fault in a grammar. Its text gives the cause; [`GrammarError::rules`] says where to look.
 ///
@@ -164,21 +162,30 @@ fn cycle(rules: &[String]) -> String {
     round.join(" → ")
 }
 
-pub(crate) fn quoted(rules: &[impl AsRef<str>]) -> String {
-    let names: Vec<String> = rules.iter().map(|r| format!("`{}`", r.as_ref())).collect();
-    names.join(", ")
+/// A bound on something that is counted. Its text says what passing it means, and what to do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limit {
+    /// The constant's name.
+    pub name: &'static str,
+    /// What is counted.
+    pub counts: &'static str,
+    /// The greatest count allowed.
+    pub maximum: usize,
+    /// How to get below it.
+    pub remedy: &'static str,
 }
 
-/// The distinct phrases as one, with a count in the place of those past the first few.
-pub(crate) fn listed(phrases: impl Iterator<Item = String>, conjunction: &str) -> String {
-    const SHOWN: usize = 4;
-    let mut phrases: Vec<String> = phrases.collect::<IndexSet<_>>().into_iter().collect();
-    if phrases.len() > SHOWN + 1 {
-        let others = phrases.drain(SHOWN..).count();
-        phrases.push(format!("{others} more"));
-    }
-    match phrases.split_last() {
-        Some((last, earlier @ [_, ..])) => format!("{} {conjunction} {last}", earlier.join(", ")),
-        _ => phrases.concat(),
+impl fmt::Display for Limit {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self {
+            name,
+            counts,
+            maximum,
+            remedy,
+        } = self;
+        write!(
+            out,
+            "more than {maximum} {counts} (the limit {name}); {remedy}"
+        )
     }
 }

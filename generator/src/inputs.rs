@@ -9,7 +9,7 @@ use std::{env, fmt, fs};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
-use crate::files::{FileError, decode_text};
+use treewright_system::files::{FileError, decode_text};
 
 /// A 128-bit hash. It tells contents apart, but is no defence against forgery.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -59,7 +59,7 @@ pub(crate) enum Question {
     Headers(PathBuf),
     /// Which file a module name means. Installing or removing a package changes the answer.
     #[cfg(feature = "js")]
-    Module(crate::source::ModuleRequest),
+    Module(crate::modules::ModuleRequest),
 }
 
 impl Question {
@@ -145,7 +145,7 @@ impl Inputs {
 
     #[cfg(feature = "js")]
     pub(crate) fn read_lossy(&mut self, path: &Path) -> Result<String, FileError> {
-        Ok(crate::files::decode_lossy(&self.read(path)?).into_owned())
+        Ok(treewright_system::files::decode_lossy(&self.read(path)?).into_owned())
     }
 
     pub(crate) fn read_text(&mut self, path: &Path) -> Result<String, FileError> {

@@ -5,11 +5,12 @@ use std::cmp::Reverse;
 use serde::Serialize;
 use treewright_tables::Tables;
 
-use crate::CompileOptions;
-use crate::excerpt::print;
+use crate::built::Built;
 use crate::grammar::Precedence;
+use crate::grammar::print;
 use crate::lr::{ItemId, TableState};
-use crate::model::{Built, Texts};
+use crate::model::Texts;
+use crate::passes::CompileOptions;
 use crate::source::{GrammarSource, SourceError};
 use crate::support::{IndexMap, IndexSet};
 

@@ -4,38 +4,10 @@
 //! faster than the grammar, and lie far above what published grammars need. Time is counted in
 //! steps, so that a grammar gets the same verdict on every machine.
 
-use std::fmt;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::GrammarError;
-
-/// A bound on something that is counted. Its text says what passing it means, and what to do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Limit {
-    /// The constant's name.
-    pub name: &'static str,
-    /// What is counted.
-    pub counts: &'static str,
-    /// The greatest count allowed.
-    pub maximum: usize,
-    /// How to get below it.
-    pub remedy: &'static str,
-}
-
-impl fmt::Display for Limit {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self {
-            name,
-            counts,
-            maximum,
-            remedy,
-        } = self;
-        write!(
-            out,
-            "more than {maximum} {counts} (the limit {name}); {remedy}"
-        )
-    }
-}
+use crate::error::GrammarError;
+pub use crate::error::Limit;
 
 impl Limit {
     pub(crate) fn check(self, count: usize) -> Result<(), GrammarError> {
@@ -140,3 +112,6 @@ define_limits! {
     UNMERGED_LEX_WORDS = 20_000_000, "alternatives alive in all lexer states", SIMPLER_PATTERNS;
     LEXER_WORK = 400_000_000, "steps in one pass over the tokens' automata", SIMPLER_PATTERNS;
 }
+
+/// A sparse row is searched from its start, so a longer one than this is stored densely.
+pub(crate) const MAX_SPARSE_ENTRIES: usize = 64;

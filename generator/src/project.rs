@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use treewright_system::files::{FileError, read_text, replace_files};
 
-use crate::CompileOptions;
 use crate::backend::{
     Abi, EmitError, HEADERS, ScannerKind, Typed, nodes_h, parser_c, parser_rs, tables_json,
     typed_rs,
 };
-use crate::files::{FileError, read_text, replace_files};
 use crate::inputs::Inputs;
+use crate::passes::CompileOptions;
 use crate::scanner;
 use crate::source::{GrammarSource, JsRuntime, Notice, SourceError, SourceOptions, is_json};
 

@@ -8,7 +8,8 @@ use std::{env, thread};
 
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
-use crate::{GrammarError, limits};
+use crate::error::GrammarError;
+use crate::limits;
 
 const MOST_THREADS: usize = 8;
 /// Several times what an unoptimised build uses for each level of an expression.
@@ -21,6 +22,10 @@ const STACK_BYTES_PER_LEVEL: usize = 32 * 1024;
 pub(crate) fn on_deep_stack<T: Send>(
     work: impl FnOnce() -> Result<T, GrammarError> + Send,
 ) -> Result<T, GrammarError> {
+    // There, Rayon runs parallel parts one after the other, and the linker sets the stack's size.
+    if cfg!(target_family = "wasm") {
+        return work();
+    }
     static POOL: LazyLock<Result<ThreadPool, ThreadPoolBuildError>> = LazyLock::new(|| {
         ThreadPoolBuilder::new()
             .num_threads(wanted_threads().min(MOST_THREADS))

@@ -1,6 +1,6 @@
 //! What looks wrong in a grammar that still compiles.
 
-use crate::error::quoted;
+use crate::report::quoted;
 
 /// A likely mistake. Its text gives the cause; [`Warning::rules`] says where to look.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -4,10 +4,10 @@ use std::fs;
 use std::path::Path;
 
 use treewright_generator::backend::{Abi, BANNER};
-use treewright_generator::files::{FileError, decode_lossy};
 use treewright_generator::inputs::Inputs;
 use treewright_generator::project::{STAMP_PREFIX, find_grammar, grammar_stamp};
 use treewright_generator::source::{GrammarSource, JsRuntime, SourceOptions};
+use treewright_system::files::{FileError, decode_lossy};
 
 use crate::compiler::{Compiler, DEBUG_FLAGS};
 use crate::{LoadError, scanner};

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use regex::Regex;
-use treewright_generator::files::decode_lossy;
+use treewright_system::files::decode_lossy;
 
 use crate::grammar::Pattern;
 use crate::{Grammar, LoadError, Loader, Notice, Origin};

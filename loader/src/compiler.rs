@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use treewright_generator::backend::HEADERS;
-use treewright_generator::files::replace_files;
-use treewright_generator::leash::Leash;
 use treewright_generator::scanner::{self, LIST_HEADERS, prerequisites};
+use treewright_system::children::ChildGuard;
+use treewright_system::files::replace_files;
 
 use crate::LoadError;
 
@@ -57,12 +57,12 @@ pub(crate) struct Compiler<'a> {
     source: &'a Path,
     /// An empty folder for our headers and the compiler's output.
     workspace: &'a Path,
-    leash: Leash,
+    guard: ChildGuard,
 }
 
 impl<'a> Compiler<'a> {
     pub fn new(source: &'a Path, workspace: &'a Path) -> Result<Self, LoadError> {
-        let leash = Leash::new(Some(workspace));
+        let guard = ChildGuard::new(Some(workspace));
         let headers = HEADERS.into_iter().chain([WCTYPE]);
         replace_files(&Vec::from_iter(
             headers.map(|(name, text)| (workspace.join(name), text)),
@@ -95,7 +95,7 @@ impl<'a> Compiler<'a> {
             tool,
             source,
             workspace,
-            leash,
+            guard,
         })
     }
 
@@ -144,7 +144,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn run(&self, command: &mut Command) -> Result<String, LoadError> {
-        let output = self.leash.hold(command).output().map_err(|error| {
+        let output = self.guard.hold(command).output().map_err(|error| {
             let program = self.tool.path().display();
             let cause = format!("it needs a compiler, but `{program}` cannot be run: {error}");
             failure(self.source, cause)

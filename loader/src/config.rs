@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use etcetera::BaseStrategy;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use treewright_generator::files::read_text;
+use treewright_system::files::read_text;
 
 use crate::LoadError;
 

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use treewright_generator::files::FileError;
+#[cfg(feature = "generate")]
 use treewright_generator::source::{self, SourceError};
+use treewright_system::files::FileError;
 use treewright_tables::TablesError;
 
 /// Why a language or a configuration could not be loaded. Its text is complete on its own.
@@ -15,6 +16,7 @@ pub enum LoadError {
     File(#[from] FileError),
     /// The grammar could not be evaluated, or is faulty.
     #[error(transparent)]
+    #[cfg(feature = "generate")]
     Source(#[from] SourceError),
     /// A configuration file has the wrong shape.
     #[error("{}: {cause}", path.display())]
@@ -85,6 +87,7 @@ pub enum LoadError {
 /// Something that the user should know, though loading went on.
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
+#[cfg(feature = "generate")]
 pub enum Notice {
     /// Console output from `grammar.js`, or a warning about the grammar. These come only when the
     /// grammar is really evaluated or compiled, not when it is found in the cache.

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use regex::{Regex, RegexBuilder};
 use serde::Deserialize;
 use treewright::Language;
-use treewright_generator::files::read_text;
+use treewright_system::files::read_text;
 
 use crate::LoadError;
 use crate::config::read_json;

@@ -19,29 +19,49 @@
 //! # }
 //! ```
 
-mod build;
-mod cache;
-mod choice;
-mod compiler;
-mod config;
 mod error;
-mod fragment;
 mod globals;
-mod grammar;
 mod library;
+
+#[cfg(feature = "generate")]
+mod build;
+#[cfg(feature = "generate")]
+mod cache;
+#[cfg(feature = "generate")]
+mod choice;
+#[cfg(feature = "generate")]
+mod compiler;
+#[cfg(feature = "generate")]
+mod config;
+#[cfg(feature = "generate")]
+mod fragment;
+#[cfg(feature = "generate")]
+mod grammar;
+#[cfg(feature = "generate")]
 mod loader;
+#[cfg(feature = "generate")]
 mod manifest;
+#[cfg(feature = "generate")]
 mod mapped;
+#[cfg(feature = "generate")]
 mod scanner;
+#[cfg(feature = "generate")]
 mod stand_in;
+#[cfg(feature = "generate")]
 mod stored;
+#[cfg(feature = "generate")]
 mod tables;
 
-pub use build::{LibraryOptions, Outdated, build_library, outdated};
-pub use config::Config;
-pub use error::{LoadError, Notice};
-pub use grammar::{BuiltIn, Grammar, Origin, QueryKind};
+pub use error::LoadError;
 pub use library::{load_library, reload_library};
-pub use loader::{Loader, Options};
-pub use stored::read_tables;
-pub use treewright_generator::source::JsRuntime;
+
+#[cfg(feature = "generate")]
+pub use {
+    build::{LibraryOptions, Outdated, build_library, outdated},
+    config::Config,
+    error::Notice,
+    grammar::{BuiltIn, Grammar, Origin, QueryKind},
+    loader::{Loader, Options},
+    stored::read_tables,
+    treewright_generator::source::JsRuntime,
+};

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use treewright::Language;
-use treewright_generator::files::FileError;
+use treewright_system::files::FileError;
 
 use crate::{LoadError, globals};
 

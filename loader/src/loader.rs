@@ -7,9 +7,9 @@ use std::{fs, panic, thread};
 
 use treewright::Language;
 use treewright_generator::CompileOptions;
-use treewright_generator::files::FileError;
 use treewright_generator::inputs::Inputs;
 use treewright_generator::source::JsRuntime;
+use treewright_system::files::FileError;
 use treewright_tables::Tables;
 
 use crate::cache::Cache;

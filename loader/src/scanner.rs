@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 use treewright::{ExternalScanner, Language};
-use treewright_generator::files::FileError;
 use treewright_generator::inputs::{Digest, Inputs};
+use treewright_system::files::FileError;
 use treewright_tables::Tables;
 
 use crate::cache::Key;

@@ -5,8 +5,8 @@ use std::path::Path;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use treewright::Language;
-use treewright_generator::files::read_text;
 use treewright_generator::scanner::find_in;
+use treewright_system::files::read_text;
 use treewright_tables::Tables;
 
 use crate::config::read_json;

@@ -6,9 +6,10 @@ use std::num::NonZeroU16;
 use tree_sitter_language::LanguageFn;
 use treewright::{InputEdit, Point, Range};
 
-use crate::edits::{Change, Findings};
+use crate::edits::Findings;
 use crate::grammar::Sample;
 use crate::outline::Row;
+use crate::text::mutate;
 use crate::{ours, stock};
 
 /// Comes before the answers to a search, with the node that it starts from and the bytes that it seeks.
@@ -60,7 +61,7 @@ pub fn compare(language: LanguageFn, samples: &[Sample], seed: u64) -> Report {
         let mut mine = ours::parse(&our_language, &text);
         let mut theirs = stock::parse(&stock_language, &text);
         report.examine(sample, &mine, &theirs, &text, None);
-        let edit = Change::random(&mut random, &text).apply(&mut text).0;
+        let edit = mutate(&mut random, &mut text);
         mine.edit(&edit);
         theirs.edit(&stock::import_edit(&edit));
         report.examine(sample, &mine, &theirs, &text, Some(&edit));

@@ -2,7 +2,10 @@
 
 use std::ops;
 
+use fastrand::Rng;
 use treewright::{InputEdit, Point, Range};
+use treewright_tools::fuzz::random_edit;
+use treewright_tools::source::Encoding;
 
 /// The point of a byte offset.
 pub fn point_at(text: &[u8], offset: usize) -> Point {
@@ -53,4 +56,10 @@ pub fn replace(text: &mut Vec<u8>, bytes: ops::Range<usize>, new: &[u8]) -> Inpu
     };
     text.splice(bytes, new.iter().copied());
     edit
+}
+
+/// Makes a random edit, and gives the edit that tells a tree so.
+pub fn mutate(random: &mut Rng, text: &mut Vec<u8>) -> InputEdit {
+    let edit = random_edit(random, text, Encoding::Utf8, None);
+    replace(text, edit.deleted, &edit.inserted)
 }

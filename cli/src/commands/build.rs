@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use treewright_generator::backend::Abi;
-use treewright_generator::files::FileError;
 use treewright_generator::project::{GenerateOptions, generate};
 use treewright_loader::{LibraryOptions, build_library, outdated};
+use treewright_system::files::FileError;
 
 use super::Verdict;
 use super::generate::abi;

@@ -5,12 +5,13 @@ use std::io::Write;
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
 use treewright_generator::check::{Kind, Report, check};
+use treewright_report::Report as _;
 
 use super::Verdict;
 use crate::grammar_flags::GrammarFlags;
 use crate::inspect::write_costs;
 use crate::queries::impossible_patterns;
-use crate::render::{counted, painted};
+use crate::render::counted;
 
 #[derive(clap::Args)]
 pub struct Check {
@@ -62,12 +63,10 @@ impl Check {
 }
 
 fn write_report(out: &mut impl Write, report: &Report, hidden: usize) -> Result<()> {
-    let conflicts = Some(report.conflicts.to_string()).filter(|text| !text.is_empty());
-    for text in conflicts
-        .into_iter()
-        .chain(report.findings.iter().map(ToString::to_string))
-    {
-        writeln!(out, "{}", painted(&text))?;
+    let conflicts = Some(report.conflicts.colored()).filter(|text| !text.is_empty());
+    let findings = report.findings.iter().map(|finding| finding.colored());
+    for text in conflicts.into_iter().chain(findings) {
+        writeln!(out, "{text}\n")?;
     }
     if !report.costs.is_empty() {
         writeln!(

@@ -5,19 +5,18 @@ use std::num::NonZero;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use clap::ValueEnum;
 use fastrand::Rng;
 use treewright::Parser;
+use treewright_tools::fuzz::{self, Escaped, Script, Step};
+use treewright_tools::source::{Encoding, Source};
 
 use super::Verdict;
 use crate::console::{self, GraphLogFlags, ParseLog};
 use crate::corpus::{self, Filter};
-use crate::fuzz::{self, Escaped, Script, Step};
 use crate::inputs::{Input, InputFlags, Origin};
 use crate::languages::{LanguageFlags, Languages};
 use crate::ordered::{self, Threads};
 use crate::progress::Progress;
-use crate::source::{Encoding, Source};
 
 /// A shrunk text that is longer than this does not go on the command line.
 const LONGEST_QUOTED_TEXT: usize = 16 << 10;
@@ -56,7 +55,7 @@ pub struct Fuzz {
     #[arg(long, requires = "replay", allow_hyphen_values = true)]
     text: Option<Escaped>,
     /// The encoding of the text [default: what a byte order mark says, or else utf8]
-    #[arg(long)]
+    #[arg(long, value_parser = crate::inputs::encoding_names())]
     encoding: Option<Encoding>,
     /// Log the parser's steps to standard error
     #[arg(short, long)]
@@ -230,11 +229,8 @@ impl Fuzz {
             words.extend(["--subdir".into(), directory.display().to_string()]);
         }
         let (bytes, encoding) = (script.source.bytes(), script.source.encoding());
-        if let Some(value) = encoding
-            .to_possible_value()
-            .filter(|_| encoding != Encoding::of(bytes))
-        {
-            words.extend(["--encoding".into(), value.get_name().into()]);
+        if encoding != Encoding::of(bytes) {
+            words.extend(["--encoding".into(), encoding.name().into()]);
         }
         if with_text {
             words.extend(["--text".into(), Escaped(bytes.to_vec()).to_string()]);

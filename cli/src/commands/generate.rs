@@ -11,12 +11,13 @@ use treewright_generator::project::{
     GenerateOptions, ProjectError, Target, generate, load_grammar,
 };
 use treewright_generator::source::{Notice, SourceError};
+use treewright_report::Report as _;
 
 use super::Verdict;
 use crate::console;
 use crate::inspect::{Automata, Selection, text, write_costs};
 use crate::languages::JsRuntimeFlag;
-use crate::render::{counted, painted};
+use crate::render::counted;
 
 #[derive(clap::Args)]
 pub struct Generate {
@@ -112,7 +113,7 @@ impl Generate {
             return Ok(Verdict::passed_if(error.is_none()));
         }
         if let Some(conflicts) = conflicts {
-            console::notice(painted(&conflicts.to_string()));
+            console::notice(conflicts.colored() + "\n");
             bail!(
                 "the grammar has {}",
                 counted(conflicts.0.len(), "unresolved conflict")

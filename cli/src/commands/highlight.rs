@@ -9,14 +9,14 @@ use std::time::Instant;
 
 use anyhow::Result;
 use clap::ColorChoice;
-use treewright_generator::files::read_text;
 use treewright_highlight::{HighlightConfiguration, printable, write_ansi};
+use treewright_system::files::read_text;
+use treewright_tools::source::BYTE_ORDER_MARK;
 
 use super::Verdict;
 use crate::console::{self, Stdout};
 use crate::queries::{Batch, BatchFlags, Configurations, HighlightNames, Matches};
 use crate::render::{Layout, Page, Styling};
-use crate::source::BYTE_ORDER_MARK;
 
 #[derive(clap::Args)]
 pub struct Highlight {

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
-use treewright_generator::files::{read_text, replace_file};
 use treewright_generator::project::{GenerateOptions, find_grammar, generate};
 use treewright_import::{Options, Source, import};
+use treewright_system::files::{read_text, replace_file};
 
 use super::Verdict;
 use crate::console;

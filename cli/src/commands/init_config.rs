@@ -3,8 +3,8 @@
 use std::env;
 
 use anyhow::{Context, Result, bail};
-use treewright_generator::files::replace_file;
 use treewright_loader::Config;
+use treewright_system::files::replace_file;
 
 use super::Verdict;
 use crate::console;

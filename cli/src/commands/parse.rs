@@ -6,6 +6,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use treewright::{Parser, Tree};
+use treewright_tools::formats::{self, CstStyle, Palette, Printer};
+use treewright_tools::source::{Encoding, Source, Watcher};
 
 use super::Verdict;
 use crate::console::{self, GraphLogFlags, ParseLog};
@@ -15,8 +17,6 @@ use crate::inputs::{Input, InputFlags, Origin};
 use crate::languages::{LanguageFlags, Languages};
 use crate::ordered::{self, Threads};
 use crate::progress::Progress;
-use crate::render::{self, CstStyle, Palette, Printer};
-use crate::source::{Encoding, Source, Watcher};
 use crate::summary::{self, Summary};
 
 /// How far a parse gets between two reports to the progress bar.
@@ -69,7 +69,7 @@ pub struct Parse {
     #[arg(long, value_name = "MICROSECONDS")]
     timeout: Option<u64>,
     /// The files' encoding [default: what a byte order mark says, or else utf8]
-    #[arg(long)]
+    #[arg(long, value_parser = crate::inputs::encoding_names())]
     encoding: Option<Encoding>,
     /// Log the parser's steps to standard error
     #[arg(short, long, value_name = "STYLE", num_args = 0..=1, default_missing_value = "normal", default_value = "quiet")]
@@ -108,7 +108,7 @@ impl Parse {
 
         let out = &mut run.progress.stdout();
         if self.xml {
-            out.write_all(render::XML_HEADER.as_bytes())?;
+            out.write_all(formats::XML_HEADER.as_bytes())?;
         }
         let results = ordered::run(
             &inputs.iter().enumerate().collect::<Vec<_>>(),
@@ -132,7 +132,7 @@ impl Parse {
         });
         // The document is closed even after an error.
         if self.xml {
-            out.write_all(render::XML_FOOTER.as_bytes())?;
+            out.write_all(formats::XML_FOOTER.as_bytes())?;
         }
         let summaries = summaries?;
         if self.json_summary {
@@ -294,13 +294,13 @@ impl Run<'_> {
     ) -> io::Result<()> {
         let with_ranges = !self.flags.no_ranges;
         if self.flags.dot {
-            render::dot(out, tree, source, name)
+            formats::dot(out, tree, source, name)
         } else if self.flags.json_tree {
-            render::json(out, tree, source, name)
+            formats::json(out, tree, source, name)
         } else if self.flags.xml {
-            render::xml(out, tree, source, name)
+            formats::xml(out, tree, source, name)
         } else if self.flags.cst {
-            render::cst(
+            formats::cst(
                 out,
                 tree,
                 source,
@@ -312,7 +312,7 @@ impl Run<'_> {
         } else if self.flags.quiet || self.flags.json_summary {
             Ok(())
         } else {
-            render::sexp(out, tree, with_ranges)
+            formats::sexp(out, tree, with_ranges)
         }
     }
 
@@ -334,7 +334,7 @@ impl Run<'_> {
             self.progress.suspend(|| console::notice(text));
             Ok(())
         } else if self.flags.xml {
-            render::xml_note(out, text)
+            formats::xml_note(out, text)
         } else {
             out.text(text).end_line()
         }

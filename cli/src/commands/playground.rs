@@ -5,7 +5,7 @@ use std::net::{Ipv4Addr, TcpListener};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use treewright_generator::files::read_text;
+use treewright_system::files::read_text;
 
 use super::Verdict;
 use crate::languages::LanguageFlags;

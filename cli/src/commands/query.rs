@@ -10,12 +10,12 @@ use std::time::Instant;
 use anyhow::{Context, Result, anyhow};
 use treewright::{Language, Node, Parser, Point, QueryCapture, QueryCursor, StreamingIterator};
 use treewright_highlight::printable;
+use treewright_tools::source::Source;
 
 use super::Verdict;
 use crate::console::Stdout;
 use crate::inputs::{Input, Origin};
 use crate::queries::{Batch, BatchFlags, Matches, QueryFiles};
-use crate::source::Source;
 
 #[derive(clap::Args)]
 pub struct Query {

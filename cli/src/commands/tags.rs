@@ -8,12 +8,12 @@ use anyhow::Result;
 use treewright::Point;
 use treewright_highlight::printable;
 use treewright_highlight::tags::{Tag, TagsContext};
+use treewright_tools::source::{BYTE_ORDER_MARK, Encoding, Source};
 
 use super::Verdict;
 use crate::console::Stdout;
 use crate::inputs::Origin;
 use crate::queries::{Batch, BatchFlags, Configurations, HighlightNames, Matches};
-use crate::source::{BYTE_ORDER_MARK, Encoding, Source};
 
 const MAX_DOCS_BYTES: usize = 120;
 

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use treewright_generator::files::replace_files;
+use treewright_system::files::replace_files;
 
 use super::Verdict;
 use crate::{console, version_fields};

@@ -1,15 +1,14 @@
 //! A grammar's corpus tests: the files under `test/corpus`.
 
-mod expected;
 mod report;
 mod run;
-mod syntax;
 
 use std::path::Path;
 
 use anyhow::{Result, ensure};
 use regex::Regex;
-use treewright_generator::files::{read_text, replace_file};
+use treewright_system::files::{read_text, replace_file};
+use treewright_tools::corpus::{self, Case};
 
 pub use report::{Rates, Report};
 pub use run::Runner;
@@ -17,7 +16,6 @@ pub use run::Runner;
 use crate::console;
 use crate::files::TextFile;
 use crate::folders::files_below;
-use syntax::Case;
 
 pub struct File {
     stored: TextFile,
@@ -63,7 +61,7 @@ impl File {
         let path = path.strip_prefix(".").unwrap_or(path);
         let name = path.display();
         let stored = TextFile::read(path)?;
-        let (cases, oddities) = syntax::read(&stored.text);
+        let (cases, oddities) = corpus::read(&stored.text);
         for (line, oddity) in oddities {
             console::warning(format_args!("{name}:{line}: {oddity}"));
         }
@@ -104,23 +102,7 @@ impl File {
             "{} changed while its tests ran, so it is not updated",
             path.display()
         );
-        let (mut text, mut copied) = (String::new(), 0);
-        for (case, tree) in trees {
-            let before = &old[..case.expected.start];
-            let last_line_feed = before.rfind('\n').unwrap_or(0);
-            let newline = if before[..last_line_feed].ends_with('\r') {
-                "\r\n"
-            } else {
-                "\n"
-            };
-            text += &before[copied..];
-            if !before.ends_with('\n') {
-                text += newline;
-            }
-            text += &expected::replace(&old[case.expected.clone()], tree, newline);
-            copied = case.expected.end;
-        }
-        text += &old[copied..];
+        let text = corpus::updated(old, trees);
         Ok(replace_file(path, self.stored.encode(&text))?)
     }
 }
@@ -136,10 +118,6 @@ impl<'a> Test<'a> {
             [] => vec![None],
             names => names.iter().map(|name| Some(name.as_str())).collect(),
         }
-    }
-
-    fn expected(&self) -> &'a str {
-        &self.file.stored.text[self.case.expected.clone()]
     }
 
     fn place(&self) -> String {

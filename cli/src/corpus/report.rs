@@ -6,9 +6,11 @@ use std::time::Duration;
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 use similar::{ChangeTag, TextDiff};
+use treewright_report::{BAD, GOOD};
+use treewright_tools::corpus::expected;
 
-use super::{Test, expected};
-use crate::render::{BAD, GOOD, counted};
+use super::Test;
+use crate::render::counted;
 use crate::stats::Stats;
 
 const CHANGED: Style = AnsiColor::Blue.on_default();

@@ -1,16 +1,13 @@
 //! Running corpus tests, and updating their expected trees.
 
-use std::time::Instant;
-
 use anyhow::{Context, Result};
-use treewright::{Parser, Tree};
+use treewright::Parser;
+use treewright_tools::corpus::Attempt;
 
 use super::report::{Failure, Outcome, Report};
-use super::{File, Filter, Test, expected};
+use super::{File, Filter, Test};
 use crate::console;
 use crate::languages::Languages;
-use crate::render::{self, CstStyle, Printer};
-use crate::source::{Encoding, Source};
 
 pub struct Runner<'a> {
     pub languages: &'a Languages,
@@ -19,16 +16,6 @@ pub struct Runner<'a> {
     pub updates: bool,
     /// Whether fields are compared even where the expected tree has none.
     pub requires_fields: bool,
-}
-
-/// What parsing a test's input in one language gave.
-struct Attempt {
-    /// In the same form as the expected text.
-    actual: String,
-    has_error: bool,
-    is_right: bool,
-    /// In bytes per millisecond.
-    rate: f64,
 }
 
 impl Runner<'_> {
@@ -73,16 +60,11 @@ impl Runner<'_> {
             );
             return Ok(None);
         }
-        let is_cst = attributes.cst;
-        let expected = if is_cst {
-            test.expected().trim().replace("\r\n", "\n")
-        } else {
-            expected::normalize(test.expected())
-        };
+        let text = &test.file.stored.text;
         let attempts = test
             .languages()
             .into_iter()
-            .map(|language| self.attempt(test, language, &expected, report));
+            .map(|language| self.attempt(test, language, report));
         let attempts = attempts.collect::<Result<Vec<_>>>()?;
 
         // A tree with an error is more likely a fault than a change of plan.
@@ -92,8 +74,7 @@ impl Runner<'_> {
             && attempts.iter().all(|attempt| {
                 !attempt.is_right && !attempt.has_error && attempt.actual == first.actual
             });
-        if is_updated && (test.case.may_hold_another || !expected::is_only_a_tree(test.expected()))
-        {
+        if is_updated && !test.case.can_be_updated(text) {
             console::warning(format_args!(
                 "{}: {:?} is not updated, since more than its own tree follows its `---` line; \
                  look for stray text, or a test with a faulty header",
@@ -108,7 +89,9 @@ impl Runner<'_> {
                 (false, true) => Outcome::Updated,
                 (false, false) => Outcome::Failed,
             };
-            report.add_result(test, outcome, Some(attempt.rate));
+            let bytes_per_millisecond =
+                test.input().len() as f64 * 1e6 / attempt.duration.as_nanos().max(1) as f64;
+            report.add_result(test, outcome, Some(bytes_per_millisecond));
             if outcome == Outcome::Failed {
                 report.add_failure(Failure {
                     name: test.case.name.clone(),
@@ -116,79 +99,33 @@ impl Runner<'_> {
                     expected: if attributes.error {
                         "NO ERROR".to_owned()
                     } else {
-                        expected.clone()
+                        test.case.expected_tree(text)
                     },
-                    is_cst,
+                    is_cst: attributes.cst,
                     place: test.place(),
                     lacks_error: attributes.error,
                 });
             }
         }
-        Ok(is_updated.then(|| {
-            if is_cst {
-                first.actual.clone()
-            } else {
-                expected::lay_out(&first.actual)
-            }
-        }))
+        Ok(is_updated.then(|| test.case.written(first)))
     }
 
     fn attempt(
         &mut self,
         test: &Test,
         language: Option<&str>,
-        expected: &str,
         report: &mut Report,
     ) -> Result<Attempt> {
         self.parser
             .set_language(&self.languages.for_test(language)?)?;
-        let source = Source::new(test.input().into(), Some(Encoding::Utf8));
-        let started = Instant::now();
-        let tree = source
-            .parse(&mut self.parser, None, None)
-            .context("the parse was abandoned")?;
-        let duration = started.elapsed();
-
-        let actual = if test.case.attributes.cst {
-            cst(&tree, &source)?
-        } else {
-            let with_fields = expected::normalize(&tree.root_node().to_sexp());
-            let compares_fields = self.requires_fields || expected::has_fields(expected);
-            if compares_fields {
-                with_fields
-            } else {
-                expected::without_fields(&with_fields)
-            }
-        };
-        let has_error = tree.root_node().has_error();
-        let is_right = if test.case.attributes.error {
-            has_error
-        } else {
-            actual == expected
-        };
-        let bytes = source.bytes().len();
-        report.stats().record(is_right, bytes, Some(duration));
-        Ok(Attempt {
-            actual,
-            has_error,
-            is_right,
-            rate: bytes as f64 * 1e6 / duration.as_nanos().max(1) as f64,
-        })
+        let attempt = test.case.run(
+            &test.file.stored.text,
+            &mut self.parser,
+            self.requires_fields,
+        )?;
+        report
+            .stats()
+            .record(attempt.is_right, test.input().len(), Some(attempt.duration));
+        Ok(attempt)
     }
-}
-
-fn cst(tree: &Tree, source: &Source) -> Result<String> {
-    let mut bytes = Vec::new();
-    let mut out = Printer::new(&mut bytes);
-    render::cst(
-        &mut out,
-        tree,
-        source,
-        CstStyle {
-            with_ranges: true,
-            palette: None,
-        },
-    )?;
-    out.flush()?;
-    Ok(String::from_utf8(bytes)?.trim().to_owned())
 }

@@ -15,21 +15,12 @@
 mod json;
 mod quota;
 
-use std::fmt::Write;
-
-use anstyle::{AnsiColor, Style};
 use treewright::{Diagnostic, Range, Repair, RepairKind};
-use treewright_highlight::printable;
+use treewright_report::{ERROR, HEADING, HELP, Mark, PLAIN, Page, clip};
+use treewright_tools::source::{BYTE_ORDER_MARK, Source};
 
 pub use self::json::{JsonDiagnostic, Position};
 pub use self::quota::{Explanation, Quota};
-use crate::console::ERROR;
-use crate::queries::MarkedLine;
-use crate::source::{BYTE_ORDER_MARK, Source};
-
-const HELP: Style = AnsiColor::Green.on_default().bold();
-const GUTTER: Style = AnsiColor::Blue.on_default().bold();
-const BOLD: Style = Style::new().bold();
 
 /// How many bytes before a range, in it and after it are looked at. A line can be a whole file.
 const LONGEST_PART: usize = 1024;
@@ -72,89 +63,65 @@ impl Columns {
 fn render_one(name: &str, source: &Source, diagnostic: &Diagnostic, column: usize) -> String {
     let Diagnostic { range, repairs, .. } = diagnostic;
     let last_row = (repairs.first()).map_or(0, |best| best.range().start_point.row);
-    let width = (range.start_point.row.max(last_row) + 1).to_string().len();
-    let mut report = Report {
-        text: format!("{ERROR}error{ERROR:#}{BOLD}: {diagnostic}{BOLD:#}"),
-        margin: " ".repeat(width),
-    };
-
-    let [before, marked, after] = line_around(source, range);
     let row = range.start_point.row;
-    let name = printable(name).replace('\n', "␊");
-    report.add("-->", format_args!("{name}:{}:{}", row + 1, column + 1));
-    report.add(" |", format_args!(""));
+    let margin = (row.max(last_row) + 1).to_string().len();
+    let mut page = Page::colored();
+    page.part(ERROR, "error")
+        .line(HEADING, format_args!(": {diagnostic}"));
+    page.place(margin, name, row + 1, column + 1);
+    page.gutter(margin, None, " |").line(PLAIN, "");
     let label = diagnostic.construct.as_ref().map(|construct| {
         let is_plural = construct.kind.ends_with('s') && !construct.kind.ends_with("ss");
         match construct.range.start_point.row {
-            first if first != row => format!(" in the {construct} from line {}", first + 1),
-            _ if is_plural => format!(" in these {construct}"),
-            _ => format!(" in this {construct}"),
+            first if first != row => format!("in the {construct} from line {}", first + 1),
+            _ if is_plural => format!("in these {construct}"),
+            _ => format!("in this {construct}"),
         }
     });
-    let line = MarkedLine::new(&before, &marked, &after);
-    report.excerpt(row, &line, (ERROR, "^"), &label.unwrap_or_default());
+    let [before, marked, after] = line_around(source, range);
+    let (text, bytes) = clip(&before, &marked, &after);
+    let mark = Mark::new(bytes, ERROR, label.as_deref().unwrap_or_default());
+    page.excerpt(margin, Some(row + 1), &text, &[mark]);
 
     if let Some((best, others)) = repairs.split_first() {
-        report.suggest(source, best);
+        suggest(&mut page, margin, source, best);
         for repair in others {
             let place = match repair.range().start_point.row {
                 same if same == row => String::new(),
                 other => format!(" on line {}", other + 1),
             };
-            report.add(" =", format_args!("{BOLD}or{BOLD:#}: {repair}{place}"));
+            page.gutter(margin, None, " =").part(HEADING, "or");
+            page.line(PLAIN, format_args!(": {repair}{place}"));
         }
     }
-    report.text
+    page.finish()
 }
 
-struct Report {
-    text: String,
-    /// As wide as a line number.
-    margin: String,
-}
-
-impl Report {
-    fn add(&mut self, sign: &str, rest: std::fmt::Arguments) {
-        let line = format!("\n{}{GUTTER}{sign}{GUTTER:#} {rest}", self.margin);
-        self.text.push_str(line.trim_end());
-    }
-
-    fn excerpt(
-        &mut self,
-        row: usize,
-        line: &MarkedLine,
-        (style, mark): (Style, &str),
-        label: &str,
-    ) {
-        let (number, width) = (row + 1, self.margin.len());
-        let shown = format!("\n{GUTTER}{number:>width$} |{GUTTER:#} {}", line.text);
-        self.text.push_str(shown.trim_end());
-        let marks = line.marks(mark);
-        self.add(" |", format_args!("{style}{marks}{label}{style:#}"));
-    }
-
-    /// Shows the line as the repair leaves it or, if that only deletes, what goes.
-    fn suggest(&mut self, source: &Source, repair: &Repair) {
-        let _ = write!(self.text, "\n{HELP}help{HELP:#}: {repair}");
-        let range = repair.range();
-        let [before, old, after] = line_around(source, &range);
-        let has = |kind| repair.edits.iter().any(|edit| edit.kind == kind);
-        let new: String = repair.edits.iter().map(|edit| &*edit.text).collect();
-        let (line, marks) = if has(RepairKind::Insert) {
-            let token = new.trim_matches(' ');
-            let (left, right) = new.split_once(token).unwrap_or_default();
-            let after = match range.start_point.row == range.end_point.row {
-                true => format!("{right}{after}"),
-                false => String::new(),
-            };
-            let line = MarkedLine::new(&(before + left), &token.replace('\n', "␊"), &after);
-            let mark = if has(RepairKind::Delete) { "~" } else { "+" };
-            (line, (HELP, mark))
-        } else {
-            (MarkedLine::new(&before, &old, &after), (ERROR, "-"))
+/// Shows the line as the repair leaves it or, if that only deletes, what goes.
+fn suggest(page: &mut Page, margin: usize, source: &Source, repair: &Repair) {
+    page.part(HELP, "help")
+        .line(PLAIN, format_args!(": {repair}"));
+    let range = repair.range();
+    let [before, old, after] = line_around(source, &range);
+    let has = |kind| repair.edits.iter().any(|edit| edit.kind == kind);
+    let new: String = repair.edits.iter().map(|edit| &*edit.text).collect();
+    let ((text, bytes), style, symbol) = if has(RepairKind::Insert) {
+        let token = new.trim_matches(' ');
+        let (left, right) = new.split_once(token).unwrap_or_default();
+        let after = match range.start_point.row == range.end_point.row {
+            true => format!("{right}{after}"),
+            false => String::new(),
         };
-        self.excerpt(range.start_point.row, &line, marks, "");
-    }
+        let symbol = if has(RepairKind::Delete) { "~" } else { "+" };
+        (clip(&(before + left), token, &after), HELP, symbol)
+    } else {
+        (clip(&before, &old, &after), ERROR, "-")
+    };
+    let mark = Mark {
+        symbol,
+        ..Mark::new(bytes, style, "")
+    };
+    page.excerpt(margin, Some(range.start_point.row + 1), &text, &[mark]);
 }
 
 /// The line on which a range starts: before the range, in it, and after it.

@@ -6,9 +6,9 @@
 use std::sync::{Mutex, PoisonError};
 
 use treewright::Diagnostic;
+use treewright_tools::source::Source;
 
 use super::render;
-use crate::source::Source;
 
 /// By default the inputs share so many errors, but each may have one.
 const USUAL_ERRORS: usize = 20;

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
 use treewright_tables::{Action, StateId, SymbolId};
+use treewright_tools::formats::dot_escape;
 
 use super::lexer::Part;
 use super::{Automata, START, Selection, forks, item_text};
-use crate::render::dot_escape;
 
 /// The most symbols that a label lists, the most items, and the most characters in one of its lines.
 const SYMBOLS_SHOWN: usize = 6;

@@ -11,10 +11,10 @@ use serde::{Deserialize, Serialize};
 use treewright::{Diagnostic, Parser, Range, Tree};
 use treewright_highlight::Highlighter;
 use treewright_highlight::assertions::innermost_highlights;
+use treewright_tools::source::{Encoding, Source};
+use treewright_tools::walk::{Step, Walk};
 
 use crate::diagnostics::Columns;
-use crate::source::{Encoding, Source};
-use crate::walk::{Step, Walk};
 use crate::workbench::{Built, Captures};
 
 /// The classes of the page's style sheet. `variable` has no colour, but hides that around it.

@@ -5,12 +5,12 @@ use std::io::{BufWriter, Write};
 use anyhow::{Result, ensure};
 use treewright_highlight::printable;
 use treewright_loader::Grammar;
+use treewright_tools::source::{Encoding, Source};
 
 use crate::console;
 use crate::inputs::{Input, InputFlags, Origin};
 use crate::languages::{LanguageFlags, Languages};
 use crate::ordered::{self, Threads};
-use crate::source::{Encoding, Source};
 
 const BUFFER_BYTES: usize = 64 * 1024;
 
@@ -46,7 +46,7 @@ pub struct BatchFlags {
     #[command(flatten)]
     inputs: InputFlags,
     /// The files' encoding [default: what a byte order mark says, or else utf8]
-    #[arg(long)]
+    #[arg(long, value_parser = crate::inputs::encoding_names())]
     encoding: Option<Encoding>,
     /// Do not print the results
     #[arg(short, long)]

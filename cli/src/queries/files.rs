@@ -4,9 +4,9 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow};
 use treewright::{Language, Query, QueryError, QueryErrorKind};
-use treewright_generator::files::read_text;
 use treewright_highlight::printable;
 use treewright_loader::{Grammar, QueryKind};
+use treewright_system::files::read_text;
 
 use super::excerpt;
 

@@ -5,9 +5,9 @@ use std::path::Path;
 use anyhow::Result;
 use treewright::{Language, Query, QueryErrorKind, Tables};
 use treewright_generator::check::{Finding, Kind};
-use treewright_generator::files::read_text;
 use treewright_generator::source::Place;
 use treewright_generator::{Line, Mark};
+use treewright_system::files::read_text;
 
 use crate::folders::files_below;
 

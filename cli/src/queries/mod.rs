@@ -8,6 +8,6 @@ mod impossible;
 
 pub use batch::{Batch, BatchFlags, Matches};
 pub use configurations::{Configurations, HighlightNames};
-pub use excerpt::{MarkedLine, excerpt};
+pub use excerpt::excerpt;
 pub use files::QueryFiles;
 pub use impossible::impossible_patterns;

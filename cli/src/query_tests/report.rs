@@ -5,8 +5,9 @@ use std::io::{self, Write};
 use anyhow::Result;
 use serde::Serialize;
 use treewright_highlight::printable;
+use treewright_report::{BAD, GOOD};
 
-use crate::render::{BAD, GOOD, counted};
+use crate::render::counted;
 
 /// Readers of the JSON expect a list for each stage, also where it ran nothing.
 #[derive(Default, Serialize)]

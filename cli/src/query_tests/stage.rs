@@ -6,10 +6,10 @@ use std::sync::Mutex;
 
 use anyhow::{Context, Result};
 use treewright::{Parser, QueryCursor, StreamingIterator, Tree};
-use treewright_generator::files::read_text;
 use treewright_highlight::assertions::{Assertion, innermost_highlights};
 use treewright_highlight::tags::TagsContext;
 use treewright_loader::Grammar;
+use treewright_system::files::read_text;
 
 use super::report::Findings;
 use crate::languages::Languages;

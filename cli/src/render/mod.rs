@@ -1,22 +1,10 @@
-//! Syntax trees as text, in the formats that scripts and corpus files rely on.
-//!
-//! The text is some thirty times the size of its source, so each format is one pass of a cursor
-//! that appends bytes to a [`Printer`].
+//! Highlighted pages, and the wording that the commands share.
 
-mod cst;
-mod dot;
-mod json;
 mod page;
-mod printer;
-mod report;
-mod sexp;
-mod xml;
 
-pub use cst::{CstStyle, Palette, cst, escape_control};
-pub use dot::{dot, dot_escape};
-pub use json::json;
 pub use page::{Layout, Page, Styling};
-pub use printer::Printer;
-pub use report::{BAD, GOOD, counted, painted};
-pub use sexp::sexp;
-pub use xml::{XML_FOOTER, XML_HEADER, xml, xml_note};
+
+/// A number with its noun.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

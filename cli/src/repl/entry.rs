@@ -7,11 +7,11 @@ use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result};
 use treewright::{Language, Parser, Tree};
 use treewright_highlight::printable;
+use treewright_tools::formats::{self, CstStyle, Palette, Printer};
+use treewright_tools::source::{Encoding, Source};
 
 use super::{Settings, note};
 use crate::diagnostics;
-use crate::render::{self, CstStyle, Palette, Printer};
-use crate::source::{Encoding, Source};
 use crate::workbench::{Built, Captures};
 
 /// The indentation of a very deep tree alone would fill gigabytes.
@@ -47,7 +47,7 @@ fn render(tree: &Tree, source: &Source, settings: &Settings, palette: &Palette) 
     let with_ranges = settings.ranges;
     let printed = if settings.cst {
         let palette = Some(palette);
-        render::cst(
+        formats::cst(
             &mut out,
             tree,
             source,
@@ -57,7 +57,7 @@ fn render(tree: &Tree, source: &Source, settings: &Settings, palette: &Palette) 
             },
         )
     } else {
-        render::sexp(&mut out, tree, with_ranges)
+        formats::sexp(&mut out, tree, with_ranges)
     };
     let is_whole = printed.and_then(|()| out.flush()).is_ok();
     let length = sink.position() as usize;

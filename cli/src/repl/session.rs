@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use anyhow::anyhow;
 use treewright_highlight::printable;
+use treewright_report::ERROR;
 
 use super::command::{self, Command, Switch};
 use super::{entry, note};
-use crate::console::ERROR;
 use crate::workbench::{Built, Captures, LiveGrammar};
 
 #[derive(Clone)]

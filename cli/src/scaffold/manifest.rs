@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
-use treewright_generator::files::read_text;
+use treewright_system::files::read_text;
 
 pub const FILE_NAME: &str = "tree-sitter.json";
 

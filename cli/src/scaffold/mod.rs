@@ -6,9 +6,9 @@ mod values;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use treewright_generator::files::{read_text, replace_files};
 use treewright_generator::inputs::Digest;
 use treewright_generator::project::find_grammar;
+use treewright_system::files::{read_text, replace_files};
 
 use self::Binding::{C, Node, Python, Rust};
 use self::Need::{Always, Glue, Package, Starter};

@@ -9,9 +9,9 @@ use std::time::Duration;
 use anyhow::{Result, bail, ensure};
 use treewright::Language;
 use treewright_highlight::{HighlightConfiguration, Theme};
+use treewright_tools::formats::Palette;
 
 use crate::ordered::STACK_BYTES;
-use crate::render::Palette;
 
 const TIME_LIMIT: Duration = Duration::from_secs(10);
 

@@ -9,11 +9,11 @@ use treewright::Language;
 use treewright_generator::source;
 use treewright_highlight::HighlightConfiguration;
 use treewright_loader::{Grammar, Notice, QueryKind};
+use treewright_tools::formats::Palette;
 
 use super::{Built, Sources};
 use crate::languages::{LanguageFlags, Languages};
 use crate::queries::QueryFiles;
-use crate::render::Palette;
 
 /// What to build.
 pub struct Target {

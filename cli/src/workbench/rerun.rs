@@ -9,12 +9,12 @@ use std::time::{Duration, Instant};
 use std::{env, thread};
 
 use anyhow::{Context, Result};
-use treewright_generator::leash::Leash;
+use treewright_report::{BAD, GOOD};
+use treewright_system::children::ChildGuard;
 
 use super::{Sources, Watcher};
 use crate::console;
 use crate::languages::{LanguageFlags, Languages};
-use crate::render::{BAD, GOOD};
 
 const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";
 /// How often a run is checked for having ended, and for being out of date.
@@ -86,8 +86,8 @@ fn build(flags: &LanguageFlags, sources: &mut Sources) -> Result<()> {
 /// Gives no status for a run that was stopped because the files had changed again.
 fn run(sources: &mut Sources) -> Result<Option<ExitStatus>> {
     let arguments = env::args_os().skip(1).filter(|word| word != "--watch");
-    let (leash, mut command) = (Leash::new(None), Command::new(env::current_exe()?));
-    let child = leash.hold(command.args(arguments)).spawn();
+    let (guard, mut command) = (ChildGuard::new(None), Command::new(env::current_exe()?));
+    let child = guard.hold(command.args(arguments)).spawn();
     let mut child = child.context("cannot start the tests")?;
     let mut last_check = Instant::now();
     loop {

@@ -10,7 +10,7 @@ use std::process::{Command, Stdio};
 use std::{env, fs, iter};
 
 use regex::Regex;
-use treewright_generator::files::replace_file;
+use treewright_system::files::replace_file;
 
 use crate::project::{Project, in_repository};
 use crate::running::Running;

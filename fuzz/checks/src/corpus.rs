@@ -1,15 +1,9 @@
 //! Corpus files: an update changes the expected trees and nothing else.
 //!
-//! An input is a file. The program has no library, so its two modules are compiled here again.
+//! An input is a file.
 
-#[allow(dead_code)]
-#[path = "../../../cli/src/corpus/expected.rs"]
-mod expected;
-#[allow(dead_code)]
-#[path = "../../../cli/src/corpus/syntax.rs"]
-mod syntax;
+use treewright_tools::corpus::{self, Case, expected};
 
-use self::syntax::Case;
 use crate::input::{self, project_files};
 
 const NEW_TREE: &str = "(new field: (tree (leaf)) (leaf))";
@@ -17,7 +11,7 @@ const NEW_TREE: &str = "(new field: (tree (leaf)) (leaf))";
 /// Reads the file, and rewrites each of its trees.
 pub fn check(input: &[u8]) {
     let text = String::from_utf8_lossy(input);
-    let (cases, _) = syntax::read(&text);
+    let (cases, _) = corpus::read(&text);
     let bounds = |case: &Case| [&case.input, &case.expected].map(|it| [it.start, it.end]);
     assert!(cases.iter().flat_map(bounds).flatten().is_sorted());
     for case in &cases {
@@ -30,7 +24,7 @@ pub fn check(input: &[u8]) {
     let with_crlf = text.replace('\n', "\r\n");
     assert_eq!(tests(&with_crlf), tests(&text), "CRLF changes the tests");
     for (text, newline) in [(&*text, "\n"), (&with_crlf, "\r\n")] {
-        for (index, case) in syntax::read(text).0.iter().enumerate() {
+        for (index, case) in corpus::read(text).0.iter().enumerate() {
             check_same_tree(&text[case.expected.clone()], newline);
             check_new_tree(text, index, case, newline);
         }
@@ -85,7 +79,7 @@ fn tests(text: &str) -> Vec<[String; 4]> {
         let tree = expected::normalize(&text[case.expected]);
         [case.name, format!("{:?}", case.attributes), input, tree]
     };
-    syntax::read(text).0.into_iter().map(test).collect()
+    corpus::read(text).0.into_iter().map(test).collect()
 }
 
 pub(crate) fn inputs(file: &str) -> Vec<String> {
@@ -98,7 +92,7 @@ pub(crate) fn inputs(file: &str) -> Vec<String> {
 pub(crate) fn seeds() -> Vec<Vec<u8>> {
     let mut seeds = Vec::new();
     for file in project_files("grammars/*/test/corpus/*.txt") {
-        let (cases, _) = syntax::read(&file);
+        let (cases, _) = corpus::read(&file);
         let second = cases.get(1).map_or(file.len(), |case| case.expected.end);
         seeds.push(file[..second].into());
     }

@@ -6,10 +6,11 @@
 use std::ops::ControlFlow;
 
 use fastrand::Rng;
-use treewright::{Encoding, Language, ParseOptions, ParseState, Parser, Tree};
+use treewright::{Language, ParseOptions, ParseState, Parser, Tree};
+use treewright_tools::fuzz;
+use treewright_tools::source::{Edit, Encoding, Source};
 
 use crate::input::{self, Input, join};
-use crate::text::Text;
 use crate::{languages, trees};
 
 const MOST_EDITS: usize = 6;
@@ -41,7 +42,7 @@ pub(crate) fn run(language: &Language, mut script: Input, is_grammar: bool) {
     let text = script.part();
     let copies = if is_long && text.len() < 64 { 5 } else { 1 };
     let mut editor = Editor {
-        text: Text::new(&text.repeat(copies), encoding),
+        text: Source::new(encode(&text.repeat(copies), encoding), Some(encoding)),
         parser: Parser::new(),
         piece_size: in_pieces.then_some(piece_size),
         pauses,
@@ -73,8 +74,16 @@ pub(crate) fn run(language: &Language, mut script: Input, is_grammar: bool) {
     }
 }
 
+/// Bytes that are not UTF-8 are kept where the encoding can hold them.
+fn encode(utf8: &[u8], encoding: Encoding) -> Vec<u8> {
+    match encoding {
+        Encoding::Utf8 => utf8.to_vec(),
+        wide => wide.encode(&String::from_utf8_lossy(utf8)),
+    }
+}
+
 struct Editor {
-    text: Text,
+    text: Source,
     parser: Parser,
     piece_size: Option<usize>,
     /// Whether each parse is stopped and resumed a few times.
@@ -97,17 +106,19 @@ impl Editor {
         // Three switches, so that it is rare.
         let is_false = lies == [true; 3];
         let text = &mut self.text;
-        let length = text.bytes.len();
+        let length = text.bytes().len();
+        let unit = text.encoding().unit();
+        let unit_start = |offset: usize| offset.min(length) / unit * unit;
         let stretch = |part: &mut Input| {
             let start = part.up_to(length);
-            text.unit_start(start)..text.unit_start(start + usize::from(part.byte() % 64))
+            unit_start(start)..unit_start(start + usize::from(part.byte() % 64))
         };
-        let (old, other) = (stretch(&mut part), stretch(&mut part));
-        let new = match copies {
-            true => text.bytes[other.clone()].to_vec(),
-            false => text.encode(part.0),
+        let (deleted, other) = (stretch(&mut part), stretch(&mut part));
+        let inserted = match copies {
+            true => text.bytes()[other.clone()].to_vec(),
+            false => encode(part.0, text.encoding()),
         };
-        let mut edit = text.replace(old, &new);
+        let mut edit = text.apply(&Edit { deleted, inserted }).unwrap();
         if is_false {
             self.is_sound = false;
             (edit.old_end_byte, edit.new_end_byte) = (other.start, other.end);
@@ -146,7 +157,7 @@ impl Editor {
     fn describe(&self) -> String {
         let ranges = self.parser.included_ranges().into_iter();
         let ranges = Vec::from_iter(ranges.map(|it| it.start_byte..it.end_byte));
-        let (text, repairs) = (self.text.bytes.escape_ascii(), self.parser.repair());
+        let (text, repairs) = (self.text.bytes().escape_ascii(), self.parser.repair());
         let (size, pauses) = (self.piece_size, self.pauses);
         format!(
             "parse \"{text}\" in {ranges:?}: repair {repairs}, pieces {size:?}, pauses {pauses}"
@@ -155,7 +166,7 @@ impl Editor {
 
     fn parse_in_steps(&mut self, old: Option<&Tree>) -> Option<Tree> {
         let (parser, text, is_sound) = (&mut self.parser, &self.text, self.is_sound);
-        let (bytes, mut pauses_left) = (&text.bytes[..], if self.pauses { 8 } else { 0 });
+        let (bytes, mut pauses_left) = (text.bytes(), if self.pauses { 8 } else { 0 });
         loop {
             let mut is_paused = false;
             let mut progress = |_: &ParseState| {
@@ -167,15 +178,15 @@ impl Editor {
             };
             let options = Some(ParseOptions::new().progress_callback(&mut progress));
             let tree = match self.piece_size {
-                None => parser.parse_slice(bytes, text.encoding, old, options),
+                None => parser.parse_slice(bytes, text.encoding().for_runtime(), old, options),
                 Some(size) => {
                     // A copy, so that AddressSanitizer sees a read past the piece.
                     let mut read = |offset: usize, point| {
-                        let is_true = !is_sound || point == text.point(offset);
+                        let is_true = !is_sound || point == text.point_at(offset);
                         assert!(is_true, "{point} is not the point of byte {offset}");
                         bytes[offset.min(bytes.len())..bytes.len().min(offset + size)].to_vec()
                     };
-                    parser.parse_pieces(&mut read, text.encoding, old, options)
+                    parser.parse_pieces(&mut read, text.encoding().for_runtime(), old, options)
                 }
             };
             if tree.is_some() || !is_paused {
@@ -187,10 +198,10 @@ impl Editor {
 
     fn check(&mut self, old: Option<&Tree>, tree: &Tree) {
         let fresh = self.parse_afresh(self.parser.repair());
-        trees::assert_same(tree, &fresh, "a reparse must equal a fresh parse");
+        assert_eq!(fuzz::difference(tree, &fresh), None);
         trees::check_positions(tree, &self.text);
         if let Some(old) = old {
-            trees::check_changed_ranges(old, tree, self.text.bytes.len());
+            assert_eq!(fuzz::unreported_change(old, tree), None);
         }
     }
 
@@ -215,12 +226,17 @@ impl Editor {
             .unwrap();
         parser.set_included_ranges(&ranges).unwrap();
         parser.set_repair(repairs);
-        let tree = parser.parse_slice(&self.text.bytes.clone(), self.text.encoding, None, None);
+        let tree = parser.parse_slice(
+            &self.text.bytes().to_vec().into_boxed_slice(),
+            self.text.encoding().for_runtime(),
+            None,
+            None,
+        );
         tree.expect("any text has a tree")
     }
 
     fn diagnose(&mut self, tree: &Tree) -> Vec<String> {
-        let (bytes, encoding) = (&self.text.bytes, self.text.encoding);
+        let (bytes, encoding) = (self.text.bytes(), self.text.encoding().for_runtime());
         let errors = (self.parser).diagnose_slice(bytes, encoding, tree, MOST_DIAGNOSTICS);
         let describe = |error| format!("{error}: {error:?}");
         errors.iter().map(describe).collect()

@@ -13,7 +13,6 @@ pub mod tables;
 mod input;
 mod languages;
 mod shorthand;
-mod text;
 mod trees;
 
 /// One thing to fuzz.

@@ -1,12 +1,10 @@
-//! What must hold of a tree, and of two trees.
+//! What must hold of a tree.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::hint::black_box;
 use std::num::NonZeroU16;
 
-use treewright::{Node, Range, Tree};
-
-use crate::text::Text;
+use treewright::{Node, Tree};
+use treewright_tools::source::Source;
 
 /// A node, as a cursor comes upon it.
 #[derive(Clone, Copy)]
@@ -35,25 +33,10 @@ fn visits(tree: &Tree) -> Vec<Visit<'_>> {
     }
 }
 
-#[track_caller]
-pub fn assert_same(tree: &Tree, expected: &Tree, claim: &str) {
-    let facts = |&Visit { node, depth, field }: &Visit| {
-        let flags = [node.is_extra(), node.is_missing(), node.has_error()];
-        let kind = (node.kind_id(), node.grammar_id());
-        (depth, field, kind, node.range(), flags)
-    };
-    let [found, wanted] = [tree, expected].map(|it| Vec::from_iter(visits(it).iter().map(facts)));
-    if let Some(at) = (0..=found.len()).find(|&at| found.get(at) != wanted.get(at)) {
-        let [tree, expected] = [tree, expected].map(Tree::root_node);
-        let (found, wanted) = (found.get(at), wanted.get(at));
-        panic!("{claim}, but node {at} is\n{found:?}, not\n{wanted:?}\n{tree}\n{expected}");
-    }
-}
-
 /// Nodes lie in the text and in order, at their true points.
-pub fn check_positions(tree: &Tree, text: &Text) {
+pub fn check_positions(tree: &Tree, text: &Source) {
     // For each depth, the bytes that are left for the next node there.
-    let mut rooms = Vec::from_iter(Some(0..text.bytes.len()));
+    let mut rooms = Vec::from_iter(Some(0..text.bytes().len()));
     for Visit { node, depth, .. } in visits(tree) {
         let bytes = node.byte_range();
         rooms.truncate(depth + 1);
@@ -114,29 +97,4 @@ pub fn explore(tree: &Tree) {
         black_box(root.descendant_for_byte_range(range.start_byte, range.end_byte));
         black_box(root.named_descendant_for_point_range(range.start_point, range.end_point));
     }
-}
-
-/// The changed ranges are in order, and hold each byte that lies in other kinds of node than it did.
-pub fn check_changed_ranges(old: &Tree, new: &Tree, length: usize) {
-    let changed: Vec<Range> = old.changed_ranges(new).collect();
-    let bounds = changed.iter().flat_map(|it| [it.start_byte, it.end_byte]);
-    assert!(bounds.is_sorted(), "out of order: {changed:?}");
-    let [before, after] = [old, new].map(|tree| ancestry(tree, length));
-    for byte in (0..length).filter(|&byte| before[byte] != after[byte]) {
-        let holds = |range: &Range| (range.start_byte..range.end_byte).contains(&byte);
-        assert!(changed.iter().any(holds), "{changed:?} miss byte {byte}");
-    }
-}
-
-/// For each byte, a hash of the kinds of the nodes around it.
-fn ancestry(tree: &Tree, length: usize) -> Vec<u64> {
-    let (mut bytes, mut path) = (vec![0; length], vec![0]);
-    for Visit { node, depth, .. } in visits(tree) {
-        path.truncate(depth + 1);
-        let hasher = BuildHasherDefault::<DefaultHasher>::default();
-        let hash = hasher.hash_one((path[depth], node.kind_id()));
-        bytes[node.start_byte().min(length)..node.end_byte().min(length)].fill(hash);
-        path.push(hash);
-    }
-    bytes
 }

@@ -7,8 +7,9 @@
 
 use treewright_tables::{Action, ActionList, ParseTable, StateId, SymbolId, Tables};
 
+use crate::error::GrammarError;
+use crate::limits;
 use crate::support::{HashMap, IndexSet};
-use crate::{GrammarError, limits};
 
 pub(crate) fn drop_self_reductions(tables: &mut Tables) -> Result<(), GrammarError> {
     let (table, vocabulary) = (&mut tables.parser, &tables.vocabulary);

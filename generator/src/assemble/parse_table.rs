@@ -3,11 +3,12 @@
 use treewright_tables::{Action, ActionList, Entry, ParseState, ParseTable, StateId, SymbolId};
 
 use super::Ids;
+use crate::error::GrammarError;
 use crate::lex::{Relation, Relations};
+use crate::limits;
 use crate::lr::{Move, Table, TableState};
 use crate::prepare::{Sym, Syntax};
 use crate::support::{BitSet, HashMap, Id, Interner, union_of_rows};
-use crate::{GrammarError, limits};
 
 /// Every lex state is left at 0, apart from those that end an extra.
 pub(crate) fn parse_table(

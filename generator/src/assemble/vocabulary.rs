@@ -6,12 +6,13 @@ use treewright_tables::{FieldEntry, Production, Symbol, SymbolId, Vocabulary};
 
 use super::Ids;
 use super::c_name::c_name;
+use crate::error::GrammarError;
 use crate::grammar::{Alias, Name};
+use crate::limits;
 use crate::lr::Layout;
 use crate::node_types::{Child, Contents};
 use crate::prepare::{Kind, Sym, Syntax};
 use crate::support::{HashMap, IndexMap};
-use crate::{GrammarError, limits};
 
 pub(crate) fn vocabulary(
     syntax: &Syntax,

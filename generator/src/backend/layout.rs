@@ -8,9 +8,7 @@ use treewright_tables::{
 };
 
 use super::{Abi, EmitError};
-
-/// A sparse row is searched from its start, so a longer one than this is stored densely.
-pub(crate) const MAX_SPARSE_ENTRIES: usize = 64;
+use crate::limits::MAX_SPARSE_ENTRIES;
 
 /// One element of `parse_actions`.
 pub(super) enum Slot {

@@ -9,7 +9,6 @@ mod typed;
 use std::str::FromStr;
 
 pub use c::parser_c;
-pub(crate) use layout::MAX_SPARSE_ENTRIES;
 pub use rust::{ScannerKind, parser_rs};
 use treewright_tables::{Tables, TablesError};
 pub use typed::{Typed, nodes_h, typed_rs};

@@ -2,10 +2,10 @@
 
 use super::lexing::{BLANKS, mark};
 use super::{Checker, Kind};
-use crate::error::listed;
-use crate::excerpt::print;
+use crate::grammar::print;
 use crate::grammar::{Expr, Form};
 use crate::prepare::Sym;
+use crate::report::listed;
 use crate::support::{Id, IndexMap, IndexSet};
 
 pub(super) fn check(checker: &mut Checker) {

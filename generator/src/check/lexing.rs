@@ -6,11 +6,11 @@ use std::ops::Range;
 use treewright_tables::{Dfa, LexState, LexStateId, ParseState, SymbolId};
 
 use super::{Checker, Kind};
-use crate::Mark;
-use crate::error::listed;
+use crate::built::Built;
 use crate::lr::TableState;
-use crate::model::Built;
 use crate::prepare::{self, Sym};
+use crate::report::Mark;
+use crate::report::listed;
 use crate::support::{BitSet, HashMap, HashSet, Id, IndexMap};
 
 pub(super) const BLANKS: [char; 3] = [' ', '\t', '\n'];

@@ -1,11 +1,11 @@
 //! Rules that nothing uses, and entries of the top-level lists that do nothing.
 
 use super::{Checker, Kind};
-use crate::Warning;
-use crate::error::listed;
-use crate::excerpt::print;
+use crate::grammar::print;
 use crate::grammar::{Form, Name, Rank};
+use crate::report::listed;
 use crate::support::{HashSet, IndexSet};
+use crate::warning::Warning;
 
 pub(super) fn check(checker: &mut Checker) {
     unused_rules(checker);

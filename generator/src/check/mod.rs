@@ -9,16 +9,20 @@ mod rules;
 use std::fmt;
 
 use serde::{Serialize, Serializer};
+use treewright_report::{HEADING, HELP, PLAIN, Page, Report as _};
 use treewright_tables::Tables;
 
+use crate::built::Built;
 use crate::conflict::{Conflicts, explain};
-use crate::excerpt::{Excerpts, Listing, printable};
+use crate::excerpt::Excerpts;
 use crate::grammar::{Name, NodeId};
 use crate::inspect::{RuleCost, costs};
-use crate::model::{Built, Model, Texts};
+use crate::model::{Model, Texts};
+use crate::passes::CompileOptions;
+use crate::report::Mark;
+use crate::report::{Listing, escaped};
 use crate::source::{GrammarSource, SourceError};
 use crate::support::IndexSet;
-use crate::{CompileOptions, Mark};
 
 /// What [`check`] found.
 #[derive(Clone, Debug, Serialize)]
@@ -201,13 +205,21 @@ impl Finding {
     }
 }
 
+impl treewright_report::Report for Finding {
+    fn write(&self, page: &mut Page) {
+        if let Some(place) = self.marks.first().and_then(|mark| mark.line.place.as_ref()) {
+            page.part(HEADING, format_args!("{place}: "));
+        }
+        let (kind, message) = (self.kind.name(), escaped(&self.message));
+        page.line(HEADING, format_args!("{kind}: {message}"))
+            .line(PLAIN, "");
+        Listing::marks(page, &self.marks);
+        page.line(HELP, format_args!("\n  Fix: {}", escaped(&self.remedy)));
+    }
+}
+
 impl fmt::Display for Finding {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(place) = self.marks.first().and_then(|mark| mark.line.place.as_ref()) {
-            write!(out, "{place}: ")?;
-        }
-        writeln!(out, "{}: {}\n", self.kind.name(), printable(&self.message))?;
-        Listing::marks(out, &self.marks)?;
-        writeln!(out, "\n  Fix: {}", printable(&self.remedy))
+        writeln!(out, "{}", self.plain())
     }
 }

@@ -6,10 +6,10 @@ use std::convert::Infallible;
 use regex_syntax::ast::{self, Ast, RepetitionKind, RepetitionRange, Span};
 
 use super::{Checker, Kind};
-use crate::Warning;
+use crate::grammar::respell::spellings;
 use crate::grammar::{Form, NodeId};
-use crate::lex::respell::spellings;
 use crate::support::IndexMap;
+use crate::warning::Warning;
 
 pub(super) fn check(checker: &mut Checker) {
     let (model, outline) = (checker.model, checker.model.outline());

@@ -1,7 +1,7 @@
 //! Parts of rules that do not do what they seem to.
 
 use super::{Checker, Kind};
-use crate::excerpt::print;
+use crate::grammar::print;
 use crate::grammar::{Form, NodeId, Outline, Precedence};
 use crate::lex::Relation;
 use crate::lr::{StateId, merge_states};

@@ -2,13 +2,13 @@
 
 use super::Cause;
 use super::cases::{Case, Site, trace};
-use crate::Mark;
-use crate::error::listed;
 use crate::excerpt::Excerpts;
 use crate::grammar::{Form, NodeId, Outline};
 use crate::lr::Automaton;
 use crate::model::Model;
 use crate::prepare::{Kind, Sym};
+use crate::report::Mark;
+use crate::report::listed;
 use crate::support::{HashMap, IndexMap, IndexSet};
 
 /// The most places that are marked for ending, and for going on.

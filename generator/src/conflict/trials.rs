@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::cases::{Case, trace};
 use super::groups::{Group, ending_rules};
 use super::remedies::{Aim, Edit, Proven};
-use crate::GrammarError;
+use crate::error::GrammarError;
 use crate::grammar::{NodeId, Rank};
 use crate::lr::Automaton;
 use crate::model::Model;

@@ -6,21 +6,18 @@
 //! for the whole of its node. Where there is no such text, the rule is written out from its outline
 //! and that is used in the same way.
 
-mod mark;
-pub(crate) mod print;
 mod script;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-pub use mark::{Line, Mark};
-pub(crate) use mark::{Listing, printable};
 use script::{Run, Script};
+use treewright_system::files::read_text;
 
-use crate::files::read_text;
-use crate::grammar::{Form, Name, NodeId, Reranking};
+use crate::grammar::{Form, Name, NodeId, Reranking, print};
 use crate::model::Model;
+use crate::report::{Line, Mark};
 use crate::source::{GrammarSource, Place};
 use crate::support::{HashMap, IndexMap, LinedText};
 

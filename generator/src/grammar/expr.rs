@@ -2,7 +2,6 @@
 
 use std::ops::Index;
 
-use crate::prepare::Sym;
 use crate::support::{IndexSet, Interner, define_id};
 
 define_id!(
@@ -10,6 +9,12 @@ define_id!(
     Name
 );
 define_id!(ExprId);
+define_id!(
+    /// A symbol, in the order that decides ties: external tokens, the end of input, the end of an
+    /// extra, internal tokens, rules, repetition helpers. All before the rules are *terminals*.
+    /// These are not the ids in the finished tables.
+    Sym
+);
 
 pub(crate) type Names = Interner<Name, String>;
 

@@ -7,8 +7,10 @@ use serde::Deserialize;
 use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use super::{Alias, Associativity, Form, Grammar, Name, NodeId, Precedence};
-use crate::lex::respell::with_unicode_flag;
-use crate::{GrammarError, Warning, limits};
+use crate::error::GrammarError;
+use crate::grammar::respell::with_unicode_flag;
+use crate::limits;
+use crate::warning::Warning;
 
 /// Where in the file a reader is, and what it writes to.
 pub(super) struct Place<'a> {

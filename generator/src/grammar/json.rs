@@ -6,8 +6,9 @@ use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, Vis
 
 use super::expr_json::{ExprReader, ListOf, Place, Reader};
 use super::{ExprId, Form, Grammar, Name, NodeId, Rank};
+use crate::error::GrammarError;
 use crate::support::IndexMap;
-use crate::{GrammarError, Warning};
+use crate::warning::Warning;
 
 pub(crate) fn read(text: &str, warnings: &mut Vec<Warning>) -> Result<Grammar, GrammarError> {
     let mut json = serde_json::Deserializer::from_str(text.trim_start_matches('\u{feff}'));

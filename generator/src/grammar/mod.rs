@@ -4,9 +4,11 @@ mod expr;
 mod expr_json;
 mod json;
 mod outline;
+pub(crate) mod print;
+pub(crate) mod respell;
 
 pub(crate) use expr::{
-    Alias, Annotations, Associativity, Expr, ExprId, Exprs, Name, Names, Precedence,
+    Alias, Annotations, Associativity, Expr, ExprId, Exprs, Name, Names, Precedence, Sym,
 };
 pub(crate) use json::read;
 pub(crate) use outline::{Form, NodeId, Outline, Reranking};

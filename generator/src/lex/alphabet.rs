@@ -5,9 +5,10 @@ use std::ops::Range;
 use treewright_tables::{ClassId, Dfa};
 
 use super::overlay::Overlay;
-use super::regex::CharSets;
+use crate::error::GrammarError;
+use crate::limits;
 use crate::limits::Work;
-use crate::{GrammarError, limits};
+use crate::prepare::regex::CharSets;
 
 const PAST_UNICODE: u32 = char::MAX as u32 + 1;
 

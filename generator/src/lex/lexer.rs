@@ -7,10 +7,11 @@ use super::odd_input::OddInput;
 use super::overlay::Overlay;
 use super::token_dfa::{Edge, ProgressId, TokenDfas};
 use super::{minimize, pack};
+use crate::error::GrammarError;
+use crate::limits;
 use crate::limits::Work;
 use crate::prepare::{Sym, Syntax};
 use crate::support::{BitSet, Id, SliceInterner};
-use crate::{GrammarError, limits};
 
 /// A lexer state over the grammar's whole alphabet.
 pub(super) struct State {

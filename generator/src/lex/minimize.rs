@@ -4,7 +4,7 @@
 //! costs its length and not the square of it.
 
 use super::lexer::{Run, State, push_run};
-use crate::GrammarError;
+use crate::error::GrammarError;
 use crate::limits::Work;
 use crate::support::{HashMap, IndexMap};
 

@@ -20,7 +20,7 @@ use std::ops::Range;
 use super::alphabet::Alphabet;
 use super::lexer::Transition;
 use super::token_dfa::TokenDfas;
-use crate::GrammarError;
+use crate::error::GrammarError;
 use crate::limits::Work;
 use crate::support::{BitSet, IndexSet, bit_set};
 

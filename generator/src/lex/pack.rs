@@ -6,8 +6,9 @@ use super::alphabet::Alphabet;
 use super::lexer::{Run, State, push_run};
 use super::minimize::runs_between_blocks;
 use super::overlay::Overlay;
+use crate::error::GrammarError;
+use crate::limits;
 use crate::support::{HashMap, IndexMap, IndexSet};
-use crate::{GrammarError, limits};
 
 /// Returns the lexer and the new number of each of `starts`.
 pub(super) fn pack(

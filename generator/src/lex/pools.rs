@@ -1,10 +1,11 @@
 //! Lets parse states share a lexer start state wherever the added tokens can do no harm.
 
 use super::{Relation, Relations};
+use crate::error::GrammarError;
+use crate::limits;
 use crate::limits::Work;
 use crate::prepare::{Sym, Syntax};
 use crate::support::{BitSet, Id, meet_outside, union_of_rows};
-use crate::{GrammarError, limits};
 
 pub(crate) struct Pools<'a> {
     syntax: &'a Syntax,

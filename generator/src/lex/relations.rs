@@ -3,10 +3,11 @@
 use rayon::prelude::*;
 
 use super::token_dfa::{Progress, ProgressId, TokenDfas};
+use crate::error::GrammarError;
+use crate::limits;
 use crate::limits::Work;
 use crate::prepare::{Sym, Syntax};
 use crate::support::{BitSet, Id, IndexSet, bit_set, meet_outside};
-use crate::{GrammarError, limits};
 
 /// What one token does to another, as a set of flags.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -3,12 +3,13 @@
 //! No character is refused here: whether precedence stops the lexer depends on the other tokens.
 
 use super::alphabet::Alphabet;
-use super::nfa::{Nfa, NfaState, NfaStateId, Rank, Read};
 use super::overlay::Overlay;
+use crate::error::GrammarError;
+use crate::limits;
 use crate::limits::Work;
+use crate::prepare::nfa::{Nfa, NfaState, NfaStateId, Rank, Read};
 use crate::prepare::{Sym, Syntax};
 use crate::support::{BitSet, Id, IndexMap, SliceInterner, bit_set, define_id};
-use crate::{GrammarError, limits};
 
 /// What it costs to find, sort and intern one member of a subset.
 const STEPS_PER_VISIT: usize = 4;

@@ -11,10 +11,12 @@ use super::lookaheads::Lookaheads;
 use super::openings::Opening;
 use super::plans::{CoreId, Plan, Plans, Successor};
 use super::rows::{RowId, Rows};
+use crate::error::GrammarError;
+use crate::limits;
 use crate::node_types::Contents;
 use crate::prepare::{Sym, Syntax};
 use crate::support::{BitSet, Id, IndexSet, bit_set, define_id};
-use crate::{GrammarError, Warning, limits};
+use crate::warning::Warning;
 
 define_id!(
     /// A state before merging. 0 is the error state and 1 the start state.

@@ -5,9 +5,9 @@ use super::automaton::{Origin, StateId};
 use super::items::ItemId;
 use super::plans::{CoreId, Plans};
 use super::rows::{Dispute, DisputeId};
-use crate::Warning;
 use crate::prepare::{Kind, Sym, Syntax};
 use crate::support::{HashMap, Id, IndexMap};
+use crate::warning::Warning;
 
 /// How many of the states that have one conflict are remembered, to find an example in.
 const STATES_KEPT: usize = 4;

@@ -5,7 +5,7 @@ use super::automaton::{Column, Origin, StateId, successors};
 use super::lookaheads::{LookaheadId, Lookaheads};
 use super::openings::Opening;
 use super::plans::{Cores, Plan, Plans, Shift, Successor};
-use crate::GrammarError;
+use crate::error::GrammarError;
 use crate::prepare::{Sym, Syntax};
 use crate::support::{Id, SliceInterner, define_id};
 

@@ -8,11 +8,12 @@
 
 use std::ops::Index;
 
+use crate::error::GrammarError;
 use crate::grammar::{Alias, Associativity, Name, Precedence};
+use crate::limits;
 use crate::node_types::Contents;
 use crate::prepare::{Production, Step, Sym, Syntax};
 use crate::support::{BitSet, Id, Interner, define_id};
-use crate::{GrammarError, limits};
 
 define_id!(ItemId);
 define_id!(

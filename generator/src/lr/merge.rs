@@ -10,11 +10,12 @@ use super::Automaton;
 use super::automaton::{Column, StateId};
 use super::mergeable::Mergeable;
 use super::plans::CoreId;
+use crate::error::GrammarError;
 use crate::lex::Relations;
+use crate::limits;
 use crate::limits::Work;
 use crate::prepare::Sym;
 use crate::support::{BitSet, Id, IndexMap};
-use crate::{GrammarError, limits};
 
 pub(crate) struct Partition {
     /// Block 0 is the error state alone, and block 1 the start state.

@@ -7,7 +7,7 @@
 use rayon::prelude::*;
 
 use super::rows::{CellId, Row, RowId, Rows};
-use crate::GrammarError;
+use crate::error::GrammarError;
 use crate::lex::{Relation, Relations};
 use crate::limits::Work;
 use crate::prepare::{Sym, Syntax};

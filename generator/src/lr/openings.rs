@@ -9,9 +9,10 @@ use super::STEPS_PER_LOOKUP;
 use super::items::{ItemId, Items};
 use super::lookaheads::{LookaheadId, Lookaheads};
 use super::plans::{Cores, Shift, Successor};
+use crate::error::GrammarError;
+use crate::limits;
 use crate::prepare::{Sym, Syntax};
 use crate::support::{BitSet, Id, IndexMap, Interner, SliceInterner, define_id};
-use crate::{GrammarError, limits};
 
 define_id!(OpeningId);
 

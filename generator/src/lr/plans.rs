@@ -8,10 +8,11 @@ use super::lookaheads::{LookaheadId, Lookaheads};
 use super::openings::{Opening, OpeningId, Openings};
 use super::resolve::{LayoutId, Move};
 use super::table::ROOM_FOR_BYPASSED_STATES;
+use crate::error::GrammarError;
+use crate::limits;
 use crate::node_types::Contents;
 use crate::prepare::{Sym, Syntax};
 use crate::support::{BitSet, Id, Interner, SliceInterner, define_id};
-use crate::{GrammarError, limits};
 
 define_id!(
     /// A list of kernel items, in the order of their identities.

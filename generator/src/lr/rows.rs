@@ -8,11 +8,12 @@ use super::lookaheads::{LookaheadId, Lookaheads};
 use super::plans::{CoreId, Finished, Plan, Plans};
 use super::resolve::{Move, Resolver};
 use super::{Corners, STEPS_PER_LOOKUP};
+use crate::error::GrammarError;
+use crate::limits;
 use crate::prepare::{Sym, Syntax};
 use crate::support::{
     BitSet, Id, IndexMap, IndexSet, Interner, SliceInterner, define_id, words_of,
 };
-use crate::{GrammarError, limits};
 
 /// What resolving a dispute costs in small allocations, whatever its size.
 const STEPS_PER_DISPUTE: usize = 100;

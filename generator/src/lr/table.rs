@@ -8,10 +8,11 @@ use super::merge::Partition;
 use super::plans::CoreId;
 use super::rows::{CellId, RowId};
 use super::{Automaton, Layout, Move};
-use crate::backend::MAX_SPARSE_ENTRIES;
+use crate::error::GrammarError;
+use crate::limits;
+use crate::limits::MAX_SPARSE_ENTRIES;
 use crate::prepare::{Sym, Syntax};
 use crate::support::{BitSet, Id, IndexMap, bit_set};
-use crate::{GrammarError, limits};
 
 pub(crate) struct Table {
     /// 0 is the error state and 1 the start state. The rest have ever fewer entries.

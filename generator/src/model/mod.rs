@@ -1,19 +1,18 @@
 //! A prepared grammar that still knows how it was written. Reports and checks start from one.
 
-mod built;
 mod texts;
 
-pub(crate) use built::Built;
 pub(crate) use texts::{Cost, ENDLESS, Piece, Texts, join};
 
-use crate::excerpt::print;
+use crate::error::GrammarError;
+use crate::grammar::print;
 use crate::grammar::{Expr, ExprId, Form, Grammar, Name, NodeId, Outline};
-use crate::lex::Nfa;
 use crate::lr::{Automaton, Corners};
 use crate::node_types::Contents;
+use crate::prepare::Nfa;
 use crate::prepare::{Kind, Sym, Syntax, Written, prepare};
 use crate::support::{HashMap, Id};
-use crate::{GrammarError, Warning};
+use crate::warning::Warning;
 
 pub(crate) struct Model {
     /// As it was read, with its unused rules.

@@ -6,11 +6,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::error::GrammarError;
 use crate::grammar::{Alias, Name};
+use crate::limits;
 use crate::limits::Work;
 use crate::prepare::{Production, Step, Sym, Syntax};
 use crate::support::{BitSet, Id, Interner, define_id};
-use crate::{GrammarError, limits};
 
 define_id!(ChildId);
 

@@ -5,11 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::contents::{Child, Contents, Place, RuleContents};
+use crate::error::GrammarError;
 use crate::grammar::Alias;
+use crate::limits;
 use crate::limits::Work;
 use crate::prepare::{Kind, Sym, Syntax};
 use crate::support::{Id, IndexSet, dependency_order};
-use crate::{GrammarError, limits};
 
 /// What it costs to sort a kind into a list, and to write it out.
 const STEPS_PER_KIND: usize = 150;

@@ -2,9 +2,10 @@
 
 use super::symbols::Written;
 use super::{Production, Step, Sym, Syntax};
+use crate::error::GrammarError;
 use crate::grammar::{Annotations, Expr, ExprId, Exprs};
+use crate::limits;
 use crate::support::IndexSet;
-use crate::{GrammarError, limits};
 
 pub(super) fn flatten(syntax: &mut Syntax, written: &Written) -> Result<(), GrammarError> {
     let mut total: usize = 0;

@@ -10,12 +10,17 @@ mod symbols;
 mod syntax;
 mod tokens;
 
-pub(crate) use symbols::Written;
-pub(crate) use syntax::{Kind, Production, Step, Sym, SymbolInfo, Syntax};
+pub(crate) mod nfa;
+pub(crate) mod regex;
 
+pub(crate) use crate::grammar::Sym;
+pub(crate) use nfa::Nfa;
+pub(crate) use symbols::Written;
+pub(crate) use syntax::{Kind, Production, Step, SymbolInfo, Syntax};
+
+use crate::error::GrammarError;
 use crate::grammar::Grammar;
-use crate::lex::Nfa;
-use crate::{GrammarError, Warning};
+use crate::warning::Warning;
 
 /// Recurses on the depth of expressions.
 pub(crate) fn prepare(

@@ -1,8 +1,9 @@
 //! Faults that show once rules are flat: emptiness, cycles, and `eof()` where it cannot work.
 
 use super::{Kind, Production, Sym, Syntax};
+use crate::error::GrammarError;
+use crate::limits;
 use crate::support::{Id, bit_set, dependency_order};
-use crate::{GrammarError, limits};
 
 /// Also fills in [`Syntax::inline_order`].
 pub(super) fn check(syntax: &mut Syntax) -> Result<(), GrammarError> {

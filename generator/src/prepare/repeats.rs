@@ -5,9 +5,10 @@
 
 use super::symbols::Written;
 use super::{Kind, Sym, SymbolInfo, Syntax};
+use crate::error::GrammarError;
 use crate::grammar::{Expr, ExprId, Exprs};
+use crate::limits;
 use crate::support::{HashMap, Id};
-use crate::{GrammarError, limits};
 
 pub(super) fn expand(syntax: &mut Syntax, written: &mut Written) -> Result<(), GrammarError> {
     let mut expander = Expander {

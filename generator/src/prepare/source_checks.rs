@@ -1,9 +1,11 @@
 //! Faults that show in the rules as written: unknown names and contradictory precedences.
 
+use crate::error::GrammarError;
 use crate::grammar::{Annotations, Expr, Grammar, Name, Precedence, Rank};
+use crate::limits;
 use crate::suggestion::closest;
 use crate::support::{HashMap, HashSet};
-use crate::{GrammarError, Warning, limits};
+use crate::warning::Warning;
 
 /// Also takes inlined rules off the list of supertypes.
 pub(super) fn check(

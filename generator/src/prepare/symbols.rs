@@ -2,7 +2,7 @@
 
 use super::tokens::Tokens;
 use super::{Kind, Sym, SymbolInfo, Syntax};
-use crate::GrammarError;
+use crate::error::GrammarError;
 use crate::grammar::{Expr, ExprId, Exprs, Grammar, Name};
 use crate::support::{HashMap, HashSet, Id};
 

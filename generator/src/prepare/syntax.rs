@@ -2,15 +2,8 @@
 
 use std::ops::{Index, IndexMut, Range};
 
-use crate::grammar::{Alias, Associativity, Name, Names, Precedence, Rank};
-use crate::support::{BitSet, Id, bit_set, define_id};
-
-define_id!(
-    /// A symbol, in the order that decides ties: external tokens, the end of input, the end of an
-    /// extra, internal tokens, rules, repetition helpers. All before the rules are *terminals*.
-    /// These are not the ids in the finished tables.
-    Sym
-);
+use crate::grammar::{Alias, Associativity, Name, Names, Precedence, Rank, Sym};
+use crate::support::{BitSet, Id, bit_set};
 
 pub(crate) struct Syntax {
     pub name: String,

@@ -1,9 +1,10 @@
 //! Finds the distinct tokens in order of first appearance, and names them.
 
 use super::{Kind, SymbolInfo};
+use crate::error::GrammarError;
 use crate::grammar::{Expr, ExprId, Grammar, Name};
+use crate::limits;
 use crate::support::IndexMap;
-use crate::{GrammarError, limits};
 
 pub(super) struct Token {
     pub name: Name,

@@ -16,9 +16,10 @@ use rquickjs::{
 };
 
 use super::outcome::Abort;
-use super::{DSL, ModuleRequest, Notice, SourceOptions};
+use super::{DSL, Notice, SourceOptions};
 use crate::inputs::{Inputs, Question, variable_names};
 use crate::limits;
+use crate::modules::ModuleRequest;
 
 /// The engine throws once it has used this much stack, and its thread has twice as much.
 const STACK_BYTES: usize = 8 << 20;

@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
+use treewright_system::files::FileError;
+
 use super::Located;
-use crate::GrammarError;
-use crate::conflict::Conflicts;
-use crate::files::FileError;
+use crate::error::GrammarError;
+use crate::report::Conflicts;
 
 /// Why a grammar's source gave no parser. Its text is complete on its own.
 #[derive(Clone, Debug, thiserror::Error)]

@@ -9,12 +9,12 @@ use std::time::{Duration, Instant};
 use std::{env, fs, mem, thread};
 
 use serde::Deserialize;
+use treewright_system::children::ChildGuard;
+use treewright_system::files::{FileError, read_text, replace_file};
 
 use super::outcome::Abort;
 use super::{DSL, Notice, SourceOptions};
-use crate::files::{FileError, read_text, replace_file};
 use crate::inputs::Inputs;
-use crate::leash::Leash;
 use crate::limits;
 
 /// How often to look whether a program that has closed its output has also ended.
@@ -72,8 +72,8 @@ pub(super) fn evaluate(
         .stdin(Stdio::null())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped());
-    let leash = Leash::new(Some(workspace.path()));
-    leash.hold(&mut command);
+    let guard = ChildGuard::new(Some(workspace.path()));
+    guard.hold(&mut command);
     let mut has_filled_heap = false;
     let notify = &mut |notice: Notice| {
         let line = notice.to_string();

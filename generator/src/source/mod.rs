@@ -5,10 +5,8 @@
 mod embedded;
 mod error;
 mod external;
-#[cfg(feature = "js")]
-mod modules;
+mod json_keys;
 mod outcome;
-mod place;
 
 use std::collections::HashMap;
 use std::ffi::OsStr;
@@ -16,16 +14,14 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::Duration;
 
+pub use crate::report::{Located, Place};
 pub use error::{Notice, SourceError};
-#[cfg(feature = "js")]
-pub(crate) use modules::ModuleRequest;
-pub use place::{Located, Place};
 
-use crate::compile::compile_from;
-use crate::files::read_text;
+use crate::error::GrammarError;
 use crate::inputs::{Digest, Inputs};
-use crate::{CompileOptions, Compiled, GrammarError, NodeTypes, Warning};
-use place::JsonKeys;
+use crate::warning::Warning;
+use json_keys::JsonKeys;
+use treewright_system::files::read_text;
 
 /// The DSL, for every JavaScript runtime.
 const DSL: &str = include_str!("dsl.js");
@@ -232,26 +228,7 @@ impl GrammarSource {
         (sharers[place] == 1).then_some(place)
     }
 
-    /// As [`compile`](crate::compile), with each error and warning traced to its source.
-    pub fn compile(
-        &self,
-        options: &CompileOptions,
-        notify: &mut dyn FnMut(Notice),
-    ) -> Result<Compiled, SourceError> {
-        let compiled =
-            compile_from(&self.json, Some(self), options).map_err(|error| self.blame(error))?;
-        self.warn(&compiled.warnings, notify);
-        Ok(compiled)
-    }
-
-    /// As [`node_types`](crate::node_types), with each error and warning traced to its source.
-    pub fn node_types(&self, notify: &mut dyn FnMut(Notice)) -> Result<NodeTypes, SourceError> {
-        let types = crate::node_types(&self.json).map_err(|error| self.blame(error))?;
-        self.warn(&types.warnings, notify);
-        Ok(types)
-    }
-
-    fn warn(&self, warnings: &[Warning], notify: &mut dyn FnMut(Notice)) {
+    pub(crate) fn warn(&self, warnings: &[Warning], notify: &mut dyn FnMut(Notice)) {
         for warning in warnings {
             notify(Notice::Warning(
                 self.locate(&warning.rules(), warning.to_string()),

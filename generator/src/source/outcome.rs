@@ -4,11 +4,12 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use serde::Deserialize;
+use treewright_system::files::FileError;
 
 use super::{GrammarSource, Located, Notice, Place, SourceError, SourceOptions};
-use crate::files::FileError;
+use crate::error::GrammarError;
+use crate::limits;
 use crate::suggestion::{closest, question};
-use crate::{GrammarError, limits};
 
 /// Why a runtime made no report.
 pub(super) enum Abort {

@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use treewright_generator::files::replace_file;
 use treewright_generator::project::{GenerateOptions, generate};
+use treewright_system::files::replace_file;
 
 use crate::{Folder, on_node};
 

@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::Path;
 
-use treewright_generator::files::decode_text;
 use treewright_import::{Options, Source, import};
+use treewright_system::files::decode_text;
 
 const FORMS: [fn(&str) -> Vec<u8>; 5] = [
     |text| format!("\u{FEFF}{text}").into(),

@@ -103,14 +103,15 @@ impl Lexer<'_> {
             self.input.reader.window(token.start),
             (token.end - token.start) as usize,
         );
-        let key = key.filter(|_| FastPath::KeywordCache.is_on());
         let keyword = key
             .and_then(|key| self.keywords.get(key))
             .unwrap_or_else(|| {
                 let keyword = self.read_keyword(token.start, token.end);
                 let stop = self.input.reader.position;
                 if let Some(key) = key.filter(|_| stop <= token.end) {
-                    self.keywords.set(key, keyword, stop == token.end);
+                    if FastPath::KeywordCache.is_on() {
+                        self.keywords.set(key, keyword, stop == token.end);
+                    }
                 } else if stop > token.end + USUAL_LOOKAHEAD {
                     self.furthest = self.furthest.max(stop);
                     self.record_lookahead(token.start);

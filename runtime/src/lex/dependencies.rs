@@ -67,8 +67,12 @@ impl DependencyList {
     }
 
     /// Merges all but the first `count` entries, and `needed`, into one entry at `position`.
+    #[inline]
     pub fn fold(&mut self, count: usize, position: u32, mut needed: Dependencies) {
-        self.0.drain(count..).for_each(|(_, note)| needed.add(note));
+        self.0[count..]
+            .iter()
+            .for_each(|&(_, note)| needed.add(note));
+        self.0.truncate(count);
         self.add(position, needed);
     }
 

@@ -76,7 +76,10 @@ impl Encoding<'_> {
 
 #[inline]
 pub(crate) fn decode_utf8(bytes: &[u8]) -> (i32, u32) {
-    let width = (bytes[0].leading_ones() as usize).max(1);
+    if bytes[0].is_ascii() {
+        return (bytes[0].into(), 1);
+    }
+    let width = bytes[0].leading_ones() as usize;
     let text = bytes
         .get(..width)
         .and_then(|bytes| str::from_utf8(bytes).ok());

@@ -2,11 +2,12 @@
 
 use fastrand::Rng;
 use treewright::{Encoding, Language, Parser, Range, Tree};
+use treewright_tools::fuzz::{Step, random_edit, unreported_change};
+use treewright_tools::source::{self, Edit};
 
-use super::coverage::first_uncovered;
-use super::{Change, Report};
+use super::Report;
 use crate::grammar::Sample;
-use crate::text::{in_pieces, range_of};
+use crate::text::{in_pieces, range_of, replace};
 use crate::{ours, stock};
 
 const REPARSES: usize = 16;
@@ -16,7 +17,7 @@ pub(super) struct Episode<'a> {
     name: String,
     text: Vec<u8>,
     /// What undoes each change that is still in the text.
-    undo: Vec<Change>,
+    undo: Vec<Edit>,
     /// Empty for the whole text.
     included: Vec<Range>,
     /// How much the callback gives at a time, if the text is read through one.
@@ -86,18 +87,21 @@ impl<'a> Episode<'a> {
     }
 
     /// Makes one change or a few. About half take back an earlier one, which mends the syntax.
-    fn edit(&mut self, mine: &mut Tree, theirs: &mut tree_sitter::Tree) -> Vec<Change> {
+    fn edit(&mut self, mine: &mut Tree, theirs: &mut tree_sitter::Tree) -> Vec<String> {
         let count = [1, 1, 1, 2, 4][self.random.usize(..5)];
         self.report.edits += count;
         let make = |_| {
             let undoing = self.undo.pop_if(|_| self.random.bool());
             let is_new = undoing.is_none();
-            let change = undoing.unwrap_or_else(|| Change::random(&mut self.random, &self.text));
-            let (edit, undo) = change.apply(&mut self.text);
-            self.undo.extend(is_new.then_some(undo));
+            let change = undoing.unwrap_or_else(|| {
+                random_edit(&mut self.random, &self.text, source::Encoding::Utf8, None)
+            });
+            self.undo
+                .extend(change.inverse(&self.text).filter(|_| is_new));
+            let edit = replace(&mut self.text, change.deleted.clone(), &change.inserted);
             mine.edit(&edit);
             theirs.edit(&stock::import_edit(&edit));
-            change
+            Step::Edit(change).to_string()
         };
         (0..count).map(make).collect()
     }
@@ -127,24 +131,13 @@ impl<'a> Episode<'a> {
             }
         }
 
-        let changed: Vec<_> = old.changed_ranges(new).collect();
-        let bounds = changed
-            .iter()
-            .flat_map(|range| [range.start_byte, range.end_byte]);
-        if !bounds.is_sorted_by(|left, right| left < right) {
-            return Err((
-                "changed ranges are out of order",
-                format!("{:?}", bytes(&changed)),
-            ));
-        }
-        if let Some(byte) = first_uncovered(&old_outline, &new_outline, &changed) {
-            let fault = format!("byte {byte} is not in {:?}", bytes(&changed));
-            return Err(("changed ranges miss a change", fault));
+        if let Some(fault) = unreported_change(old, new) {
+            return Err(("the changed ranges are wrong", fault));
         }
 
         if old_outline == stock::outline(their_old) && new_outline == stock::outline(their_new) {
             let theirs = their_old.changed_ranges(their_new).map(stock::export_range);
-            let sizes = [changed, theirs.collect()]
+            let sizes = [Vec::from_iter(old.changed_ranges(new)), theirs.collect()]
                 .map(|ranges| bytes(&ranges).iter().map(|range| range.len()).sum());
             self.report.tightness.add(sizes);
         }

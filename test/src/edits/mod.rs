@@ -1,8 +1,6 @@
 //! Seeded random edits: each reparse must equal a fresh parse, and its changed ranges must cover
 //! what changed and be about as tight as stock's. A third of them are made with repair on.
 
-mod change;
-mod coverage;
 mod episode;
 mod findings;
 
@@ -11,7 +9,6 @@ use fastrand::Rng;
 use rayon::prelude::*;
 use tree_sitter_language::LanguageFn;
 
-pub use self::change::Change;
 use self::episode::Episode;
 pub use self::findings::Findings;
 use crate::api;

@@ -9,9 +9,9 @@ use tree_sitter_language::LanguageFn;
 
 use super::Options;
 use crate::cache::{Cache, digest};
-use crate::edits::Change;
 use crate::grammar::Grammar;
 use crate::sentences::{self, Coverage, Sentences};
+use crate::text::mutate;
 
 /// A package's file that is longer than this is cut, since the wide set is about variety.
 const LONGEST: usize = 8000;
@@ -47,7 +47,7 @@ pub(super) fn gather(
         let source = if random.u8(..10) == 0 { &whole } else { &short };
         let mut text = random.choice(source).cloned().unwrap_or_default();
         for _ in 0..random.usize(1..=3) {
-            Change::random(random, &text).apply(&mut text);
+            mutate(random, &mut text);
         }
         mutations.push(text);
     }

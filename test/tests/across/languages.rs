@@ -10,8 +10,8 @@ use treewright::{Language, Tree};
 use treewright_generator::CompileOptions;
 use treewright_generator::source::{GrammarSource, SourceOptions};
 use treewright_test::cache::Cache;
-use treewright_test::edits::Change;
 use treewright_test::grammar::{Grammar, Sample, load_parser_c};
+use treewright_test::text::mutate;
 use treewright_test::{ours, stock};
 
 pub struct Published {
@@ -82,7 +82,7 @@ impl Published {
         let variant = |number| {
             let mut text = self.text.as_bytes().to_vec();
             for _ in 0..number % 4 + usize::from(number > 0) {
-                Change::random(&mut random, &text).apply(&mut text);
+                mutate(&mut random, &mut text);
             }
             let name = format!("{} {number}", self.name);
             Sample { name, text }

@@ -8,6 +8,7 @@ mod editing;
 mod fast_paths;
 mod input;
 mod languages;
+mod layers;
 mod parser;
 mod queries;
 mod quirks;

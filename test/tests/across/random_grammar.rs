@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use serde_json::{Value, json};
-use treewright_test::edits::Change;
+use treewright_test::text::mutate;
 
 /// A rule refers to itself and to earlier ones only between brackets.
 const RULES: [&str; 5] = ["start", "one", "_two", "three", "_four"];
@@ -102,7 +102,7 @@ impl RandomGrammar {
             text.splice(at..at, *b" <>");
         }
         for _ in 0..changes {
-            Change::random(random, &text).apply(&mut text);
+            mutate(random, &mut text);
         }
         text
     }

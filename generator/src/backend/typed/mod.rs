@@ -11,7 +11,7 @@ mod occurrences;
 
 use self::model::Model;
 use super::{EmitError, check_name};
-use crate::Compiled;
+use crate::passes::Compiled;
 
 /// What is generated beside a parser, to get at its trees.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

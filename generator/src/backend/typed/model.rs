@@ -8,10 +8,11 @@ use treewright_tables::{FieldId, SymbolId, Tables};
 use super::names::{Identifiers, camel_case, method};
 use super::occurrences::{self, Count, Occurrence};
 use crate::backend::EmitError;
+use crate::grammar;
+use crate::passes::Compiled;
 use crate::prepare::prepare;
 use crate::support::HashMap;
 use crate::threads::on_deep_stack;
-use crate::{Compiled, grammar};
 
 /// An index into [`Model::kinds`].
 pub(super) type KindIndex = usize;

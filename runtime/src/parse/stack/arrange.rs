@@ -1,7 +1,7 @@
 //! Puts a range of the node buffer, which is in post-order, into the pre-order of a block.
 //!
-//! In pre-order a node comes after its ancestors and after all that ended before it began. Going
-//! backwards, both numbers are at hand without a stack, and so without a branch to mispredict.
+//! Going backwards, a node's subtree ends in pre-order where the one before it did, less the nodes
+//! that began in between. So no stack is needed, and there is no branch to mispredict.
 
 use crate::tree::record::{PendingNode, Record};
 
@@ -43,6 +43,7 @@ impl Arranger {
                 data: pending.data,
             };
             if pending.data.is_special() {
+                std::hint::cold_path();
                 specials[special_count] = Special {
                     pending: from as u16,
                     record: to as u16,
@@ -75,12 +76,13 @@ fn in_pre_order(
     beginning.clear();
     beginning.resize(pending_nodes.len(), 0);
     let beginning = &mut beginning[..pending_nodes.len()];
-    let mut depth = 0_usize;
+    // The index in pre-order of the node's last descendant, or of the node if it has none.
+    let mut last = pending_nodes.len().wrapping_sub(1);
     for index in (0..pending_nodes.len()).rev() {
         let pending = &pending_nodes[index];
-        let first = index.wrapping_sub(pending.data.size());
-        visit(index, first.wrapping_add(depth), pending);
-        beginning[first] += 1;
-        depth = depth + 1 - usize::from(beginning[index]);
+        let size = pending.data.size();
+        visit(index, last.wrapping_sub(size), pending);
+        beginning[index.wrapping_sub(size)] += 1;
+        last = last.wrapping_sub(beginning[index].into());
     }
 }

@@ -38,6 +38,8 @@ impl Frame {
     pub const OPEN_RUN: u16 = 4;
     /// It starts with a non-terminal that has no children.
     pub const CHILDLESS: u16 = 8;
+    /// It is being replayed, and `state` is the one in which its token was lexed.
+    pub const REPLAYED: u16 = 16;
 
     #[inline]
     pub fn reduce_to(&mut self, symbol: SymbolId, state: StateId) {

@@ -82,7 +82,11 @@ impl Stack {
         let records = &mut self.nodes[child.first as usize..child.last as usize];
         let error = slot <= self.barrier && has_error(records);
         let mut data = if grammar.is_token(child.symbol) {
-            NodeData::token(child.symbol, self.frames[slot - 1].state)
+            let state = match child.flags & Frame::REPLAYED {
+                0 => self.frames[slot - 1].state,
+                _ => child.state,
+            };
+            NodeData::token(child.symbol, state)
         } else {
             NodeData::branch(child.symbol, child.last - child.first)
         };

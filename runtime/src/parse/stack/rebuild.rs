@@ -44,6 +44,7 @@ impl Stack {
 
     pub fn set_state(&mut self, slot: usize, state: StateId) {
         self.frames[slot].state = state;
+        self.frames[slot].flags &= !Frame::REPLAYED;
     }
 
     /// Moves the frames from `first_slot` on and the nodes from `first_index` on into `detached`.
@@ -99,13 +100,8 @@ impl Stack {
 
     /// Pushes a token that the GLR engine has shifted, with a node if it is given the data of one.
     pub fn shift_forked(&mut self, token: &Token, data: Option<NodeData>) {
-        self.shift(
-            token,
-            Self::UNKNOWN_STATE,
-            data.unwrap_or_default(),
-            data.is_some(),
-        );
-        self.top_mut().flags = Frame::FORKED;
+        self.shift(token, token.state, data.unwrap_or_default(), data.is_some());
+        self.top_mut().flags = Frame::FORKED | Frame::REPLAYED;
     }
 
     /// Pushes the frame that a rule without children is then reduced from.

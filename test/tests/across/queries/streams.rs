@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use fastrand::Rng;
 use treewright::{Language, Query, QueryCursor, QueryCursorOptions, StreamingIterator, Tree};
-use treewright_test::edits::Change;
 use treewright_test::ours;
+use treewright_test::text::mutate;
 
 use super::json;
 use super::random::{Maker, samples};
@@ -77,7 +77,7 @@ fn random_patterns_on_valid_and_broken_texts() {
         let (language, mut rng) = (Language::new(language), Rng::with_seed(seed));
         let mut broken = text.clone().into_bytes();
         for _ in 0..8 {
-            Change::random(&mut rng, &broken).apply(&mut broken);
+            mutate(&mut rng, &mut broken);
         }
         let trees = [text.as_bytes(), &broken].map(|text| (ours::parse(&language, text), text));
         let mut maker = Maker {

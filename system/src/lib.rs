@@ -1,0 +1,6 @@
+//! Files and child processes, as every part of Treewright handles them.
+
+#![forbid(unsafe_code)]
+
+pub mod children;
+pub mod files;
