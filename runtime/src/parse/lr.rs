@@ -1,7 +1,7 @@
 //! The LR loop, which does nearly all the parsing: one table read for each action, on the flat stack.
 //!
-//! At a cell with several actions, the loop asks the predictor. It hands over to the GLR engine if the
-//! predictor gives up, at a cell with no action, and at a reduction that reaches down to a boundary.
+//! At a cell with several actions or none, and at a reduction that reaches down to a boundary, the loop
+//! asks the predictor. If the predictor gives up, the loop hands over to the GLR engine.
 
 use super::context::{Context, Resume};
 use super::log::{Log, LogType};
@@ -244,7 +244,8 @@ impl<'s> LrParser<'s> {
                 .then_some((block, reuse_info))
         })?;
         let next = stack.reuse(&mut lexer.input, block, token)?;
-        // A scanner that is given no bytes may keep the state that it had before the block.
+        // The scanner's state became empty inside the block. Restoring no bytes may not clear that
+        // state, so a new scanner is made.
         if let ([[_, ..], _, []], Some(scanner)) = (reuse_info.states(), lexer.scanner()) {
             scanner.renew();
         }

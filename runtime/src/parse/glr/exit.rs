@@ -132,7 +132,7 @@ impl Engine<'_, '_, '_> {
     }
 
     pub(super) fn start_again(&self, NeedsShape(start): NeedsShape) -> Outcome {
-        // What is ambiguous here is likely to go on being so.
+        // The ambiguity is likely to go on, so twice the length seen so far is forced.
         let end = self.glr.furthest;
         Outcome::NeedsShape(start..end.saturating_add(end.saturating_sub(start)))
     }

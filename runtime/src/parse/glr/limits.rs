@@ -14,7 +14,7 @@ use crate::lex::Token;
 /// A second try may do this much [work](super::graph::Graph::work) on top of so many times the first's.
 const SPARE_WORK: u64 = 1 << 18;
 const TIMES_THE_WORK: u64 = 8;
-/// At one offset in one round, over all versions, once those are many.
+/// The most empty tokens that many versions together may take at one offset in one round.
 const MOST_EMPTY_TOKENS: u32 = 512;
 
 /// Caps that keep the work for each token bounded, however ambiguous the text.

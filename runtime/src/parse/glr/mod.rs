@@ -72,7 +72,7 @@ pub(super) struct Glr {
     /// The furthest offset that any version has reached.
     furthest: u32,
     rounds: u32,
-    /// How many have been taken at each offset, if this round is crowded.
+    /// How many empty tokens this round has taken at each offset. They count only among many versions.
     empty_tokens: BTreeMap<u32, u32>,
     /// The token that the first version goes on with, if that is already known.
     given_token: Option<Token>,

@@ -120,7 +120,7 @@ impl Engine<'_, '_, '_> {
     }
 
     /// Makes every reduction that a version has on `token`, then those of the results, and so on.
-    /// The end of input stands for any token. Returns whether some result can shift it.
+    /// `END_OF_INPUT` means any token. Returns whether a resulting version can shift `token`.
     fn close_rules(&mut self, first: usize, token: SymbolId) -> bool {
         let first_new = self.glr.versions.len();
         let (mut index, mut can_shift) = (first, false);

@@ -11,13 +11,13 @@ use super::graph::VertexId;
 use crate::language::ERROR_STATE;
 use crate::lex::{EmptyTokenGuard, ScanState, Token};
 
-/// A version that has had this much more cost for each of its rival's nodes cannot catch up.
+/// A version is dropped when its extra cost, times one more than its rival's nodes since an error, exceeds this.
 const HOPELESS_DIFFERENCE: i64 = 1800;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Status {
     Running,
-    /// It has no action for the token at this index of the raw tokens.
+    /// It has no action for the token at this index of `Forest::tokens`.
     Stuck(u32),
     Ended,
 }

@@ -4,7 +4,7 @@ use crate::ids::StateId;
 use crate::language::Grammar;
 use crate::lex::{ScanState, ScanStates, Token, TokenSource};
 
-/// The next token is the last.
+/// Stored in reverse, so that `pop` gives the next token.
 #[derive(Default)]
 pub(in crate::parse) struct TokenBuffer(Vec<Token>);
 

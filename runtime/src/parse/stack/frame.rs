@@ -30,7 +30,7 @@ pub(in crate::parse) struct Frame {
 const _: () = assert!(size_of::<Frame>() == 40);
 
 impl Frame {
-    /// Its first token was shifted by the GLR engine, so no reparse can start from there.
+    /// The predictor or the GLR engine shifted its first token, so no recording can start there.
     pub const FORKED: u16 = 1;
     /// It is a list of which some elements are in blocks.
     pub const LIST: u16 = 2;

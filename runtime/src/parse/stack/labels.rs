@@ -50,8 +50,7 @@ impl Stack {
                 data.own_field()
             };
         });
-        // Asked for this field, the parent gives the first node, even though that node has another
-        // field.
+        // The first node already has another field. The tag lets a look-up by this field find it too.
         if first_field != field
             && let Some(first) = top_level(records).last()
         {
