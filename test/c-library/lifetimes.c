@@ -154,8 +154,8 @@ static void refusals(void) {
   uint32_t offset;
   TSQueryError kind;
   const char *source = "((_) @a (#eq? @a \"caf\xE9\"))";
-  assert(!ts_query_new(json, source, strlen(source), &offset, &kind) && kind == TSQueryErrorSyntax && offset == 21);
-  TSQuery *query = ts_query_new(json, "(_) @a", 6, &offset, &kind);
+  TSQuery *query = ts_query_new(json, source, strlen(source), &offset, &kind);
+  assert(query && strcmp(ts_query_string_value_for_id(query, 1, &offset), "caf\xE9") == 0);
   assert(!ts_query_capture_name_for_id(query, 1, &offset) && !ts_query_is_pattern_rooted(query, 1));
   ts_query_delete(query);
   assert(ts_language_version(json) == ts_language_abi_version(json));
