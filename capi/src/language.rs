@@ -35,17 +35,6 @@ impl LanguagePointer {
     }
 }
 
-/// Runs when this library is unloaded or the program ends, so that nothing is left allocated.
-#[cfg(target_os = "linux")]
-#[used]
-#[unsafe(link_section = ".fini_array")]
-static FORGET_LANGUAGES: extern "C" fn() = {
-    extern "C" fn forget() {
-        guard(treewright::raw::forget_languages);
-    }
-    forget
-};
-
 #[repr(C)]
 #[derive(Default)]
 enum TSSymbolType {

@@ -12,7 +12,6 @@ use std::sync::{Arc, OnceLock};
 #[cfg(feature = "switches")]
 pub use crate::fast_path::FastPath;
 pub use crate::language::abi::view::LanguageView;
-pub use crate::language::forget_languages;
 use crate::position::InputEdit;
 use crate::position::{Extent, Position};
 use crate::tree::block::Block;

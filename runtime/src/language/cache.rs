@@ -55,9 +55,16 @@ pub(super) fn grammar_of(compiled: Compiled) -> Arc<Grammar> {
     })
 }
 
-/// Frees the shared tables that nothing uses, for a library that is about to be unloaded itself.
-pub fn forget_languages() {
-    if let Ok(mut entries) = ENTRIES.try_lock() {
-        *entries = Vec::new();
+/// Runs when the program ends, or when a library that holds this runtime is unloaded, so that nothing is left
+/// allocated. It stands beside the entries because a linker takes only the parts of an archive that are used.
+#[cfg(target_os = "linux")]
+#[used]
+#[unsafe(link_section = ".fini_array")]
+static FORGET_ENTRIES: extern "C" fn() = {
+    extern "C" fn forget() {
+        if let Ok(mut entries) = ENTRIES.try_lock() {
+            *entries = Vec::new();
+        }
     }
-}
+    forget
+};

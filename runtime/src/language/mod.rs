@@ -17,7 +17,6 @@ mod scanner_lock;
 pub(crate) mod unit_chains;
 
 pub use self::abi::ExternalScanner;
-pub use self::cache::forget_languages;
 pub(crate) use self::grammar::{Grammar, Kind, Label, Lexers};
 pub use self::lookahead::LookaheadIterator;
 pub use self::pointer::{Language, LanguageRef};
