@@ -23,8 +23,8 @@ mod wasm;
 use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-#[cfg(not(all(unix, target_pointer_width = "64")))]
-compile_error!("the C library needs a 64-bit Unix; the other crates do not");
+#[cfg(not(target_pointer_width = "64"))]
+compile_error!("the C library needs 64-bit pointers; the other crates do not");
 
 /// Where a function puts a second result.
 type Out<'a, T> = Option<&'a mut MaybeUninit<T>>;
@@ -60,6 +60,20 @@ unsafe fn borrow<'a, T>(first: *const T, count: u32) -> &'a [T] {
 #[inline(always)]
 fn guard<T: Default>(work: impl FnOnce() -> T) -> T {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_default()
+}
+
+/// What the runtime writes to, for a file descriptor of the C library.
+#[cfg(unix)]
+fn file_of(descriptor: std::ffi::c_int) -> Option<std::os::fd::RawFd> {
+    (descriptor >= 0).then_some(descriptor)
+}
+
+#[cfg(windows)]
+fn file_of(descriptor: std::ffi::c_int) -> Option<std::os::windows::io::BorrowedHandle<'static>> {
+    // SAFETY: the caller passes an open descriptor, and the handle is only used within that call.
+    (descriptor >= 0).then(|| unsafe {
+        std::os::windows::io::BorrowedHandle::borrow_raw(libc::get_osfhandle(descriptor) as _)
+    })
 }
 
 /// Deletes an object that the caller gives back.

@@ -9,7 +9,7 @@ use treewright::{Encoding, LogType, ParseOptions, ParseState, Parser, Point, Ran
 use crate::language::LanguagePointer;
 use crate::position::{TSPoint, TSRange};
 use crate::tree::TSTree;
-use crate::{Out, borrow, delete, guard, lend};
+use crate::{Out, borrow, delete, file_of, guard, lend};
 
 #[derive(Default)]
 pub struct TSParser {
@@ -102,8 +102,8 @@ impl TSParser {
         // They were accepted before.
         let _ = self.set_ranges(&self.ranges.clone());
         ts_parser_set_logger(self, self.logger);
-        if let Some(descriptor) = &self.graphs {
-            self.parser.print_dot_graphs(descriptor);
+        if let Some(file) = self.graphs.and_then(file_of) {
+            self.parser.print_dot_graphs(&file);
         }
     }
 
@@ -291,8 +291,8 @@ unsafe extern "C" fn ts_parser_print_dot_graphs(parser: &mut TSParser, descripto
         unsafe { libc::close(old) };
     }
     parser.graphs = (descriptor >= 0).then_some(descriptor);
-    guard(|| match &parser.graphs {
-        Some(descriptor) => parser.parser.print_dot_graphs(descriptor),
+    guard(|| match file_of(descriptor) {
+        Some(file) => parser.parser.print_dot_graphs(&file),
         None => parser.parser.stop_printing_dot_graphs(),
     });
 }

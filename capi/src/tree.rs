@@ -9,7 +9,7 @@ use crate::allocator::hand_over;
 use crate::language::LanguagePointer;
 use crate::node::TSNode;
 use crate::position::{TSInputEdit, TSPoint, TSRange};
-use crate::{Out, delete, give, guard};
+use crate::{Out, delete, file_of, give, guard};
 
 #[derive(Clone)]
 pub struct TSTree {
@@ -92,5 +92,5 @@ extern "C" fn ts_tree_get_changed_ranges(
 
 #[unsafe(no_mangle)]
 extern "C" fn ts_tree_print_dot_graph(tree: &TSTree, descriptor: c_int) {
-    guard(|| tree.held.get().print_dot_graph(&descriptor));
+    guard(|| file_of(descriptor).map(|file| tree.held.get().print_dot_graph(&file)));
 }

@@ -8,6 +8,8 @@ use std::path::{Path, PathBuf};
 
 use glob::{Pattern, PatternError};
 
+use treewright_system::files::real_path;
+
 /// The files in a folder at any depth, by name, without hidden ones. An absent folder has none.
 pub fn files_below(folder: &Path) -> Vec<PathBuf> {
     let mut files = Vec::new();
@@ -73,19 +75,14 @@ pub fn matches(glob: &str) -> Result<Vec<PathBuf>, PatternError> {
 
 /// Keeps one path to each entry of a folder, which is one without links if there is one, and sorts them.
 pub fn without_repeats(paths: Vec<PathBuf>) -> Vec<PathBuf> {
-    let mut last = (
-        PathBuf::new(),
-        Path::new(".").canonicalize().unwrap_or_default(),
-    );
+    let mut last = (PathBuf::new(), real_path(".").unwrap_or_default());
     let mut entries = Vec::new();
     for path in paths {
         let folder = path.parent().unwrap_or(&path);
         if folder != last.0 {
             last = (
                 folder.to_owned(),
-                or_current(folder)
-                    .canonicalize()
-                    .unwrap_or_else(|_| folder.to_owned()),
+                real_path(or_current(folder)).unwrap_or_else(|_| folder.to_owned()),
             );
         }
         let real = last.1.join(path.file_name().unwrap_or_default());
@@ -111,7 +108,7 @@ fn folders_from(root: &Path, enters: impl Fn(&DirEntry) -> bool) -> Vec<PathBuf>
     let (mut folders, mut seen) = (Vec::new(), HashSet::new());
     let mut pending = VecDeque::from([root.to_owned()]);
     while let Some(folder) = pending.pop_front() {
-        let real = or_current(&folder).canonicalize();
+        let real = real_path(or_current(&folder));
         if !real.is_ok_and(|real| real.is_dir() && seen.insert(real)) {
             continue;
         }

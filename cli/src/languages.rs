@@ -5,15 +5,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use treewright::Language;
+use treewright_grammars::BUILT_IN;
 use treewright_highlight::Theme;
 use treewright_loader::{
-    BuiltIn, Config, Grammar, JsRuntime, LoadError, Loader, Notice, Options, Origin, load_library,
+    Config, Grammar, JsRuntime, LoadError, Loader, Notice, Options, Origin, load_library,
     reload_library,
 };
 
 use crate::console;
-
-pub const BUILT_IN: &[BuiltIn] = &include!(concat!(env!("OUT_DIR"), "/built_in.rs"));
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Choosing the grammar")]

@@ -3,7 +3,7 @@
 fn main() {
     println!("cargo::rerun-if-changed=tangle/scanner.c");
     cc::Build::new()
-        .include("../../runtime/src")
+        .include("../../tables/src")
         .file("tangle/scanner.c")
         .compile("tangle");
 }

@@ -228,24 +228,20 @@ fn compile_scanner(source: &Path, name: &str, out_dir: &Path) -> Result<(), Buil
     };
     replace_files(&HEADERS.map(|(name, text)| (out_dir.join(name), text)))?;
     let mut build = scanner::compiler(source, out_dir);
-    build.file(source);
-    if !build.try_get_compiler().map_err(failure)?.is_like_msvc() {
-        build.flags(scanner::warning_flags(source));
-    }
+    let tool = build.try_get_compiler().map_err(failure)?;
+    build
+        .file(source)
+        .flags(scanner::quiet_flags(&tool, source));
     build
         .try_compile(&format!("tree-sitter-{name}-scanner"))
         .map_err(failure)?;
 
-    let mut command = build.try_get_compiler().map_err(failure)?.to_command();
-    match command.args(scanner::LIST_HEADERS).arg(source).output() {
-        Ok(listed) if listed.status.success() => {
-            let files = scanner::prerequisites(&String::from_utf8_lossy(&listed.stdout));
-            let own = files.iter().filter(|path| !path.starts_with(out_dir));
-            own.for_each(|path| watch(path));
-        }
-        // MSVC cannot list them.
-        _ => watch(source.parent().unwrap_or(source)),
-    }
+    let listed = scanner::list_headers(&tool, source).output();
+    let listed = listed.map_err(FileError::reading(source))?;
+    let files = scanner::headers_in(&tool, &listed.stdout);
+    let own = files.iter().filter(|path| !path.starts_with(out_dir));
+    own.for_each(|path| watch(path));
+    watch(source);
     Ok(())
 }
 

@@ -9,7 +9,7 @@ use std::{env, fmt, fs};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
-use treewright_system::files::{FileError, decode_text};
+use treewright_system::files::{FileError, decode_text, real_path};
 
 /// A 128-bit hash. It tells contents apart, but is no defence against forgery.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -66,7 +66,7 @@ impl Question {
     fn answer(&self) -> Digest {
         match self {
             Self::File(path) => Digest::of_value(fs::read(path).ok()),
-            Self::RealPath(path) => Digest::of_value(path.canonicalize().ok()),
+            Self::RealPath(path) => Digest::of_value(real_path(path).ok()),
             Self::Variable(name) => Digest::of_value(env::var(name).ok()),
             Self::VariableNames => Digest::of_value(variable_names()),
             Self::Headers(dir) => Digest::of_value(header_names(dir)),
@@ -159,7 +159,7 @@ impl Inputs {
     }
 
     pub(crate) fn real_path(&mut self, path: &Path) -> Result<PathBuf, FileError> {
-        let real = path.canonicalize();
+        let real = real_path(path);
         self.record(Question::RealPath(path.to_owned()), real.as_ref().ok());
         real.map_err(FileError::reading(path))
     }

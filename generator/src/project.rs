@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use treewright_system::files::{FileError, read_text, replace_files};
+use treewright_system::files::{FileError, read_text, real_path, replace_files};
 
 use crate::backend::{
     Abi, EmitError, HEADERS, ScannerKind, Typed, nodes_h, parser_c, parser_rs, tables_json,
@@ -288,5 +288,5 @@ pub(crate) fn folder_of(path: &Path) -> Result<PathBuf, FileError> {
         .parent()
         .filter(|dir| *dir != Path::new(""))
         .unwrap_or(Path::new("."));
-    dir.canonicalize().map_err(FileError::reading(dir))
+    real_path(dir).map_err(FileError::reading(dir))
 }

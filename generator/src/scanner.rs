@@ -1,7 +1,9 @@
 //! A grammar's external scanner, as its files show it.
 
+use std::collections::BTreeSet;
 use std::mem;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use serde::Deserialize;
 
@@ -32,11 +34,15 @@ pub fn compiler(source: &Path, headers: &Path) -> cc::Build {
     build
 }
 
-/// The flags that make GCC or Clang quiet, but for a call to an undeclared function. C takes that
-/// to return an `int`, which cuts a pointer short. `-w` would silence this error too.
-pub fn warning_flags(source: &Path) -> impl Iterator<Item = &'static str> {
-    let undeclared = (!is_cpp(source)).then_some("-Werror=implicit-function-declaration");
-    ["-Wno-all"].into_iter().chain(undeclared)
+/// The flags that make a compiler quiet, but for a call to an undeclared function. C takes that to
+/// return an `int`, which cuts a pointer short. `-w` would silence this error too.
+pub fn quiet_flags(tool: &cc::Tool, source: &Path) -> &'static [&'static str] {
+    match (tool.is_like_msvc(), is_cpp(source)) {
+        // MSVC would otherwise read the source in the system's code page.
+        (true, _) => &["-W1", "-we4013", "-utf-8"],
+        (false, true) => &["-Wno-all"],
+        (false, false) => &["-Wno-all", "-Werror=implicit-function-declaration"],
+    }
 }
 
 /// The scanner's source for the grammar in `dir`: in `src` there, or else beside the grammar.
@@ -65,11 +71,39 @@ pub(crate) fn in_rust(source: &GrammarSource) -> ScannerKind {
     }
 }
 
-/// The flags that make GCC or Clang print a source's headers for [`prerequisites`].
-pub const LIST_HEADERS: [&str; 3] = ["-MM", "-MT", "scanner"];
+/// The command whose output [`headers_in`] reads.
+pub fn list_headers(tool: &cc::Tool, source: &Path) -> Command {
+    let mut command = tool.to_command();
+    match tool.is_like_msvc() {
+        // Its own list of headers is in the user's language, so the preprocessed text stands in.
+        true => command.arg("-E"),
+        false => command.args(["-MM", "-MT", "scanner"]),
+    };
+    command.arg(source);
+    command
+}
 
-/// The files in the Makefile rule that [`LIST_HEADERS`] asks for.
-pub fn prerequisites(rule: &str) -> Vec<PathBuf> {
+/// The source and the files that it includes. GCC and Clang leave out the system's.
+pub fn headers_in(tool: &cc::Tool, output: &[u8]) -> Vec<PathBuf> {
+    let output = String::from_utf8_lossy(output);
+    match tool.is_like_msvc() {
+        true => files_of_line_directives(&output),
+        false => prerequisites(&output),
+    }
+}
+
+fn files_of_line_directives(text: &str) -> Vec<PathBuf> {
+    let name = |line: &str| {
+        let directive = line.trim_start().strip_prefix("#line ")?;
+        let name = directive.split('"').nth(1)?;
+        // Clang has names such as `<built-in>`.
+        (!name.starts_with('<')).then(|| PathBuf::from(name.replace(r"\\", r"\")))
+    };
+    Vec::from_iter(BTreeSet::from_iter(text.lines().filter_map(name)))
+}
+
+/// The files in a Makefile rule.
+fn prerequisites(rule: &str) -> Vec<PathBuf> {
     let mut files = Vec::new();
     let mut name = String::new();
     let mut chars = rule
@@ -87,4 +121,20 @@ pub fn prerequisites(rule: &str) -> Vec<PathBuf> {
         }
     }
     files
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn headers_are_found_in_what_msvc_preprocesses() {
+        let text = r#"#line 1 "C:\\my grammar\\scanner.c"
+            #line 1 "<built-in>"
+            #line 1 "C:\\my grammar\\tag.h"
+            const char *text = "line 1";
+            #line 2 "C:\\my grammar\\scanner.c""#;
+        let files = [r"C:\my grammar\scanner.c", r"C:\my grammar\tag.h"];
+        assert_eq!(files_of_line_directives(text), files.map(PathBuf::from));
+    }
 }

@@ -1,5 +1,6 @@
 //! A grammar's `src/parser.c` and scanner as one shared library, which any runtime can load.
 
+use std::env::consts::DLL_EXTENSION;
 use std::fs;
 use std::path::Path;
 
@@ -9,7 +10,7 @@ use treewright_generator::project::{STAMP_PREFIX, find_grammar, grammar_stamp};
 use treewright_generator::source::{GrammarSource, JsRuntime, SourceOptions};
 use treewright_system::files::{FileError, decode_lossy};
 
-use crate::compiler::{Compiler, DEBUG_FLAGS};
+use crate::compiler::{Compiler, Imports};
 use crate::{LoadError, scanner};
 
 /// How [`build_library`] compiles.
@@ -25,20 +26,14 @@ pub struct LibraryOptions {
 ///
 /// `output` is replaced atomically, so a program that has the old library loaded is not disturbed.
 pub fn build_library(dir: &Path, output: &Path, options: LibraryOptions) -> Result<(), LoadError> {
-    let mut flags = Vec::new();
+    let (mut macros, mut imports) = (Vec::new(), Imports::AtLink);
     if options.debug {
-        flags.extend(DEBUG_FLAGS);
-        flags.push("-DTREE_SITTER_DEBUG");
+        macros.push("TREE_SITTER_DEBUG");
     }
     if options.reuse_allocator {
-        flags.push("-DTREE_SITTER_REUSE_ALLOCATOR");
+        macros.push("TREE_SITTER_REUSE_ALLOCATOR");
+        imports = Imports::InHost;
     }
-    let link_flags: &[&str] = match options.reuse_allocator {
-        true if cfg!(target_os = "macos") => &["-Wl,-undefined,dynamic_lookup"],
-        // An undefined function would otherwise come to light only in the editor.
-        false if cfg!(target_os = "linux") => &["-Wl,--no-undefined"],
-        _ => &[],
-    };
 
     // Beside the output, since a file cannot be renamed across file systems.
     let folder = std::path::absolute(output).map_err(FileError::writing(output))?;
@@ -47,15 +42,18 @@ pub fn build_library(dir: &Path, output: &Path, options: LibraryOptions) -> Resu
         .and_then(|()| tempfile::tempdir_in(folder))
         .map_err(FileError::writing(output))?;
     let (parser, scanner) = (dir.join("src/parser.c"), scanner::find(dir));
-    let mut compiler = Compiler::new(&parser, workspace.path())?;
-    let mut objects = vec![compiler.object(&flags)?];
+    let mut compiler = Compiler::new(&parser, workspace.path(), options.debug)?;
+    let mut objects = vec![compiler.object(&macros)?];
     if let Some(scanner) = &scanner {
         // This one also links, since it knows whether C++'s library is needed.
-        compiler = Compiler::new(scanner, workspace.path())?;
-        objects.push(compiler.object(&flags)?);
+        compiler = Compiler::new(scanner, workspace.path(), options.debug)?;
+        objects.push(compiler.object(&macros)?);
     }
-    let library = workspace.path().join("library.out");
-    match compiler.link(&objects, link_flags, &library) {
+    let library = workspace
+        .path()
+        .join("library")
+        .with_extension(DLL_EXTENSION);
+    match compiler.link(&objects, imports, &library) {
         Err(LoadError::Compiler { cause, .. })
             if scanner.is_none() && cause.contains("_external_scanner_") =>
         {

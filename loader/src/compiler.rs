@@ -1,24 +1,22 @@
 //! Runs the system's C or C++ compiler on a scanner or a parser.
 
-use std::env;
-use std::env::consts::DLL_EXTENSION;
+use std::ffi::OsString;
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Child, Command, Stdio};
+use std::{env, fs};
 
+use object::{Object, ObjectSymbol};
 use treewright_generator::backend::HEADERS;
-use treewright_generator::scanner::{self, LIST_HEADERS, prerequisites};
+use treewright_generator::scanner;
 use treewright_system::children::ChildGuard;
-use treewright_system::files::replace_files;
+use treewright_system::files::{FileError, replace_files};
 
 use crate::LoadError;
 
 const TARGET: &str = env!("BUILD_TARGET");
 
-/// For a debugger. They come after the usual flags, which they override.
-pub(crate) const DEBUG_FLAGS: [&str; 2] = ["-O0", "-g"];
-
-/// Stands in for the system's header of that name.
+/// On Linux, this stands in for the system's header of that name.
 const WCTYPE: (&str, &str) = ("wctype.h", include_str!("wctype.h"));
 /// These let a scanner's calls to the C library and to its own functions go straight there.
 const ELF_FLAGS: [&str; 2] = ["-fno-plt", "-fno-semantic-interposition"];
@@ -52,6 +50,17 @@ pub(crate) fn settings() -> impl Hash {
     (TARGET, include_str!("compiler.rs"), WCTYPE, variables)
 }
 
+/// When a library's undefined symbols are looked up. Left to the first call, a missing one would end the process.
+#[derive(Clone, Copy)]
+pub(crate) enum Imports {
+    /// Now, among the system's libraries.
+    AtLink,
+    /// When this program loads the library.
+    AtLoad,
+    /// Later, in a host program that defines some of them.
+    InHost,
+}
+
 pub(crate) struct Compiler<'a> {
     tool: cc::Tool,
     source: &'a Path,
@@ -61,20 +70,15 @@ pub(crate) struct Compiler<'a> {
 }
 
 impl<'a> Compiler<'a> {
-    pub fn new(source: &'a Path, workspace: &'a Path) -> Result<Self, LoadError> {
+    /// With `debug`, it compiles for a debugger.
+    pub fn new(source: &'a Path, workspace: &'a Path, debug: bool) -> Result<Self, LoadError> {
         let guard = ChildGuard::new(Some(workspace));
-        let headers = HEADERS.into_iter().chain([WCTYPE]);
-        replace_files(&Vec::from_iter(
-            headers.map(|(name, text)| (workspace.join(name), text)),
-        ))?;
         let mut build = scanner::compiler(source, workspace);
         build
             .target(TARGET)
             .host(TARGET)
-            .opt_level(2)
-            .flags(ELF_FLAGS.iter().filter(|_| cfg!(target_os = "linux")))
-            .debug(false)
-            .flags(scanner::warning_flags(source))
+            .opt_level(if debug { 0 } else { 2 })
+            .debug(debug)
             .cargo_metadata(false)
             .cargo_warnings(false)
             .out_dir(workspace);
@@ -83,88 +87,130 @@ impl<'a> Compiler<'a> {
                 .try_get_compiler()
                 .map_err(|error| failure(source, error.to_string()))
         };
-        let mut tool = find(&build)?;
-        if tool.is_like_msvc() {
-            let cause = "MSVC is not supported; set CC (or CXX) to GCC or Clang";
-            return Err(failure(source, cause.to_owned()));
+        let tool = find(&build)?;
+        let mut headers = Vec::from(HEADERS);
+        build.flags(scanner::quiet_flags(&tool, source));
+        if makes_elf(&tool) {
+            headers.push(WCTYPE);
+            build.flags(ELF_FLAGS);
         }
         if tool.is_like_gnu() && cfg!(target_arch = "x86_64") {
-            tool = find(build.flag(GCC_X86_FLAG))?;
+            build.flag(GCC_X86_FLAG);
         }
+        let placed = |(name, text)| (workspace.join(name), text);
+        replace_files(&Vec::from_iter(headers.into_iter().map(placed)))?;
         Ok(Self {
-            tool,
+            tool: find(&build)?,
             source,
             workspace,
             guard,
         })
     }
 
-    /// The source and the files that it includes, apart from the system's and our own.
+    /// The source and the files that it includes, apart from our own.
     pub fn included_files(&self) -> Result<Vec<PathBuf>, LoadError> {
-        let mut command = self.tool.to_command();
-        let rule = self.run(command.args(LIST_HEADERS).arg(self.source))?;
-        let mut files = prerequisites(&rule);
+        let listed = self.run(&mut scanner::list_headers(&self.tool, self.source))?;
+        let mut files = scanner::headers_in(&self.tool, &listed);
         files.retain(|path| !path.starts_with(self.workspace));
         Ok(files)
     }
 
-    /// Compiles the scanner into a shared library, and gives its path.
-    pub fn compile(&self, flags: &[&str]) -> Result<PathBuf, LoadError> {
-        let library = self.workspace.join("scanner").with_extension(DLL_EXTENSION);
-        let mut command = self.tool.to_command();
-        // An undefined function would otherwise end the process when it is first called.
-        if cfg!(target_os = "linux") {
-            command.arg("-Wl,-z,now");
-        }
-        self.run(
-            command
-                .args(flags)
-                .arg(self.source)
-                .args(["-shared", "-o"])
-                .arg(&library),
-        )?;
-        Ok(library)
-    }
-
     /// Compiles the source as it stands, with any headers beside it, and gives the object file.
-    pub fn object(&self, flags: &[&str]) -> Result<PathBuf, LoadError> {
+    pub fn object(&self, macros: &[&str]) -> Result<PathBuf, LoadError> {
         let name = self.source.file_name().unwrap_or_default();
-        let object = self.workspace.join(name).with_extension("o");
+        let extension = if self.tool.is_like_msvc() { "obj" } else { "o" };
+        let object = self.workspace.join(name).with_extension(extension);
         let mut command = self.tool.to_command();
-        command.args(flags).arg("-c").arg(self.source);
-        self.run(command.arg("-o").arg(&object))?;
+        command.args(macros.iter().map(|name| format!("-D{name}")));
+        command.arg(self.output("-Fo", &object));
+        self.run(command.arg("-c").arg(self.source))?;
         Ok(object)
     }
 
-    /// Links objects into a shared library.
-    pub fn link(&self, objects: &[PathBuf], flags: &[&str], to: &Path) -> Result<(), LoadError> {
+    /// Links objects into a shared library, which exports their functions.
+    pub fn link(&self, objects: &[PathBuf], imports: Imports, to: &Path) -> Result<(), LoadError> {
         let mut command = self.tool.to_command();
-        command.args(flags).args(objects);
-        self.run(command.args(["-shared", "-o"]).arg(to)).map(drop)
+        command.args(objects).arg(self.output("-Fe", to));
+        if self.tool.is_like_msvc() {
+            command.args(["-LD", "-link"]);
+            for object in objects {
+                let names = exports_of(object)?;
+                command.args(names.iter().map(|name| format!("-EXPORT:{name}")));
+            }
+        } else {
+            command.arg("-shared").args(match imports {
+                Imports::AtLink if makes_elf(&self.tool) => Some("-Wl,--no-undefined"),
+                Imports::AtLoad if makes_elf(&self.tool) => Some("-Wl,-z,now"),
+                Imports::InHost if cfg!(target_os = "macos") => {
+                    Some("-Wl,-undefined,dynamic_lookup")
+                }
+                _ => None,
+            });
+        }
+        self.run(&mut command).map(drop)
     }
 
-    fn run(&self, command: &mut Command) -> Result<String, LoadError> {
-        let output = self.guard.hold(command).output().map_err(|error| {
-            let program = self.tool.path().display();
-            let cause = format!("it needs a compiler, but `{program}` cannot be run: {error}");
-            failure(self.source, cause)
-        })?;
-        let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-        if output.status.success() {
-            return Ok(text(&output.stdout));
-        }
-        let messages = if output.stderr.is_empty() {
-            &output.stdout
+    /// The argument that names the output.
+    fn output(&self, msvc_flag: &str, path: &Path) -> OsString {
+        let mut argument = OsString::from(if self.tool.is_like_msvc() {
+            msvc_flag
         } else {
-            &output.stderr
+            "-o"
+        });
+        argument.push(path);
+        argument
+    }
+
+    fn run(&self, command: &mut Command) -> Result<Vec<u8>, LoadError> {
+        command
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        let output = self
+            .guard
+            .spawn(command)
+            .and_then(Child::wait_with_output)
+            .map_err(|error| {
+                let program = self.tool.path().display();
+                let cause = format!("it needs a compiler, but `{program}` cannot be run: {error}");
+                failure(self.source, cause)
+            })?;
+        if output.status.success() {
+            return Ok(output.stdout);
+        }
+        // MSVC prints its errors on standard output, unless it only preprocesses.
+        let is_preprocessed = command.get_args().any(|argument| argument == "-E");
+        let stdout = if is_preprocessed {
+            &[]
+        } else {
+            &*output.stdout
         };
+        let messages = [stdout, &output.stderr].concat();
         let cause = format!(
             "the compiler ended with {}\n{}",
             output.status,
-            text(messages).trim_end()
+            String::from_utf8_lossy(&messages).trim_end()
         );
         Err(failure(self.source, cause))
     }
+}
+
+fn makes_elf(tool: &cc::Tool) -> bool {
+    cfg!(target_os = "linux") && !tool.is_like_msvc()
+}
+
+/// The functions of a scanner in an object file. MSVC's linker exports only what it is told to.
+fn exports_of(path: &Path) -> Result<Vec<String>, LoadError> {
+    let bytes = fs::read(path).map_err(FileError::reading(path))?;
+    let file = object::File::parse(&*bytes).map_err(|error| failure(path, error.to_string()))?;
+    let defined = file
+        .symbols()
+        .filter(|it| it.is_global() && it.is_definition());
+    // Names have an underscore before them on 32-bit x86.
+    let names = defined.filter_map(|it| Some(it.name().ok()?.trim_start_matches('_')));
+    let wanted =
+        |name: &&str| name.starts_with("tree_sitter_") && name.contains("_external_scanner_");
+    Ok(names.filter(wanted).map(str::to_owned).collect())
 }
 
 fn failure(source: &Path, cause: String) -> LoadError {

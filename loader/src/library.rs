@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use treewright::Language;
-use treewright_system::files::FileError;
+use treewright_system::files::{FileError, real_path};
 
 use crate::{LoadError, globals};
 
@@ -15,7 +15,7 @@ use crate::{LoadError, globals};
 /// `name` defaults to the file's stem. The library is trusted, as any code that a program loads is.
 pub fn load_library(path: &Path, name: Option<&str>) -> Result<Language, LoadError> {
     // A bare file name would be searched for among the system's libraries.
-    let absolute = path.canonicalize().map_err(FileError::reading(path))?;
+    let absolute = real_path(path).map_err(FileError::reading(path))?;
     language_in(Library::open(&absolute, path)?, name)
 }
 

@@ -9,7 +9,7 @@ use treewright::Language;
 use treewright_generator::CompileOptions;
 use treewright_generator::inputs::Inputs;
 use treewright_generator::source::JsRuntime;
-use treewright_system::files::FileError;
+use treewright_system::files::{FileError, real_path};
 use treewright_tables::Tables;
 
 use crate::cache::Cache;
@@ -155,7 +155,7 @@ impl Loader {
     }
 
     fn add_folder(&mut self, dir: &Path, origin: Origin) -> Result<usize, LoadError> {
-        let dir = dir.canonicalize().map_err(FileError::reading(dir))?;
+        let dir = real_path(dir).map_err(FileError::reading(dir))?;
         let manifest = Manifest::of_directory(&dir, &self.on_notice);
         for entry in &manifest.entries {
             self.add(Grammar::in_folder(&manifest, entry.clone(), origin));

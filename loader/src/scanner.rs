@@ -12,7 +12,7 @@ use treewright_system::files::FileError;
 use treewright_tables::Tables;
 
 use crate::cache::Key;
-use crate::compiler::{self, Compiler};
+use crate::compiler::{self, Compiler, Imports};
 use crate::library::Library;
 use crate::{LoadError, Loader};
 
@@ -57,7 +57,7 @@ pub(crate) fn build(
     }
 
     let workspace = tempfile::tempdir().map_err(FileError::writing(&std::env::temp_dir()))?;
-    let compiler = Compiler::new(source, workspace.path())?;
+    let compiler = Compiler::new(source, workspace.path(), debug)?;
     let included = compiler.included_files()?;
     // Recorded before compiling, so that an edit made meanwhile is seen.
     let mut inputs = Inputs::default();
@@ -73,8 +73,11 @@ pub(crate) fn build(
         inputs.record_headers(dir);
     }
     loader.note_files(&inputs);
-    let flags: &[&str] = if debug { &compiler::DEBUG_FLAGS } else { &[] };
-    let built = compiler.compile(flags)?;
+    let built = workspace
+        .path()
+        .join("scanner")
+        .with_extension(DLL_EXTENSION);
+    compiler.link(&[compiler.object(&[])?], Imports::AtLoad, &built)?;
     let bytes = fs::read(&built).map_err(FileError::reading(&built))?;
     if let Some(path) = cache.put_file(DLL_EXTENSION, &bytes)
         && let Ok(library) = Library::open(&path, source)

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use treewright_generator::inputs::Inputs;
 use treewright_generator::source::{GrammarSource, SourceError, SourceOptions};
+use treewright_system::files::real_path;
 
 use crate::cache::Key;
 use crate::{LoadError, Loader, Notice};
@@ -47,7 +48,7 @@ impl Loader {
             other => outdated(other.to_string()),
         })?;
 
-        let key = Key::new("stand-in", (script.canonicalize().ok(), source.digest()));
+        let key = Key::new("stand-in", (real_path(script).ok(), source.digest()));
         if let Some(first) = self.cache.get_json::<Inputs>(&key) {
             if let Some(changed) = first.files_that_changed().next() {
                 return Err(outdated(format!("{} has been edited", changed.display())));

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use treewright::Language;
 use treewright_generator::scanner::find_in;
-use treewright_system::files::read_text;
+use treewright_system::files::{read_text, real_path};
 use treewright_tables::Tables;
 
 use crate::config::read_json;
@@ -23,7 +23,7 @@ impl Loader {
         }
         let beside = path.with_file_name("scanner.c");
         let source = (beside.parent().and_then(find_in)).or_else(|| scanner::find(dir));
-        let source = source.and_then(|source| source.canonicalize().ok());
+        let source = source.and_then(|source| real_path(source).ok());
         let source = source.ok_or(LoadError::NoScanner(beside))?;
         // A scanner reads one flag for each of the tokens that it was written for.
         if let Some(expected) = external_count(&source).filter(|&expected| expected != count) {

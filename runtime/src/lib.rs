@@ -77,6 +77,4 @@ pub use self::query::{
 #[cfg(feature = "repair")]
 pub use self::repair::{Construct, Diagnostic, Repair, RepairEdit, RepairKind, Terminal};
 pub use self::tree::{Node, Tree, TreeCursor, format_sexp};
-
-/// The text of `tree_sitter/parser.h`, which a `parser.c` and its scanner include.
-pub const PARSER_HEADER: &str = include_str!("parser.h");
+pub use treewright_tables::PARSER_HEADER;

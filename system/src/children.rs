@@ -1,57 +1,112 @@
 //! Keeps the programs that we start from outliving us.
 //!
 //! A process that is killed runs no clean-up, and a signal that is meant for it alone reaches none
-//! of its children. So they join the process group of a shell that waits on a pipe from us. However
-//! we end, the system closes that pipe, and the shell ends its group and removes their folder.
+//! of its children. So the guard rests on a handle that the system closes however we end.
 
+use std::io;
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command};
 
-const SCRIPT: &str =
-    r#"trap '' TERM; read -r _; kill -s TERM 0; [ -z "$1" ] || command -p rm -rf -- "$1""#;
-
-/// Holds programs until it is dropped. Where there is no POSIX shell, it does nothing.
-pub struct ChildGuard {
-    shell: Option<Child>,
-}
+/// Holds programs until it is dropped. Where the system offers no way to, they simply run.
+pub struct ChildGuard(Option<system::Group>);
 
 impl ChildGuard {
-    /// `scratch` is a temporary folder, which is removed if this process ends before the guard does.
+    /// `scratch` is a temporary folder. On Unix it is removed if this process ends before the guard does.
     pub fn new(scratch: Option<&Path>) -> Self {
-        let mut shell = Command::new("/bin/sh");
-        shell.args(["-c", SCRIPT, "sh"]).args(scratch);
-        shell.stdin(Stdio::piped());
-        shell.stdout(Stdio::null()).stderr(Stdio::null());
-        let shell = join_group(&mut shell, 0).and_then(|shell| shell.spawn().ok());
-        Self { shell }
+        Self(system::Group::new(scratch))
     }
 
-    /// Makes `command`, and all that it starts, end with this process. It must not read the terminal.
-    pub fn hold<'a>(&self, command: &'a mut Command) -> &'a mut Command {
-        if let Some(shell) = &self.shell {
-            join_group(command, shell.id());
-        }
-        command
-    }
-}
-
-impl Drop for ChildGuard {
-    fn drop(&mut self) {
-        // Before its pipe closes, so that it does nothing.
-        if let Some(shell) = &mut self.shell {
-            let _ = shell.kill().and_then(|()| shell.wait());
+    /// Starts a program that ends with this process, as does all that it starts. It must not read the terminal.
+    pub fn spawn(&self, command: &mut Command) -> io::Result<Child> {
+        match &self.0 {
+            Some(group) => group.spawn(command),
+            None => command.spawn(),
         }
     }
 }
 
-/// Group 0 is a new one.
+/// The programs join the process group of a shell, which ends them when its pipe from us closes.
 #[cfg(unix)]
-fn join_group(command: &mut Command, group: u32) -> Option<&mut Command> {
+mod system {
     use std::os::unix::process::CommandExt;
-    Some(command.process_group(group.cast_signed()))
+    use std::process::Stdio;
+
+    use super::{Child, Command, Path, io};
+
+    const SCRIPT: &str =
+        r#"trap '' TERM; read -r _; kill -s TERM 0; [ -z "$1" ] || command -p rm -rf -- "$1""#;
+
+    pub struct Group(Child);
+
+    impl Group {
+        pub fn new(scratch: Option<&Path>) -> Option<Self> {
+            let mut shell = Command::new("/bin/sh");
+            shell.args(["-c", SCRIPT, "sh"]).args(scratch);
+            shell.stdin(Stdio::piped());
+            shell.stdout(Stdio::null()).stderr(Stdio::null());
+            shell.process_group(0).spawn().ok().map(Self)
+        }
+
+        pub fn spawn(&self, command: &mut Command) -> io::Result<Child> {
+            command.process_group(self.0.id().cast_signed()).spawn()
+        }
+    }
+
+    impl Drop for Group {
+        fn drop(&mut self) {
+            // The shell is killed before its pipe closes, so that it does nothing.
+            let _ = self.0.kill().and_then(|()| self.0.wait());
+        }
+    }
 }
 
-#[cfg(not(unix))]
-fn join_group(_: &mut Command, _: u32) -> Option<&mut Command> {
-    None
+/// The programs join a job object, which ends them when its handle closes.
+#[cfg(windows)]
+mod system {
+    use std::os::windows::io::AsRawHandle;
+
+    use win32job::{ExtendedLimitInfo, Job};
+
+    use super::{Child, Command, Path, io};
+
+    pub struct Group(Job);
+
+    impl Group {
+        pub fn new(_: Option<&Path>) -> Option<Self> {
+            let job =
+                Job::create_with_limit_info(ExtendedLimitInfo::new().limit_kill_on_job_close());
+            job.ok().map(Self)
+        }
+
+        pub fn spawn(&self, command: &mut Command) -> io::Result<Child> {
+            let child = command.spawn()?;
+            // This fails for a program that has ended already.
+            let _ = self.0.assign_process(child.as_raw_handle() as isize);
+            Ok(child)
+        }
+    }
+
+    impl Drop for Group {
+        fn drop(&mut self) {
+            // A compiler may leave a server that other builds share, as MSVC does.
+            let _ = self.0.set_extended_limit_info(&ExtendedLimitInfo::new());
+        }
+    }
+}
+
+#[cfg(not(any(unix, windows)))]
+mod system {
+    use super::{Child, Command, Path, io};
+
+    pub enum Group {}
+
+    impl Group {
+        pub fn new(_: Option<&Path>) -> Option<Self> {
+            None
+        }
+
+        pub fn spawn(&self, _: &mut Command) -> io::Result<Child> {
+            match *self {}
+        }
+    }
 }

@@ -39,6 +39,10 @@ impl FileError {
     }
 }
 
+/// The absolute path without symbolic links. On Windows it has the usual form, since compilers and Node
+/// refuse the `\\?\` form that the standard library gives.
+pub use dunce::canonicalize as real_path;
+
 /// Reads a file as [`decode_text`] does.
 pub fn read_text(path: &Path) -> Result<String, FileError> {
     decode_text(path, &fs::read(path).map_err(FileError::reading(path))?)
@@ -93,7 +97,7 @@ pub fn replace_files(files: &[(impl AsRef<Path>, impl AsRef<[u8]>)]) -> Result<(
 
 /// Where a path leads, even if the file at the end of its links does not exist yet.
 fn through_links(path: &Path) -> io::Result<PathBuf> {
-    match (path.canonicalize(), path.read_link()) {
+    match (real_path(path), path.read_link()) {
         (Ok(real), _) => Ok(real),
         // The system refuses a circle of links with another error, so this ends.
         (Err(error), Ok(next)) if error.kind() == io::ErrorKind::NotFound => {

@@ -21,6 +21,9 @@ pub use parser::{Action, ActionList, ParseState, ParseTable, StateId};
 pub use symbols::{FieldEntry, FieldId, Production, ProductionId, Symbol, SymbolId, Vocabulary};
 pub use validate::TablesError;
 
+/// The text of `tree_sitter/parser.h`, which a `parser.c` and its scanner include.
+pub const PARSER_HEADER: &str = include_str!("parser.h");
+
 /// Everything that a parser for one grammar needs, apart from its external scanner's code.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Tables {

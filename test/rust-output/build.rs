@@ -8,5 +8,7 @@ fn main() -> Result<(), BuildError> {
     build::parser("runs/grammar.json")?;
     Build::new("names").actions().lazy("if").run()?;
     Build::new("shapes").lazy("when.then").run()?;
-    Build::new("wdl/grammar.js").abi(Abi::V14).run()
+    Build::new("../../grammars/wdl/grammar.js")
+        .abi(Abi::V14)
+        .run()
 }

@@ -18,7 +18,7 @@ export const launch = () => chromium.launch({
 export async function openPlayground(browser, grammar, pageOptions = {}) {
   const home = fs.mkdtempSync(path.join(os.tmpdir(), 'playground-'));
   const folder = path.join(home, grammar);
-  fs.cpSync(new URL(`../../grammars/${grammar}`, import.meta.url), folder, { recursive: true, dereference: true });
+  fs.cpSync(new URL(`../../grammars/${grammar}`, import.meta.url), folder, { recursive: true });
   const server = spawn(process.env.TREEWRIGHT_BIN, ['playground', '--port=0'], {
     cwd: folder,
     env: { HOME: home },

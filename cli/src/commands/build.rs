@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use treewright_generator::backend::Abi;
 use treewright_generator::project::{GenerateOptions, generate};
 use treewright_loader::{LibraryOptions, build_library, outdated};
-use treewright_system::files::FileError;
+use treewright_system::files::{FileError, real_path};
 
 use super::Verdict;
 use super::generate::abi;
@@ -94,7 +94,7 @@ impl Build {
 }
 
 fn default_output(dir: &Path) -> Result<PathBuf> {
-    let dir = dir.canonicalize().map_err(FileError::reading(dir))?;
+    let dir = real_path(dir).map_err(FileError::reading(dir))?;
     let folder = dir.file_name().unwrap_or_default().to_string_lossy();
     let stem = folder.strip_prefix("tree-sitter-").unwrap_or("parser");
     Ok(format!("{stem}.{DLL_EXTENSION}").into())

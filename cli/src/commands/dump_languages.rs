@@ -4,11 +4,11 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use treewright_grammars::BUILT_IN;
 use treewright_loader::{Config, Loader, Options};
 
 use super::Verdict;
 use crate::console;
-use crate::languages::BUILT_IN;
 
 #[derive(clap::Args)]
 pub struct DumpLanguages {

@@ -8,6 +8,8 @@ use treewright_generator::project::{GenerateOptions, find_grammar, generate};
 use treewright_generator::source::{GrammarSource, SourceOptions};
 
 use super::Verdict;
+use treewright_system::files::real_path;
+
 use crate::console;
 use crate::scaffold::{self, Author, Binding, Links, Manifest};
 
@@ -78,7 +80,7 @@ impl Init {
             let notify = &mut |notice| console::grammar_notice(&notice);
             written.extend(generate(root, &GenerateOptions::default(), notify)?);
         }
-        let absolute = root.canonicalize()?;
+        let absolute = real_path(root)?;
         for path in &written {
             let name = path.strip_prefix(&absolute).or(path.strip_prefix(root));
             console::notice(format_args!("Wrote {}", name.unwrap_or(path).display()));
@@ -125,7 +127,7 @@ impl Init {
             );
             return Ok(name);
         }
-        let dir = (self.grammar_path.canonicalize()).or(path::absolute(&self.grammar_path))?;
+        let dir = real_path(&self.grammar_path).or(path::absolute(&self.grammar_path))?;
         let folder = dir.file_name().unwrap_or_default().to_string_lossy();
         let default = scaffold::grammar_name(&folder.to_lowercase()).unwrap_or_default();
         loop {

@@ -105,9 +105,10 @@ impl QueryFiles {
             _ if error.offset >= self.text.len() => {
                 ("Invalid syntax: the query ends too early".into(), 1)
             }
-            // The runtime's own line and caret give way to ours.
-            _ if error.message.ends_with('^') => ("Invalid syntax".into(), 1),
-            _ => (format!("Invalid syntax: {}", error.message), 1),
+            _ => match error.explanation(&self.text) {
+                Some(explanation) => (format!("Invalid syntax: {explanation}"), 1),
+                None => ("Invalid syntax".into(), 1),
+            },
         };
         let hint = hint(&error, language, &self.text)
             .map_or(String::new(), |hint| format!(" {}", printable(&hint)));

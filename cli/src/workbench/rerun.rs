@@ -87,7 +87,7 @@ fn build(flags: &LanguageFlags, sources: &mut Sources) -> Result<()> {
 fn run(sources: &mut Sources) -> Result<Option<ExitStatus>> {
     let arguments = env::args_os().skip(1).filter(|word| word != "--watch");
     let (guard, mut command) = (ChildGuard::new(None), Command::new(env::current_exe()?));
-    let child = guard.hold(command.args(arguments)).spawn();
+    let child = guard.spawn(command.args(arguments));
     let mut child = child.context("cannot start the tests")?;
     let mut last_check = Instant::now();
     loop {

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use treewright_generator::inputs::Digest;
 use treewright_loader::{Grammar, QueryKind};
+use treewright_system::files::real_path;
 
 use crate::folders;
 
@@ -56,7 +57,7 @@ impl Sources {
     }
 
     pub fn add_folder(&mut self, root: &Path) {
-        if let Ok(root) = root.canonicalize()
+        if let Ok(root) = real_path(root)
             && self.roots.insert(root.clone())
         {
             let mut listing = Listing::default();
@@ -133,7 +134,7 @@ impl Listing {
 
     fn add_file(&mut self, path: &Path) {
         // A link's target is written in its own folder.
-        for path in [Some(path), path.canonicalize().ok().as_deref()] {
+        for path in [Some(path), real_path(path).ok().as_deref()] {
             self.folders
                 .extend(path.and_then(Path::parent).map(Path::to_owned));
         }

@@ -175,7 +175,7 @@ pub(crate) fn seeds() -> Vec<Vec<u8>> {
     for (byte, name) in (0..4).zip(languages::NAMES) {
         let queries = match name {
             "tangle" => FORMS.map(str::to_owned).to_vec(),
-            _ => project_files(&format!("queries/{name}/*.scm")),
+            _ => project_files(&format!("grammars/{name}/queries/*.scm")),
         };
         let samples = languages::samples(name);
         let paragraphs = queries.iter().flat_map(|query| query.split("\n\n"));

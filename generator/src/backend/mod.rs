@@ -21,7 +21,7 @@ pub const BANNER: &str =
 pub const HEADERS: [(&str, &str); 3] = [
     ("tree_sitter/alloc.h", include_str!("tree_sitter/alloc.h")),
     ("tree_sitter/array.h", include_str!("tree_sitter/array.h")),
-    ("tree_sitter/parser.h", include_str!("tree_sitter/parser.h")),
+    ("tree_sitter/parser.h", treewright_tables::PARSER_HEADER),
 ];
 
 /// A version of Tree-sitter's binary interface for languages.

@@ -73,7 +73,6 @@ pub(super) fn evaluate(
         .stdout(Stdio::piped())
         .stderr(Stdio::piped());
     let guard = ChildGuard::new(Some(workspace.path()));
-    guard.hold(&mut command);
     let mut has_filled_heap = false;
     let notify = &mut |notice: Notice| {
         let line = notice.to_string();
@@ -83,8 +82,8 @@ pub(super) fn evaluate(
             notify(notice);
         }
     };
-    let status = command
-        .spawn()
+    let status = guard
+        .spawn(&mut command)
         .and_then(|child| supervise(child, options.time_limit, notify))
         .map_err(|error| Abort::Failed(format!("cannot run the runtime `{name}`: {error}")))?
         .ok_or(Abort::OutOfTime)?;

@@ -4,12 +4,21 @@
 //! a `va_list`, as a C compiler would, and the C library formats them. The message then waits in the
 //! reader until the scan is over, since a logger that panics could not unwind through those lines.
 
-#[cfg(all(unix, any(target_arch = "x86_64", target_arch = "aarch64")))]
+#[cfg(any(
+    all(unix, target_arch = "aarch64"),
+    all(any(unix, windows), target_arch = "x86_64")
+))]
 pub(super) use self::variadic::keep;
-#[cfg(not(all(unix, any(target_arch = "x86_64", target_arch = "aarch64"))))]
+#[cfg(not(any(
+    all(unix, target_arch = "aarch64"),
+    all(any(unix, windows), target_arch = "x86_64")
+)))]
 pub(super) use crate::language::abi::ignore_log as keep;
 
-#[cfg(all(unix, any(target_arch = "x86_64", target_arch = "aarch64")))]
+#[cfg(any(
+    all(unix, target_arch = "aarch64"),
+    all(any(unix, windows), target_arch = "x86_64")
+))]
 mod variadic {
     use std::arch::naked_asm;
     use std::ffi::{CStr, c_char, c_int, c_void};
@@ -20,6 +29,8 @@ mod variadic {
     /// A longer message is cut, as in Tree-sitter.
     const MESSAGE_CAPACITY: usize = 1024;
 
+    // Microsoft's C library otherwise has this function only in a header.
+    #[cfg_attr(target_env = "msvc", link(name = "legacy_stdio_definitions"))]
     unsafe extern "C" {
         /// On these targets a `va_list` is a pointer, or is passed as one.
         fn vsnprintf(
@@ -44,7 +55,7 @@ mod variadic {
 
     /// Adds a message to the reader's. The `va_list` is that of the System V ABI: two offsets into the
     /// saved registers, the address of the arguments on the stack, and that of the saved registers.
-    #[cfg(target_arch = "x86_64")]
+    #[cfg(all(unix, target_arch = "x86_64"))]
     #[unsafe(naked)]
     pub unsafe extern "C-unwind" fn keep(_: *const RawLexer, _: *const c_char, _: *const c_void) {
         naked_asm!(
@@ -64,6 +75,22 @@ mod variadic {
             "lea rdx, [rsp + 176]",
             "call {format}",
             "add rsp, 200",
+            "ret",
+            format = sym format,
+        )
+    }
+
+    /// The same for Windows, where the caller leaves room for the registers just below the other arguments.
+    #[cfg(windows)]
+    #[unsafe(naked)]
+    pub unsafe extern "C-unwind" fn keep(_: *const RawLexer, _: *const c_char, _: *const c_void) {
+        naked_asm!(
+            "mov [rsp + 24], r8",
+            "mov [rsp + 32], r9",
+            "lea r8, [rsp + 24]",
+            "sub rsp, 40",
+            "call {format}",
+            "add rsp, 40",
             "ret",
             format = sym format,
         )

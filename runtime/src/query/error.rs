@@ -77,6 +77,15 @@ impl QueryError {
         }
     }
 
+    /// The message, unless it only shows the place. `source` is what the query was compiled from.
+    #[must_use]
+    pub fn explanation(&self, source: &str) -> Option<&str> {
+        let place = source
+            .get(..self.offset)
+            .map(|_| Self::with_caret(self.kind, source, self.offset));
+        (place.as_ref() != Some(self)).then_some(&self.message)
+    }
+
     /// For an unknown kind, field or capture, the valid name that is most like it, if any is close.
     /// The arguments are those that the query was compiled from.
     #[must_use]

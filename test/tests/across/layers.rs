@@ -127,3 +127,23 @@ fn no_module_is_read_from_another_crate() {
         assert!(!code(&path).contains(attribute), "{path:?}");
     }
 }
+
+/// A package must hold its own copy, and a symbolic link would be a mere path in a checkout on Windows.
+#[test]
+fn each_published_crate_has_the_licence_as_a_file() {
+    let licence = fs::read(workspace().join("LICENSE")).unwrap();
+    let folders = fs::read_dir(workspace())
+        .unwrap()
+        .map(|it| it.unwrap().path());
+    let manifest = |it: &PathBuf| fs::read_to_string(it.join("Cargo.toml"));
+    let published =
+        folders.filter(|it| manifest(it).is_ok_and(|it| !it.contains("publish = false")));
+    let copies = Vec::from_iter(published.map(|it| it.join("LICENSE")));
+    assert!(copies.len() > 10);
+    for copy in copies {
+        assert!(
+            !copy.is_symlink() && fs::read(&copy).unwrap() == licence,
+            "{copy:?}"
+        );
+    }
+}

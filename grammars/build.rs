@@ -1,4 +1,4 @@
-//! Generates the tables of the grammars that are built into the program, and gathers their queries.
+//! Generates the tables of the grammars in this folder, and gathers their queries.
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
@@ -10,7 +10,6 @@ use treewright_generator::project::grammar_version;
 use treewright_generator::source::{GrammarSource, SourceOptions};
 use treewright_system::files::read_text;
 
-/// Folders of `grammars`, which is a link to the workspace's so that it gets packaged.
 const GRAMMARS: [&str; 3] = ["calculator", "json", "wdl"];
 
 fn main() -> ExitCode {
@@ -37,14 +36,14 @@ fn write_built_ins() -> Result<(), Box<dyn Error>> {
 
 /// Writes a grammar's tables, and returns the expression for its `BuiltIn`.
 fn built_in(name: &str, out_dir: &Path) -> Result<String, Box<dyn Error>> {
-    let folder = Path::new("grammars").join(name);
+    let folder = Path::new(name);
     let (script, manifest) = (folder.join("grammar.js"), folder.join("tree-sitter.json"));
     println!("cargo::rerun-if-changed={}", script.display());
     println!("cargo::rerun-if-changed={}", manifest.display());
 
     let warn = &mut |notice| println!("cargo::warning={notice}");
     let options = CompileOptions {
-        version: grammar_version(&folder.canonicalize()?)?,
+        version: grammar_version(&std::path::absolute(folder)?)?,
         ..CompileOptions::default()
     };
     let source = GrammarSource::load(&script, &SourceOptions::default(), warn)?;

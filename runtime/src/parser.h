@@ -1,1 +1,0 @@
-../../generator/src/backend/tree_sitter/parser.h
