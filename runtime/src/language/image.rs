@@ -107,7 +107,7 @@ mod system {
             let header = info.assume_init().dli_fbase.cast::<u32>();
             std::slice::from_raw_parts(header.add(HEADER_WORDS), *header.add(5) as usize / 4)
         };
-        while let [kind, size @ 8.., rest @ ..] = commands {
+        while let [kind, size @ (8..), rest @ ..] = commands {
             if *kind == UUID_COMMAND {
                 return Some(bytemuck::cast(*rest.first_chunk::<4>()?));
             }

@@ -1,5 +1,6 @@
 //! `parser.rs` must give, on both runtimes, the trees that the grammar's tables give.
 
+mod released;
 mod tables_json;
 mod typed;
 
@@ -82,7 +83,7 @@ fn a_real_grammar_in_abi_14() {
     let text =
         b"version 1.1\ntask t {\n  input { Int n = 1 + 2 * 3 }\n  command <<< echo ~{n} >>>\n  \
                  output { String s = \"a~{n}\" } # done\n}\n";
-    check_against_tables(workflow::LANGUAGE, "wdl", text);
+    check_against_tables(workflow::LANGUAGE, "../../grammars/wdl", text);
     let language = tree_sitter::Language::new(workflow::LANGUAGE);
     assert_eq!(language.abi_version(), 14);
 }

@@ -31,7 +31,11 @@ fn parser_for(tables: Tables) -> Parser {
 
 #[test]
 fn tables_read_back_as_they_were() {
-    for grammar in ["features/grammar.js", "runs/grammar.json", "wdl/grammar.js"] {
+    for grammar in [
+        "features/grammar.js",
+        "runs/grammar.json",
+        "../../grammars/wdl/grammar.js",
+    ] {
         let tables = generate(grammar);
         assert_eq!(
             Tables::from_json(&tables.to_json()),
