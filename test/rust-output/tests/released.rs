@@ -22,7 +22,7 @@ fn assert_parses(language: &Language) {
     assert_eq!(
         tree.root_node().to_sexp(),
         "(file (comment) (range start: (number) end: (number)) (list (number) element: (tagged inner: (number))) \
-         (group (number) (MISSING \")\")))"
+         (group (number) (MISSING \"]\")))"
     );
 }
 
