@@ -87,7 +87,7 @@ impl TSNode {
             let handle = self.tree()?.held.handle(search(self.node()?)?);
             Some(Self::new(handle, self.tree))
         };
-        guard(|| found().unwrap_or_default())
+        guard(|| found().unwrap_or_default()).in_halves()
     }
 
     #[inline]
@@ -166,7 +166,7 @@ extern "C" fn ts_node_grammar_symbol(node: TSNode) -> u16 {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn ts_node_start_byte(node: TSNode) -> u32 {
-    node.ask(|node| node.start_byte() as u32)
+    node.handle.start_byte()
 }
 
 #[unsafe(no_mangle)]

@@ -94,7 +94,9 @@ impl LentCaptures {
             }
             *id = Some(found.id());
             buffer.clear();
-            buffer.extend(captures.iter().map(convert));
+            for capture in captures {
+                buffer.push(convert(capture));
+            }
             slot
         });
         TSQueryMatch {

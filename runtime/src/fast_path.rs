@@ -8,9 +8,9 @@
 pub enum FastPath {
     StartTable,
     VectorScan,
+    LearntLexer,
     KeywordFilter,
     KeywordCache,
-    CellCache,
     StackCursor,
     UnitChains,
     Prediction,
@@ -40,9 +40,9 @@ impl FastPath {
     pub const ALL: [Self; 10] = [
         Self::StartTable,
         Self::VectorScan,
+        Self::LearntLexer,
         Self::KeywordFilter,
         Self::KeywordCache,
-        Self::CellCache,
         Self::StackCursor,
         Self::UnitChains,
         Self::Prediction,

@@ -4,6 +4,8 @@
 //! point is looked up when someone asks for it. Where a stretch of text is not looked at (between
 //! included ranges, under a nested block) an *anchor* states the point at which counting resumes.
 
+use std::cell::Cell;
+
 use crate::position::{Extent, Position};
 
 /// So few lines are counted, several at once, since each step of a search waits for the one before.
@@ -34,6 +36,12 @@ impl Lines<'_> {
         } else {
             self.starts.partition_point(|&start| start <= byte)
         };
+        self.point_on(line, byte)
+    }
+
+    /// The point at `byte`, which has `line` line starts at or before it.
+    #[inline(always)]
+    fn point_on(self, line: usize, byte: u32) -> Extent {
         if !self.anchors.is_empty() {
             return self.point_from_anchor(byte, line);
         }
@@ -43,19 +51,45 @@ impl Lines<'_> {
             .map_or(0, |&start| start);
         Extent {
             row: line as u32,
-            column: byte - line_start,
+            column: byte.wrapping_sub(line_start),
         }
     }
 
-    fn point_from_anchor(self, byte: u32, line: usize) -> Extent {
-        let anchor = match self
+    /// The first offset whose point is at least `point`.
+    pub fn offset_at(self, point: Extent) -> u32 {
+        let (before, after) = self
             .anchors
-            .partition_point(|anchor| anchor.position.byte <= byte)
-        {
-            0 => Anchor::default(),
-            after => self.anchors[after - 1],
+            .split_at(self.anchors.partition_point(|it| it.position.point < point));
+        let Anchor {
+            position,
+            lines_before,
+        } = before.last().copied().unwrap_or_default();
+        let Extent { row, column } = point.max(position.point).minus(position.point);
+        let start_of = |line: usize| self.starts.get(line).copied().unwrap_or(u32::MAX);
+        let line = (lines_before as usize).saturating_add(row as usize);
+        let line_start = if row == 0 {
+            position.byte
+        } else {
+            start_of(line - 1)
         };
-        let rows = line as u32 - anchor.lines_before;
+        let next_anchor = after.first().map_or(u32::MAX, |it| it.position.byte);
+        line_start
+            .saturating_add(column)
+            .min(start_of(line))
+            .min(next_anchor)
+    }
+
+    fn point_from_anchor(self, byte: u32, line: usize) -> Extent {
+        let is_before = |anchor: &Anchor| anchor.position.byte <= byte;
+        let anchor = match self.anchors.last() {
+            Some(last) if is_before(last) => *last,
+            _ => match self.anchors.partition_point(is_before) {
+                0 => Anchor::default(),
+                after => self.anchors[after - 1],
+            },
+        };
+        // An edit that makes no sense can leave lines and anchors out of order.
+        let rows = (line as u32).saturating_sub(anchor.lines_before);
         let from = if rows == 0 {
             anchor.position.byte
         } else {
@@ -63,7 +97,7 @@ impl Lines<'_> {
         };
         anchor.position.point.plus(Extent {
             row: rows,
-            column: byte - from,
+            column: byte.wrapping_sub(from),
         })
     }
 }
@@ -84,6 +118,20 @@ impl LineTable {
         }
     }
 
+    /// The point at a byte that is likely to be on `line` or the next. Its own line is left there.
+    #[inline]
+    pub fn point_near(&self, line: &Cell<usize>, byte: u32) -> Extent {
+        let is_before = |line: usize| self.starts.get(line).is_some_and(|&start| start <= byte);
+        let guess = line.get() + usize::from(is_before(line.get()));
+        let is_right = (guess == 0 || is_before(guess - 1)) && !is_before(guess);
+        line.set(if is_right {
+            guess
+        } else {
+            self.starts.partition_point(|&start| start <= byte)
+        });
+        self.lines().point_on(line.get(), byte)
+    }
+
     pub fn clear(&mut self) {
         self.starts.clear();
         self.anchors.clear();
@@ -97,15 +145,9 @@ impl LineTable {
         });
     }
 
-    /// Appends what `from` knows about the bytes after `start`, up to and including `end`, with
-    /// `move_byte` and `move_point` applied.
-    pub fn copy(
-        &mut self,
-        from: Lines<'_>,
-        (start, end): (u32, u32),
-        move_byte: impl Fn(u32) -> u32,
-        move_point: impl Fn(Extent) -> Extent,
-    ) {
+    /// Appends what `from` knows about the bytes after `start`, up to and including `end`, as seen from `base`.
+    pub fn copy(&mut self, from: Lines<'_>, (start, end): (u32, u32), base: Position) {
+        let move_byte = |byte: u32| byte - base.byte;
         let starts = &from.starts[from.starts.partition_point(|&byte| byte <= start)..];
         let mut starts = starts
             .iter()
@@ -125,7 +167,7 @@ impl LineTable {
             }
             self.anchor(Position {
                 byte: move_byte(byte),
-                point: move_point(point),
+                point: point.minus(base.point),
             });
         }
         self.starts.extend(starts.map(move_byte));

@@ -94,6 +94,15 @@ impl Extent {
         }
     }
 
+    /// Like [`Self::plus`], for a point that may stand for "beyond the text".
+    pub fn saturating_plus(self, relative: Self) -> Self {
+        let indent = if relative.row == 0 { self.column } else { 0 };
+        Self {
+            row: self.row.saturating_add(relative.row),
+            column: indent.saturating_add(relative.column),
+        }
+    }
+
     /// This point as measured from `base`.
     pub fn minus(self, base: Self) -> Self {
         let indent = if self.row == base.row { base.column } else { 0 };

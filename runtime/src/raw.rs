@@ -1,4 +1,4 @@
-//! What the C library needs beyond the public API. It may change in any release.
+//! What the C library and the tests need beyond the public API. It may change in any release.
 //!
 //! A C caller holds nodes as plain bytes, and may go on using them after it edits their tree. An
 //! edit replaces blocks by copies with the same records in the same order, so a handle always names
@@ -7,10 +7,12 @@
 //! there are, no more than two versions are held.
 
 use std::collections::HashMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
 
 #[cfg(feature = "switches")]
 pub use crate::fast_path::FastPath;
+use crate::ids::FieldId;
+use crate::language::Language;
 pub use crate::language::abi::view::LanguageView;
 use crate::position::InputEdit;
 use crate::position::{Extent, Position};
@@ -22,7 +24,8 @@ use crate::tree::{Node, Tree};
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct NodeHandle {
-    byte: u32,
+    start_byte: u32,
+    /// This and the next three are as in a `Place`.
     row: u32,
     column: u32,
     index: u16,
@@ -42,9 +45,20 @@ impl NodeHandle {
     }
 
     #[inline]
+    pub fn start_byte(self) -> u32 {
+        self.start_byte
+    }
+
+    #[cold]
+    fn in_original(original: &Weak<Block>, place: Place<'_>) -> Self {
+        let in_original = |original: Arc<Block>| Self::new(moved_into(&original, place));
+        original.upgrade().map(in_original).unwrap_or_default()
+    }
+
+    #[inline]
     fn new(place: Place<'_>) -> Self {
         Self {
-            byte: place.byte,
+            start_byte: place.start_byte(),
             row: place.point.row,
             column: place.point.column,
             index: place.index,
@@ -63,16 +77,9 @@ pub struct HeldTree {
 
 struct Edited {
     parsed: Tree,
-    /// Worked out on first use, since most edited trees are only ever parsed again.
-    twins: OnceLock<Twins>,
-}
-
-/// The blocks that edits have replaced, paired with their copies, by address.
-#[derive(Default)]
-struct Twins {
-    /// With where the copy starts.
-    copies: HashMap<usize, (Arc<Block>, Position)>,
-    originals: HashMap<usize, Arc<Block>>,
+    /// Each copy with where it starts, by the address of its original. This is worked out only for a handle
+    /// that is no longer where its node is.
+    copies: OnceLock<HashMap<usize, (Arc<Block>, Position)>>,
 }
 
 impl HeldTree {
@@ -91,19 +98,27 @@ impl HeldTree {
     }
 
     pub fn edit(&mut self, edit: &InputEdit) {
-        let earlier = self.edited.take();
-        let parsed = earlier.map_or_else(|| self.tree.clone(), |edited| edited.parsed.clone());
-        let twins = OnceLock::new();
-        self.edited = Some(Arc::new(Edited { parsed, twins }));
+        match self.edited.as_mut().and_then(Arc::get_mut) {
+            Some(edited) => drop(edited.copies.take()),
+            None => {
+                let parsed = self
+                    .edited
+                    .as_ref()
+                    .map_or(&self.tree, |it| &it.parsed)
+                    .clone();
+                let copies = OnceLock::new();
+                self.edited = Some(Arc::new(Edited { parsed, copies }));
+            }
+        }
         self.tree.edit(edit);
     }
 
     /// The handle of one of its nodes.
     #[inline]
     pub fn handle(&self, node: Node<'_>) -> NodeHandle {
-        match &self.edited {
+        match &node.place.block.original {
             None => NodeHandle::new(node.place),
-            Some(edited) => NodeHandle::new(edited.to_original(&self.tree, node.place)),
+            Some(original) => NodeHandle::in_original(original, node.place),
         }
     }
 
@@ -115,11 +130,13 @@ impl HeldTree {
     pub unsafe fn node(&self, handle: NodeHandle) -> Node<'_> {
         let NodeHandle { row, column, .. } = handle;
         let offset = usize::from(handle.index) * NodeHandle::INDEX_UNIT;
+        // SAFETY: this undoes `NodeHandle::new`, and gives a block of the tree as parsed, which `self` keeps alive.
+        let block = unsafe { &*handle.id.wrapping_byte_sub(offset) };
         let mut place = Place {
-            // SAFETY: this undoes `NodeHandle::new`, and gives a block of the tree as parsed, which
-            // `self` keeps alive.
-            block: unsafe { &*handle.id.wrapping_byte_sub(offset) },
-            byte: handle.byte,
+            block,
+            byte: handle
+                .start_byte
+                .wrapping_sub(block.start(handle.index.into())),
             point: Extent { row, column },
             index: handle.index,
             pivot: handle.pivot,
@@ -134,45 +151,48 @@ impl HeldTree {
 
 impl Edited {
     #[cold]
-    fn to_original<'t>(&'t self, now: &Tree, place: Place<'t>) -> Place<'t> {
-        match self.twins(now).originals.get(&address(place.block)) {
-            Some(original) => moved_into(original, place),
-            None => place,
-        }
-    }
-
-    #[cold]
-    fn to_copy<'t>(&'t self, now: &Tree, place: Place<'t>) -> Place<'t> {
-        let Some((copy, start)) = self.twins(now).copies.get(&address(place.block)) else {
-            return place;
+    fn to_copy<'t>(&'t self, now: &'t Tree, place: Place<'t>) -> Place<'t> {
+        let is_twin = |block: &Block| {
+            let original = block
+                .original
+                .as_ref()
+                .map_or(std::ptr::from_ref(block), Weak::as_ptr);
+            std::ptr::eq(original, place.block)
         };
-        let in_tree = Place::new(copy, *start).at(place.index());
-        if in_tree.start() == place.start() {
-            in_tree
-        } else {
-            moved_into(copy, place)
+        let root = Place::new(&now.0.root, Position::default());
+        let found = match is_twin(root.block) {
+            true => Some(root),
+            false => (root.link_to(place.start_byte(), place.block.height, &is_twin))
+                .map(|link| link.inside(FieldId::NONE).first),
+        };
+        let known = || {
+            let (copy, start) = self.copies(now).get(&address(place.block))?;
+            Some(Place::new(copy, *start))
+        };
+        match found.or_else(known).map(|first| first.at(place.index())) {
+            None => place,
+            Some(twin) if std::ptr::eq(twin.block, place.block) => place,
+            Some(twin) if twin.start() == place.start() => twin,
+            Some(twin) => moved_into(twin.block, place),
         }
     }
 
-    fn twins(&self, now: &Tree) -> &Twins {
-        self.twins.get_or_init(|| {
-            let mut twins = Twins::default();
-            let mut pending = vec![(&self.parsed.0.root, &now.0.root, Position::default())];
-            while let Some((original, copy, start)) = pending.pop() {
-                twins.originals.insert(address(copy), original.clone());
-                twins
-                    .copies
-                    .insert(address(original), (copy.clone(), start));
-                for (old, new) in original.links.iter().zip(&copy.links) {
-                    if let (Some(old_block), Some(new_block)) = (&old.block, &new.block)
-                        && !Arc::ptr_eq(old_block, new_block)
-                    {
-                        let link = Place::new(copy, start).at(new.record.into());
-                        pending.push((old_block, new_block, link.start()));
-                    }
-                }
+    fn copies(&self, now: &Tree) -> &HashMap<usize, (Arc<Block>, Position)> {
+        self.copies.get_or_init(|| {
+            let mut copies = HashMap::new();
+            let mut pending = vec![(&now.0.root, Position::default())];
+            while let Some((block, start)) = pending.pop() {
+                let Some(original) = &block.original else {
+                    continue;
+                };
+                copies.insert(original.as_ptr().addr(), (block.clone(), start));
+                let links = block
+                    .links
+                    .iter()
+                    .map(|it| Place::new(block, start).at(it.record.into()));
+                pending.extend(links.filter_map(|link| Some((link.linked()?, link.start()))));
             }
-            twins
+            copies
         })
     }
 }
@@ -194,4 +214,9 @@ fn moved_into<'t>(block: &'t Block, place: Place<'_>) -> Place<'t> {
 #[inline]
 pub fn kind_symbol(node: &Node<'_>) -> u16 {
     node.data().kind.0
+}
+
+/// Has a compiled lexer learnt from the first byte on, for tests with short texts. False if it cannot be.
+pub fn learn_lexer(language: &Language) -> bool {
+    crate::lex::learn_now(&language.grammar())
 }

@@ -4,8 +4,6 @@ use treewright_tables::{ParseState, ParseTable, Vocabulary};
 
 use super::ERROR_STATE;
 use super::abi::{Compiled, Slot};
-use super::lazy_table::{KEY_BITS, LazyTable};
-use crate::fast_path::FastPath;
 use crate::ids::{Action, LexStateId, StateId, SymbolId};
 
 /// How the next token is read in some state.
@@ -47,10 +45,6 @@ impl<'a> Actions<'a> {
         }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.own.is_empty() && self.compiled.is_empty()
-    }
-
     /// Where this cell of `state` shifts to, or 0. A shift comes last in its cell.
     pub fn shift_target(self, state: StateId) -> StateId {
         match self.last() {
@@ -80,7 +74,6 @@ pub(crate) struct Automaton {
     external_count: usize,
     token_count: u16,
     symbol_count: u16,
-    cells: LazyTable<{ 1 << 13 }>,
 }
 
 impl Automaton {
@@ -107,7 +100,6 @@ impl Automaton {
             modes,
             token_count: vocabulary.token_count,
             symbol_count: vocabulary.grammar_symbol_count,
-            cells: LazyTable::new(vocabulary.token_count),
         }
     }
 
@@ -193,17 +185,8 @@ impl Automaton {
                 reusable: false,
             };
         }
-        let look_up = |state, token| u64::from(self.lookup(state, token));
-        let cell = match FastPath::CellCache.is_on() {
-            true => {
-                self.cells
-                    .get(state.0, token.0, |_, _| look_up(state, token))
-                    >> KEY_BITS
-            }
-            false => look_up(state, token),
-        };
         // SAFETY: it is the cell of a token.
-        unsafe { self.list(cell as u16) }
+        unsafe { self.list(self.lookup(state, token)) }
     }
 
     /// The state after `symbol`, or 0.

@@ -249,6 +249,11 @@ impl Grammar {
         self.lexers.get_or_init(load).as_ref()
     }
 
+    /// Whether its lexers are functions that another generator wrote.
+    pub fn has_foreign_lexers(&self) -> bool {
+        matches!(self.automaton.table, Table::Compiled(compiled) if !compiled.is_ours())
+    }
+
     /// The scanner's functions can be called for as long as this grammar lives.
     pub fn scanner(&self) -> Option<ExternalScanner> {
         self.scanner

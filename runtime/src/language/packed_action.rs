@@ -1,7 +1,7 @@
 //! The parse table as the LR loop reads it: all that one action needs, in one word.
 
 use super::lazy_table::KEY_BITS;
-use super::{END_OF_INPUT, ERROR_STATE, Grammar, Lexers, START_STATE};
+use super::{END_OF_INPUT, ERROR_STATE, Grammar, START_STATE};
 use crate::ids::{Action, LexStateId, ProductionId, StateId, SymbolId};
 
 /// ```text
@@ -150,13 +150,10 @@ impl PackedLexMode {
     #[inline]
     pub fn of(grammar: &Grammar, state: StateId) -> Self {
         let mode = grammar.automaton.mode(state);
-        let has_table = matches!(grammar.lexers(), Some(Lexers::Tables(_)));
         let external_set = if mode.ends_extra() {
             Self::ENDS_EXTRA
-        } else if has_table {
-            mode.external_set.min(Self::SLOW.into()) as u8
         } else {
-            Self::SLOW
+            mode.external_set.min(Self::SLOW.into()) as u8
         };
         Self {
             lex_state: mode.lex_state,

@@ -5,10 +5,10 @@
 //!    │ ─ the start table has the whole token ────▶ done
 //!    │ ─ the start table has only its first step ▶ finish_begun, which runs the DFA in the window
 //!    ▼ anything else
-//! finish_slowly ▶ try_in_window ▶ try_through_reader ▶ next_after_error
+//! finish_slowly ▶ try_built_in, which widens the window and learns ▶ try_through_reader ▶ next_after_error
 //! ```
 //!
-//! A compiled lexer has no tables, so it always goes through the reader, by `advance_in_any_mode`.
+//! A compiled lexer is called through the reader, for each token that its tables have not learnt.
 
 use super::table::{Begun, Match, Started};
 use super::{Dependencies, EmptyTokens, Lexer, ScanState, Token, TokenSource, USUAL_LOOKAHEAD};
@@ -19,9 +19,9 @@ use crate::language::packed_action::PackedLexMode;
 impl Lexer<'_> {
     /// Replaces `token` by the one that follows it in `state`, which must not end an extra. Only the
     /// old token's `end` and `after` are read. Returns the new symbol, unless the token is unrecognised
-    /// or empty.
+    /// or empty. A caller who knows that the text is `UTF8` saves a few instructions.
     #[inline(always)]
-    pub fn advance(
+    pub fn advance<const UTF8: bool>(
         &mut self,
         token: &mut Token,
         state: StateId,
@@ -33,7 +33,7 @@ impl Lexer<'_> {
             if mode.external_set >= PackedLexMode::SLOW {
                 return self.advance_in_any_mode(token, EmptyTokens::Allowed);
             }
-            self.input.reader.begin(padding_start);
+            self.input.reader.begin_as::<UTF8>(padding_start);
             let is_found = self.call_scanner(token.before, mode.external_set.into());
             if is_found
                 || self.input.reader.position > padding_start + USUAL_LOOKAHEAD
@@ -42,20 +42,25 @@ impl Lexer<'_> {
                 return self.after_scanner(token, is_found, mode.lex_state);
             }
         }
-        let (Some(text), Some(tables)) =
-            (self.input.reader.min_lookahead(padding_start), self.tables)
-        else {
+        let (Some(text), Some(tables)) = (
+            self.input.reader.min_lookahead::<UTF8>(padding_start),
+            self.tables,
+        ) else {
             return self.finish_slowly(token, false, mode.lex_state, EmptyTokens::Allowed);
         };
         if !FastPath::StartTable.is_on() {
-            return self.finish_begun(token, mode.lex_state, Begun::NOT);
+            return self.finish_begun::<UTF8>(token, mode.lex_state, Begun::NOT);
         }
         let Match { symbol, start, end } = match tables.main.start_token(text, mode.lex_state) {
             Started::Whole(found) => found,
-            Started::Begun(begun) => return self.finish_begun(token, mode.lex_state, begun),
+            Started::Begun(begun) => {
+                return self.finish_begun::<UTF8>(token, mode.lex_state, begun);
+            }
         };
         (token.symbol, token.source) = (symbol, TokenSource::Lexer);
-        (token.start, token.end) = (padding_start + start as u32, padding_start + end as u32);
+        let shift = self.input.reader.shift::<UTF8>();
+        [token.start, token.end] =
+            [start, end].map(|index| padding_start + ((index as u32) << shift));
         if symbol == self.word && tables.filter.may_be_keyword(&text[start..end]) {
             self.check_word(token);
             return Some(token.symbol);
@@ -63,15 +68,16 @@ impl Lexer<'_> {
         Some(symbol)
     }
 
-    /// Runs the DFA on from the start table's first step, for a token that goes on past that step.
+    /// Finishes a token that the start table did not. The DFA goes on from `begun`, or starts afresh if no step
+    /// was taken. Unusual tokens go to `finish_slowly`.
     #[inline(never)]
-    fn finish_begun(
+    fn finish_begun<const UTF8: bool>(
         &mut self,
         token: &mut Token,
         lex_state: LexStateId,
         begun: Begun,
     ) -> Option<SymbolId> {
-        if self.try_in_window(token, lex_state, begun) {
+        if self.try_in_window::<UTF8>(token, lex_state, begun).is_ok() {
             Some(token.symbol)
         } else {
             self.finish_slowly(token, false, lex_state, EmptyTokens::Allowed)
@@ -121,7 +127,7 @@ impl Lexer<'_> {
             *token = self.next_after_error(*token, empty_tokens);
         }
         if self.furthest > token.end + USUAL_LOOKAHEAD {
-            self.record_lookahead(token.start);
+            self.note_lookahead(token.start);
         }
         (is_found && token.end != token.padding_start).then_some(token.symbol)
     }
@@ -135,7 +141,7 @@ impl Lexer<'_> {
         empty_tokens: EmptyTokens,
     ) {
         if empty_tokens == EmptyTokens::Allowed {
-            self.advance(token, state, PackedLexMode::of(self.input.grammar, state));
+            self.advance::<false>(token, state, PackedLexMode::of(self.input.grammar, state));
         } else {
             (token.state, token.padding_start, token.before) = (state, token.end, token.after);
             self.advance_in_any_mode(token, empty_tokens);
@@ -161,7 +167,7 @@ impl Lexer<'_> {
     }
 
     #[cold]
-    pub(super) fn record_lookahead(&mut self, position: u32) {
+    pub(super) fn note_lookahead(&mut self, position: u32) {
         let lookahead_end = std::mem::take(&mut self.furthest);
         self.input.dependencies.add(
             position,

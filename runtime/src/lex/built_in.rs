@@ -2,7 +2,7 @@
 
 use super::dead_ends::{DeadEnds, INTERVAL};
 use super::keywords::WordKey;
-use super::table::{Begun, Match};
+use super::table::{Begun, LearnOutcome, Match, Miss};
 use super::{EmptyTokens, Lexer, Token, TokenSource, USUAL_LOOKAHEAD};
 use crate::fast_path::FastPath;
 use crate::ids::{LexStateId, SymbolId};
@@ -20,42 +20,63 @@ impl Lexer<'_> {
         lex_state: LexStateId,
         empty_tokens: EmptyTokens,
     ) -> bool {
-        if self.tables.is_some() {
+        let (mut at, mut lex_state) = (token.padding_start, lex_state);
+        if let Some(tables) = self.tables {
             // The window may have been closed, or have cut the token short.
-            self.input.reader.widen(token.padding_start);
+            self.input.reader.widen(at);
+            loop {
+                let text = self.input.reader.window(at);
+                let outcome = (tables.learning.as_ref())
+                    .map(|it| it.learn_token(&tables.main, lex_state, text));
+                if let Some(LearnOutcome::GoOn(state, padding)) = outcome {
+                    if empty_tokens != EmptyTokens::Refused {
+                        at += (padding as u32) << self.input.reader.shift::<false>();
+                        lex_state = state;
+                    }
+                    break;
+                }
+                match self.try_in_window::<false>(token, lex_state, Begun::NOT) {
+                    Ok(()) => return true,
+                    Err(Miss::Cut)
+                        if !self.dead_ends.lie_beyond(at) && self.input.reader.grow_window(at) => {}
+                    Err(_) => break,
+                }
+            }
         }
-        self.try_in_window(token, lex_state, Begun::NOT)
-            || self.try_through_reader(token, lex_state, token.padding_start, empty_tokens)
+        self.try_through_reader(token, lex_state, at, empty_tokens)
     }
 
     /// Runs the DFA straight over the bytes in the window, which finds all tokens but unusual ones.
     #[inline(always)]
-    pub(super) fn try_in_window(
+    pub(super) fn try_in_window<const UTF8: bool>(
         &mut self,
         token: &mut Token,
         lex_state: LexStateId,
         begun: Begun,
-    ) -> bool {
-        let Some(tables) = self.tables else {
-            return false;
-        };
-        let mut text = self.input.reader.window(token.padding_start);
-        if self.dead_ends.lie_beyond(token.padding_start) {
+    ) -> Result<(), Miss> {
+        let tables = self.tables.ok_or(Miss::Unusual)?;
+        let (reader, base) = (&self.input.reader, token.padding_start);
+        let shift = reader.shift::<UTF8>();
+        let mut text = reader.window_as::<UTF8>(base);
+        if self.dead_ends.lie_beyond(base) {
             // Dead ends are only looked for on the way through the reader.
             text = &text[..text.len().min(2 * INTERVAL as usize)];
         }
-        let Some(Match { symbol, start, end }) = tables.main.run(text, lex_state, begun) else {
-            return false;
-        };
+        let offset_of = |index: usize| base + ((index as u32) << shift);
+        let Match { symbol, start, end } =
+            tables
+                .main
+                .run(text, lex_state, begun, (reader, offset_of))?;
         (token.symbol, token.source) = (symbol, TokenSource::Lexer);
-        (token.start, token.end) = (
-            token.padding_start + start as u32,
-            token.padding_start + end as u32,
-        );
-        if symbol == self.word && tables.filter.may_be_keyword(&text[start..end]) {
-            self.check_word(token);
+        [token.start, token.end] = [start, end].map(offset_of);
+        if symbol == self.word {
+            let word = &text[start..end];
+            // A custom encoding may spell a keyword's letter with several bytes.
+            if tables.filter.may_be_keyword(word) || !(UTF8 || word.is_ascii()) {
+                self.check_word(token);
+            }
         }
-        true
+        Ok(())
     }
 
     /// Runs the built-in lexer from `at` through the reader. If it fails, the reader stays where it
@@ -69,10 +90,14 @@ impl Lexer<'_> {
         empty_tokens: EmptyTokens,
     ) -> bool {
         self.input.reader.begin(at);
-        let found = match self.tables {
+        let found = match self.tables.filter(|tables| tables.learning.is_none()) {
             Some(tables) => (tables.main).read(&mut self.input.reader, lex_state, self.dead_ends),
             None => self.call(MAIN, lex_state),
         };
+        if self.tables.is_none() {
+            let bytes = self.input.reader.position.saturating_sub(at);
+            self.tables = self.shared_tables.after_reading(self.input.grammar, bytes);
+        }
         self.furthest = self.furthest.max(self.input.reader.position);
         let (start, end) = self.input.reader.finish();
         (token.start, token.end) = (start.max(token.padding_start), end.max(token.padding_start));
@@ -99,10 +124,10 @@ impl Lexer<'_> {
     /// keyword or reserves it.
     #[inline(never)]
     pub(super) fn check_word(&mut self, token: &mut Token) {
-        let key = WordKey::new(
-            self.input.reader.window(token.start),
-            (token.end - token.start) as usize,
-        );
+        let reader = &self.input.reader;
+        let length = (token.end - token.start) >> reader.shift::<false>();
+        let key = WordKey::new(reader.window(token.start), length as usize)
+            .filter(|key| reader.is_utf8() || key.is_ascii());
         let keyword = key
             .and_then(|key| self.keywords.get(key))
             .unwrap_or_else(|| {
@@ -114,7 +139,7 @@ impl Lexer<'_> {
                     }
                 } else if stop > token.end + USUAL_LOOKAHEAD {
                     self.furthest = self.furthest.max(stop);
-                    self.record_lookahead(token.start);
+                    self.note_lookahead(token.start);
                 }
                 keyword
             });
@@ -129,9 +154,9 @@ impl Lexer<'_> {
     #[cold]
     fn read_keyword(&mut self, start: u32, end: u32) -> Option<SymbolId> {
         self.input.reader.begin(start);
-        let found = match self.tables {
-            Some(tables) if tables.keywords.is_empty() => None,
-            Some(tables) => (tables.keywords).read(
+        let found = match self.tables.and_then(|tables| tables.keywords.as_ref()) {
+            Some(keywords) if keywords.is_empty() => None,
+            Some(keywords) => keywords.read(
                 &mut self.input.reader,
                 LexStateId(0),
                 &mut DeadEnds::default(),

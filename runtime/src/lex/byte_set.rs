@@ -4,28 +4,48 @@
 //! each costs a mispredicted branch. Here it is one count of trailing zeros. `docs/parser.md` has the
 //! gain.
 
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
 use super::vector::{Bytes, Vectors};
 
-/// A set of ASCII bytes. Entry `n` has bit `m` set if the set holds `16 * m + n`.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct ByteSet([u8; 16]);
+/// A set of ASCII bytes, which can grow while other threads read it. Of its sixteen entries, entry `n` has
+/// bit `m` set if the set holds `16 * m + n`.
+#[derive(Default)]
+pub(super) struct ByteSet([AtomicU64; 2]);
 
 impl ByteSet {
-    pub fn new(members: u128) -> Self {
-        let column = |low: usize| {
-            (0..8)
-                .map(|high| ((members >> (16 * high + low)) as u8 & 1) << high)
-                .sum()
-        };
-        Self(std::array::from_fn(column))
+    pub fn new(mut members: u128) -> Self {
+        let mut halves = [0; 2];
+        while members != 0 {
+            let (half, bit) = Self::place_of(members.trailing_zeros() as u8);
+            halves[half] |= bit;
+            members &= members - 1;
+        }
+        Self(halves.map(AtomicU64::new))
+    }
+
+    pub fn insert(&self, byte: u8) {
+        let (half, bit) = Self::place_of(byte);
+        self.0[half].fetch_or(bit, Relaxed);
+    }
+
+    fn place_of(byte: u8) -> (usize, u64) {
+        (usize::from(byte % 16 / 8), 1 << (byte % 8 * 8 + byte / 16))
+    }
+
+    #[inline(always)]
+    pub fn entries(&self) -> Bytes {
+        let halves = self.0.each_ref().map(|half| half.load(Relaxed).to_le());
+        Bytes::new(&bytemuck::cast(halves))
     }
 
     /// Where the run of members that starts at `at` ends. It may answer with less, as it does near
     /// the end of the text.
     #[inline(always)]
     pub fn skip(&self, text: &[u8], mut at: usize, vectors: Vectors) -> usize {
+        let entries = self.entries();
         while let Some(bytes) = text.get(at..).and_then(<[u8]>::first_chunk) {
-            let members = vectors.leading_members(self, bytes);
+            let members = vectors.leading_members(entries, bytes);
             at += members;
             if members < 16 {
                 break;
@@ -39,10 +59,10 @@ impl Vectors {
     /// How many of the bytes, from the first on, are in the set. Each byte's low half picks an entry of
     /// the set, and its high half a bit of that entry.
     #[inline(always)]
-    pub fn leading_members(self, set: &ByteSet, bytes: &[u8; 16]) -> usize {
+    pub fn leading_members(self, set: Bytes, bytes: &[u8; 16]) -> usize {
         const BITS: [u8; 16] = [1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0];
         let bytes = Bytes::new(bytes);
-        let entries = self.pick(Bytes::new(&set.0), bytes);
+        let entries = self.pick(set, bytes);
         let bits = self.pick(Bytes::new(&BITS), bytes.high_halves());
         (u32::from(entries.and(bits).positions_of(0)) | 1 << 16).trailing_zeros() as usize
     }

@@ -9,6 +9,8 @@ pub(crate) struct Dependencies {
     pub slot: u32,
     /// The earliest offset that error recovery considered going back to.
     pub recovery_start: u32,
+    /// Recovery found it too costly to go back to this offset, or to any before it.
+    pub too_far: u32,
     /// Whether a scanner asked for a column.
     pub column: bool,
     /// Whether error recovery looked at the states on the stack.
@@ -26,6 +28,7 @@ impl Dependencies {
         lookahead_end: 0,
         slot: u32::MAX,
         recovery_start: u32::MAX,
+        too_far: u32::MAX,
         column: false,
         reads_stack: false,
     };
@@ -34,6 +37,7 @@ impl Dependencies {
         self.lookahead_end = self.lookahead_end.max(other.lookahead_end);
         self.slot = self.slot.min(other.slot);
         self.recovery_start = self.recovery_start.min(other.recovery_start);
+        self.too_far = self.too_far.min(other.too_far);
         self.column |= other.column;
         self.reads_stack |= other.reads_stack;
     }

@@ -1,7 +1,7 @@
 //! Decoding one character at a time.
 
 /// What a lexer sees in place of bytes that do not decode.
-pub(crate) const UNDECODABLE: i32 = -1;
+const UNDECODABLE: i32 = -1;
 
 /// Decodes text in an encoding other than UTF-8 and UTF-16.
 pub trait Decode {
@@ -26,6 +26,11 @@ pub enum Encoding<'a> {
 impl Encoding<'_> {
     /// The most bytes that a character is taken to need.
     pub(crate) const MAX_WIDTH: u32 = 4;
+
+    /// A code unit has two to this power of bytes.
+    pub(crate) fn shift(self) -> u32 {
+        matches!(self, Self::Utf16Le | Self::Utf16Be).into()
+    }
 
     /// The first character of `bytes`, which are not empty, and its width, which is not 0.
     #[inline]
@@ -75,7 +80,7 @@ impl Encoding<'_> {
 }
 
 #[inline]
-pub(crate) fn decode_utf8(bytes: &[u8]) -> (i32, u32) {
+fn decode_utf8(bytes: &[u8]) -> (i32, u32) {
     if bytes[0].is_ascii() {
         return (bytes[0].into(), 1);
     }

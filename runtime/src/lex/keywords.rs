@@ -16,12 +16,17 @@ pub(crate) struct KeywordFilter {
 }
 
 impl KeywordFilter {
-    pub fn new(dfa: &Dfa) -> Self {
-        let mut filter = Self {
+    /// A filter that lets through all words that start with certain ASCII bytes.
+    pub fn by_first_byte(may_start: impl Fn(u8) -> bool) -> Self {
+        Self {
             // A character beyond ASCII may be padding that the keyword lexer skips.
-            by_first: std::array::from_fn(|byte| (byte >= 128).into()),
+            by_first: std::array::from_fn(|byte| (byte >= 128 || may_start(byte as u8)).into()),
             by_last: [0; 128],
-        };
+        }
+    }
+
+    pub fn new(dfa: &Dfa) -> Self {
+        let mut filter = Self::by_first_byte(|_| false);
         if dfa.states.is_empty() {
             return filter;
         }
@@ -122,6 +127,11 @@ impl WordKey {
             word: word | (length as u128) << (8 * Self::LONGEST),
             follower: bytes[length].min(Self::OTHER),
         })
+    }
+
+    #[inline]
+    pub fn is_ascii(&self) -> bool {
+        self.word & u128::from_le_bytes([0x80; 16]) == 0
     }
 
     /// Where its follower is in [`Entry::followers`].

@@ -9,26 +9,27 @@ mod dependencies;
 mod encoding;
 mod external;
 mod keywords;
+mod learner;
 mod probe;
 mod reader;
 mod scanner;
 mod scanner_log;
 mod source;
 mod table;
+mod tables;
 mod token;
 mod unrecognised;
 mod vector;
 
-use std::sync::OnceLock;
-
 use self::dead_ends::DeadEnds;
 pub(crate) use self::dependencies::{Dependencies, DependencyList};
 pub use self::encoding::{Decode, Encoding};
-use self::keywords::{KeywordCache, KeywordFilter};
+use self::keywords::KeywordCache;
 pub(crate) use self::reader::Reader;
 pub(crate) use self::scanner::{ScanState, ScanStates, Scanner};
 pub(crate) use self::source::{LineIndex, MAX_LENGTH, Source, Text};
-use self::table::TableLexer;
+pub(crate) use self::tables::learn_now;
+use self::tables::{SharedTables, TableLexers};
 pub(crate) use self::token::{EmptyTokenGuard, Token, TokenSource};
 use crate::ids::{StateId, SymbolId};
 use crate::language::abi::LexFn;
@@ -37,26 +38,6 @@ use crate::language::{END_OF_INPUT, ERROR, Grammar, Lexers};
 /// Lexing a token is taken to have looked this far past its end. Only a longer look is recorded as a
 /// dependency.
 pub(crate) const USUAL_LOOKAHEAD: u32 = 24;
-
-/// The lexers of a grammar that has them as tables.
-struct TableLexers {
-    main: TableLexer,
-    keywords: TableLexer,
-    filter: KeywordFilter,
-}
-
-impl TableLexers {
-    fn of(grammar: &Grammar) -> Option<&Self> {
-        let Lexers::Tables([main, keywords]) = grammar.lexers()? else {
-            return None;
-        };
-        Some(grammar.derived::<OnceLock<Self>>().get_or_init(|| Self {
-            main: TableLexer::new(main.clone()),
-            keywords: TableLexer::new(keywords.clone()),
-            filter: KeywordFilter::new(keywords),
-        }))
-    }
-}
 
 /// Which empty tokens are acceptable. A token is *empty* if it has neither text nor padding.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -106,8 +87,9 @@ pub(crate) struct Input<'a> {
 
 pub(crate) struct Lexer<'a> {
     pub input: Input<'a>,
-    /// The grammar's lexers are either these tables or these functions.
+    /// A grammar that has these functions gets its tables only after a while, and they have gaps.
     tables: Option<&'a TableLexers>,
+    shared_tables: &'a SharedTables,
     functions: [Option<LexFn>; 2],
     scanner: Option<&'a mut Scanner>,
     dead_ends: &'a mut DeadEnds,
@@ -126,6 +108,7 @@ impl<'a> Lexer<'a> {
         scanner: Option<&'a mut Scanner>,
         memory: &'a mut LexMemory,
     ) -> Option<Self> {
+        let shared_tables = grammar.derived::<SharedTables>();
         Some(Self {
             input: Input {
                 grammar,
@@ -133,7 +116,8 @@ impl<'a> Lexer<'a> {
                 states: &mut memory.states,
                 dependencies: &mut memory.dependencies,
             },
-            tables: TableLexers::of(grammar),
+            tables: shared_tables.get(grammar),
+            shared_tables,
             functions: match *grammar.lexers()? {
                 Lexers::Compiled(main, keywords) => [Some(main), keywords],
                 Lexers::Tables(_) => [None; 2],

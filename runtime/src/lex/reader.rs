@@ -1,8 +1,9 @@
 //! A cursor over the included text, one character at a time, that doubles as a C `TSLexer`.
 //!
-//! Nearly every character is ASCII in a UTF-8 text, in the middle of a stretch that is at hand, indexed
+//! Nearly every character is ASCII, in the middle of a stretch that is at hand, indexed
 //! and included. The reader keeps the bounds of that stretch, its *window*, and inside it a step is one
-//! comparison and one load. Everything else goes through [`Reader::locate`].
+//! comparison and one load. Everything else goes through [`Reader::locate`]. For UTF-8 the window shows the
+//! text itself, and for other encodings the source's narrow copy of it.
 //!
 //! The window is a raw pointer, since it points into a buffer that the reader owns. Asking the source
 //! for a slice each time took 4% more instructions for a parse, over nine languages, and 1% to 2% more time.
@@ -29,6 +30,10 @@ pub(crate) struct Reader<'a> {
     /// The address that offset 0 would have. Only `window_start..limit` may be read. Whatever can move the
     /// source's buffer closes the window, which `locate` opens afresh.
     address_of_zero: *const u8,
+    /// An offset is shifted right by this much to give an index into the window.
+    shift: u32,
+    /// Whether all ranges start and end at whole code units. If not, the window stays closed.
+    is_aligned: bool,
     window_start: u32,
     limit: u32,
     /// How many offsets from `window_start` on have [`MIN_LOOKAHEAD`] bytes of the window after them.
@@ -48,11 +53,22 @@ pub(crate) struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(source: Source<'a>) -> Self {
+        let shift = source.encoding.shift();
+        let mut bounds = source
+            .ranges
+            .iter()
+            .flat_map(|range| [range.start.byte, range.end.byte]);
         Self {
+            shift,
+            is_aligned: shift == 0 || bounds.all(|byte| byte % 2 == 0 || byte == u32::MAX),
             raw: RawLexer {
                 lookahead: 0,
                 result_symbol: 0,
-                advance,
+                advance: if shift == 0 {
+                    advance::<true>
+                } else {
+                    advance::<false>
+                },
                 mark_end,
                 get_column,
                 is_at_included_range_start,
@@ -102,31 +118,83 @@ impl<'a> Reader<'a> {
         self.width == 0
     }
 
+    #[inline]
+    pub fn is_utf8(&self) -> bool {
+        matches!(self.source.encoding, Encoding::Utf8)
+    }
+
+    /// How far an offset is shifted right to give an index into the window. With `BYTES`, here and below,
+    /// the caller knows that this is 0.
+    #[inline(always)]
+    pub fn shift<const BYTES: bool>(&self) -> u32 {
+        debug_assert!(!BYTES || self.shift == 0);
+        if BYTES { 0 } else { self.shift }
+    }
+
     /// The window's bytes from `at` on. It is empty if `at` lies outside.
     #[inline]
     pub fn window(&self, at: u32) -> &[u8] {
+        self.window_as::<false>(at)
+    }
+
+    #[inline(always)]
+    pub fn window_as<const BYTES: bool>(&self, at: u32) -> &[u8] {
         if at < self.window_start || at >= self.limit {
             return &[];
         }
-        let start = self.address_of_zero.wrapping_add(at as usize);
+        let length = (self.limit - at) >> self.shift::<BYTES>();
         // SAFETY: `at..limit` lies inside the window, which cannot move while `self` is borrowed.
-        unsafe { std::slice::from_raw_parts(start, (self.limit - at) as usize) }
+        unsafe { std::slice::from_raw_parts(self.address_of::<BYTES>(at), length as usize) }
+    }
+
+    #[inline(always)]
+    fn address_of<const BYTES: bool>(&self, at: u32) -> *const u8 {
+        self.address_of_zero
+            .wrapping_add((at >> self.shift::<BYTES>()) as usize)
     }
 
     /// The window's next bytes from `at` on, if there are enough for the start table.
     #[inline(always)]
-    pub fn min_lookahead(&self, at: u32) -> Option<&[u8; MIN_LOOKAHEAD]> {
-        let start = self.address_of_zero.wrapping_add(at as usize);
+    pub fn min_lookahead<const BYTES: bool>(&self, at: u32) -> Option<&[u8; MIN_LOOKAHEAD]> {
         // SAFETY: that many bytes from `at` on lie inside the window, as in `window`.
         (at.wrapping_sub(self.window_start) < self.min_lookahead_count)
-            .then(|| unsafe { &*start.cast() })
+            .then(|| unsafe { &*self.address_of::<BYTES>(at).cast() })
+    }
+
+    /// The character at an offset in the window, and how many of the window's bytes stand for it, unless it
+    /// may be cut.
+    #[inline(never)]
+    pub fn decode(&self, at: u32) -> Option<(i32, usize)> {
+        let (bytes, encoding) = (self.source.held(at), self.source.encoding);
+        let (character, width) = (!encoding.may_be_cut(bytes)).then(|| encoding.decode(bytes))?;
+        Some((character, (width >> self.shift).max(1) as usize))
+    }
+
+    /// How many of the window's bytes from `at` on stand for whole characters beyond ASCII. For a custom
+    /// encoding there is no quick way to tell, so it says none.
+    #[inline(never)]
+    pub fn run_beyond_ascii(&self, at: u32) -> usize {
+        let text = self.window(at);
+        // A long run goes in pieces, so that bad bytes in it cannot make this quadratic.
+        let run = &text[..text
+            .iter()
+            .take(64)
+            .take_while(|byte| !byte.is_ascii())
+            .count()];
+        match self.source.encoding {
+            Encoding::Utf8 => {
+                str::from_utf8(run).map_or_else(|error| error.valid_up_to(), str::len)
+            }
+            Encoding::Utf16Le | Encoding::Utf16Be => run.len(),
+            Encoding::Custom(_) => 0,
+        }
     }
 
     /// Goes to `at`, or to the first included byte after it.
     #[inline]
     pub fn seek(&mut self, at: u32) {
         match self.window(at).first() {
-            Some(&byte) if byte.is_ascii() => self.arrive(at, byte.into(), 1),
+            Some(&byte) if byte.is_ascii() => self.arrive(at, byte.into(), 1 << self.shift),
             _ => self.locate(at),
         }
     }
@@ -155,30 +223,28 @@ impl<'a> Reader<'a> {
             return self.arrive_at_end(end);
         };
         let at = at.max(range.start.byte);
-        let encoding = self.source.encoding;
-        let (base, bytes, indexed) = self.source.window(at, range.end.byte);
-        let rest = at
-            .checked_sub(base)
-            .and_then(|at| bytes.get(at as usize..))
-            .unwrap_or_default();
+        self.source.prepare(at, range.end.byte);
+        let rest = self.source.held(at);
         if rest.is_empty() {
             return self.arrive_at_end(at);
         }
-        let (character, width) = encoding.decode(rest);
+        let (character, width) = self.source.encoding.decode(rest);
         self.range_start = range.start.byte;
         self.previous_range_end = index
             .checked_sub(1)
             .map_or(range.start, |i| ranges[i].end)
             .byte;
-        if matches!(encoding, Encoding::Utf8) {
-            self.address_of_zero = bytes.as_ptr().wrapping_sub(base as usize);
+        let (base, bytes) = self.source.window();
+        let (shift, unit) = (self.shift, 1 << self.shift);
+        if base <= at && self.is_aligned && (base | at) & (unit - 1) == 0 {
+            self.address_of_zero = bytes.as_ptr().wrapping_sub((base >> shift) as usize);
             // A token that starts on a range's first byte, or at a byte order mark, needs care.
             self.window_start = base.max(range.start.byte + 1);
-            self.limit = (base + bytes.len() as u32).min(indexed).min(range.end.byte);
+            self.limit = (base + ((bytes.len() as u32) << shift)).min(range.end.byte) & !(unit - 1);
             self.min_lookahead_count = self
                 .limit
                 .saturating_sub(self.window_start)
-                .saturating_sub(MIN_LOOKAHEAD as u32 - 1);
+                .saturating_sub(MIN_LOOKAHEAD as u32 * unit - 1);
         }
         self.arrive(at, character, width);
     }
@@ -186,9 +252,29 @@ impl<'a> Reader<'a> {
     /// Opens the window at `at`, as far as lines are indexed at a time.
     #[inline]
     pub fn widen(&mut self, at: u32) {
-        if self.window(at).len() < LEAST_WINDOW as usize {
+        if self.window(at).len() << self.shift < LEAST_WINDOW as usize {
             self.locate(at);
         }
+    }
+
+    /// Makes the window from `at` on twice as long, and says whether it has grown.
+    #[cold]
+    pub fn grow_window(&mut self, at: u32) -> bool {
+        let length = (self.window(at).len() as u32) << self.shift;
+        let next = self
+            .source
+            .ranges
+            .partition_point(|range| range.end.byte <= at);
+        let Some(range) = self.source.ranges.get(next).filter(|_| length > 0) else {
+            return false;
+        };
+        self.close_window();
+        self.source.index_to(
+            at.saturating_add(length.saturating_mul(2))
+                .min(range.end.byte),
+        );
+        self.locate(at);
+        (self.window(at).len() as u32) << self.shift > length
     }
 
     fn close_window(&mut self) {
@@ -201,11 +287,16 @@ impl<'a> Reader<'a> {
     }
 
     /// Starts a token at `at`.
-    #[inline(always)]
+    #[inline]
     pub fn begin(&mut self, at: u32) {
-        match self.window(at).first() {
+        self.begin_as::<false>(at);
+    }
+
+    #[inline(always)]
+    pub fn begin_as<const BYTES: bool>(&mut self, at: u32) {
+        match self.window_as::<BYTES>(at).first() {
             Some(&byte) if byte.is_ascii() => {
-                self.arrive(at, byte.into(), 1);
+                self.arrive(at, byte.into(), 1 << self.shift::<BYTES>());
                 self.token_start = at;
             }
             _ => self.begin_slowly(at),
@@ -237,14 +328,18 @@ impl<'a> Reader<'a> {
     /// Moves past the current character. With `skip`, the token starts after it.
     #[inline]
     pub fn advance(&mut self, skip: bool) {
+        self.advance_as::<false>(skip);
+    }
+
+    #[inline(always)]
+    fn advance_as<const BYTES: bool>(&mut self, skip: bool) {
         let next = self.position + self.width;
         // SAFETY: `next` is below the limit, and past the current character, which is in the window or
         // just before its start.
-        let byte = (next < self.limit)
-            .then(|| unsafe { *self.address_of_zero.wrapping_add(next as usize) });
+        let byte = (next < self.limit).then(|| unsafe { *self.address_of::<BYTES>(next) });
         match byte {
             Some(byte) if byte.is_ascii() => {
-                self.arrive(next, byte.into(), 1);
+                self.arrive(next, byte.into(), 1 << self.shift::<BYTES>());
                 self.token_start = if skip { next } else { self.token_start };
             }
             _ => self.advance_slowly(skip),
@@ -255,7 +350,13 @@ impl<'a> Reader<'a> {
     #[inline(never)]
     fn advance_slowly(&mut self, skip: bool) {
         if !self.is_at_end() {
-            self.locate(self.position + self.width);
+            let next = self.position + self.width;
+            match (next < self.limit).then(|| self.decode(next)).flatten() {
+                Some((character, width)) => {
+                    self.arrive(next, character, (width as u32) << self.shift)
+                }
+                None => self.locate(next),
+            }
             self.token_start = if skip {
                 self.position
             } else {
@@ -331,9 +432,9 @@ impl<'a> Reader<'a> {
 
 // SAFETY, for all that follow: C code calls these only with the pointer from `Reader::as_raw`.
 
-unsafe extern "C-unwind" fn advance(raw: *mut RawLexer, skip: bool) {
+unsafe extern "C-unwind" fn advance<const BYTES: bool>(raw: *mut RawLexer, skip: bool) {
     // SAFETY: see above.
-    unsafe { &mut *raw.cast::<Reader<'_>>() }.advance(skip);
+    unsafe { &mut *raw.cast::<Reader<'_>>() }.advance_as::<BYTES>(skip);
 }
 
 unsafe extern "C-unwind" fn mark_end(raw: *mut RawLexer) {

@@ -3,6 +3,11 @@
 //! The starts of lines are *indexed* a little ahead of the lexer, in steps that double, so a fresh
 //! parse indexes in bulk and a reparse only around what it reads. Text that comes in pieces is gathered
 //! into one buffer at the same time, which lets the same lexer run over both kinds.
+//!
+//! Text in another encoding than UTF-8 also gets a *narrow copy* as it is indexed, with one byte for each code
+//! unit. That byte is the character if it is ASCII, and otherwise says that it must be decoded.
+
+use std::cell::Cell;
 
 use super::byte_set::line_feeds;
 use super::encoding::Encoding;
@@ -18,6 +23,9 @@ const FIRST_STEP: u32 = 64;
 pub(super) const LEAST_WINDOW: u32 = 256;
 /// Small enough that the lexer still finds the bytes in the cache.
 const LAST_STEP: u32 = 1 << 15;
+
+/// In the narrow copy, any unit that is not a whole ASCII character.
+const BEYOND_ASCII: u8 = 0x80;
 
 /// Given an offset and its point, passes on some of the text from there; none at its end.
 pub(crate) type ReadPiece<'a> = &'a mut dyn FnMut(usize, Point, &mut dyn FnMut(&[u8]));
@@ -48,12 +56,17 @@ pub(crate) struct LineIndex {
     /// The pieces read since the last jump, and the offset of the first.
     buffer: Vec<u8>,
     base: u32,
+    /// The narrow copy of what has been indexed since the last jump, and the offset at which it starts.
+    narrow: Vec<u8>,
+    narrow_base: u32,
 }
 
 impl LineIndex {
     /// Roughly how much memory it holds.
     pub fn bytes(&self) -> usize {
-        self.buffer.capacity() + self.table.starts.capacity() * size_of::<u32>()
+        self.buffer.capacity()
+            + self.narrow.capacity()
+            + self.table.starts.capacity() * size_of::<u32>()
     }
 
     pub fn clear(&mut self, will_skip: bool) {
@@ -62,6 +75,7 @@ impl LineIndex {
         self.done = 0;
         self.buffer.clear();
         self.base = 0;
+        self.narrow.clear();
     }
 }
 
@@ -74,6 +88,8 @@ pub(crate) struct Source<'a> {
     end: u32,
     /// The part of a line that is being read again. It may lie in text that was never indexed.
     pub revisited: (Position, u32),
+    /// The lines of the last few points that were asked for. Recovery asks for neighbours again and again.
+    recent_lines: [Cell<usize>; 4],
 }
 
 impl<'a> Source<'a> {
@@ -88,6 +104,7 @@ impl<'a> Source<'a> {
             Text::Pieces(_) => MAX_LENGTH,
         };
         line_index.buffer.clear();
+        line_index.narrow.clear();
         Self {
             text,
             encoding,
@@ -95,12 +112,14 @@ impl<'a> Source<'a> {
             line_index,
             end,
             revisited: Default::default(),
+            recent_lines: Default::default(),
         }
     }
 
     /// The point at an offset that has been indexed.
     pub fn point(&self, byte: u32) -> Extent {
-        self.line_index.table.lines().point(byte)
+        let line = &self.recent_lines[(byte >> 10) as usize % self.recent_lines.len()];
+        self.line_index.table.point_near(line, byte)
     }
 
     /// Leaves the lines before `position` out of the index, unless they are in it already.
@@ -117,24 +136,28 @@ impl<'a> Source<'a> {
         while self.line_index.done < byte && self.index_more() {}
     }
 
-    /// Makes the character at `at`, in a range that ends at `range_end`, readable. Returns the offset
-    /// of the bytes at hand, those bytes, and how far they have been indexed.
-    pub fn window(&mut self, at: u32, range_end: u32) -> (u32, &[u8], u32) {
+    /// Makes the character at `at`, in a range that ends at `range_end`, readable.
+    pub fn prepare(&mut self, at: u32, range_end: u32) {
         self.index_to(at.saturating_add(LEAST_WINDOW).min(range_end));
         // Reading on after a whole character could ask for a place outside the range, whose point is unknown.
         while self.encoding.may_be_cut(self.held(at)) && self.read_piece(at) {}
-        match self.text {
-            Text::Whole(bytes) => (0, &bytes[..self.end as usize], self.line_index.done),
-            Text::Pieces(_) => (
-                self.line_index.base,
-                &self.line_index.buffer,
-                self.line_index.done,
-            ),
-        }
+    }
+
+    /// The indexed text that is at hand, with a byte for each code unit, and the offset at which it starts.
+    pub fn window(&self) -> (u32, &[u8]) {
+        let index = &*self.line_index;
+        let (base, bytes) = match (self.encoding, &self.text) {
+            (Encoding::Utf8, Text::Whole(bytes)) => (0, *bytes),
+            (Encoding::Utf8, Text::Pieces(_)) => (index.base, &*index.buffer),
+            _ => return (index.narrow_base, &index.narrow),
+        };
+        let indexed = index.done.min(self.end).saturating_sub(base) as usize;
+        (base, &bytes[..bytes.len().min(indexed)])
     }
 
     /// The bytes at hand from `at` on.
-    fn held(&self, at: u32) -> &[u8] {
+    #[inline]
+    pub fn held(&self, at: u32) -> &[u8] {
         held(
             &self.text,
             &self.line_index.buffer,
@@ -171,7 +194,7 @@ impl<'a> Source<'a> {
                 column: from - line.byte,
                 ..line.point
             },
-            _ => table.lines().point(from),
+            _ => table.point_near(&Cell::new(table.starts.len()), from),
         };
         read(from as usize, point.into(), &mut |piece| {
             // The next piece is asked for at the cut, and a callback that slices a `str` could not
@@ -232,6 +255,8 @@ impl<'a> Source<'a> {
             buffer,
             base,
             step,
+            narrow,
+            narrow_base,
         } = &mut *self.line_index;
         let bytes = held(&self.text, buffer, *base, from);
         // All that has been read must be indexed, for the next read's point to be right.
@@ -244,10 +269,30 @@ impl<'a> Source<'a> {
             .len()
             .min(most.min(step).min(self.end.saturating_sub(from)) as usize);
         if matches!(self.encoding, Encoding::Utf8) {
-            push_line_starts(&bytes[..length], from, &mut table.starts);
+            push_line_starts(&bytes[..length], from, 0, &mut table.starts);
             *done = from + length as u32;
             return;
         }
+        let shift = self.encoding.shift();
+        if *narrow_base + ((narrow.len() as u32) << shift) != from {
+            narrow.clear();
+            *narrow_base = from;
+        }
+        if let (1, units @ [_, ..]) = (shift, bytes[..length].as_chunks().0) {
+            let (first, to_byte) = (narrow.len(), |unit: u16| {
+                unit.min(BEYOND_ASCII.into()) as u8
+            });
+            match self.encoding {
+                Encoding::Utf16Le => {
+                    narrow.extend(units.iter().map(|&it| to_byte(u16::from_le_bytes(it))))
+                }
+                _ => narrow.extend(units.iter().map(|&it| to_byte(u16::from_be_bytes(it)))),
+            }
+            push_line_starts(&narrow[first..], from, shift, &mut table.starts);
+            *done = from + 2 * units.len() as u32;
+            return;
+        }
+        // This is a custom encoding, or half a unit of UTF-16.
         let mut at = 0;
         while at < length {
             if !is_last_piece && self.encoding.may_be_cut(&bytes[at..]) {
@@ -255,6 +300,11 @@ impl<'a> Source<'a> {
             }
             let (character, width) = self.encoding.decode(&bytes[at..]);
             at += width as usize;
+            match (shift, character, width) {
+                (0, 0..128, 1) => narrow.push(character as u8),
+                (0, ..) => narrow.resize(narrow.len() + width as usize, BEYOND_ASCII),
+                _ => {}
+            }
             if character == i32::from(b'\n') && at <= most as usize {
                 table.starts.push(from + at as u32);
             }
@@ -273,21 +323,24 @@ fn held<'b>(text: &'b Text<'_>, buffer: &'b [u8], base: u32, at: u32) -> &'b [u8
     bytes.unwrap_or_default()
 }
 
-/// Notes the start of each line that begins after a byte of `bytes`, which lie at `offset`.
+/// Notes the start of each line that begins after one of some code units, which lie at `offset`.
 ///
-/// Lines are short, so `memchr` spends most of its time starting up. Here each 64 bytes become a
+/// Lines are short, so `memchr` spends most of its time starting up. Here each 64 units become a
 /// bit mask.
-fn push_line_starts(bytes: &[u8], offset: u32, starts: &mut Vec<u32>) {
-    let (chunks, rest) = bytes.as_chunks::<64>();
-    let mut last = [0; 64];
-    last[..rest.len()].copy_from_slice(rest);
-    for (index, chunk) in chunks.iter().chain([&last]).enumerate() {
+fn push_line_starts(units: &[u8], offset: u32, shift: u32, starts: &mut Vec<u32>) {
+    let mut push = |index: usize| starts.push(offset + ((index as u32 + 1) << shift));
+    let (chunks, rest) = units.as_chunks::<64>();
+    for (index, chunk) in chunks.iter().enumerate() {
         let quarters = chunk.as_chunks().0.iter();
         let mut feeds =
             quarters.rfold(0, |feeds, bytes| feeds << 16 | u64::from(line_feeds(bytes)));
         while feeds != 0 {
-            starts.push(offset + index as u32 * 64 + feeds.trailing_zeros() + 1);
+            push(index * 64 + feeds.trailing_zeros() as usize);
             feeds &= feeds - 1;
         }
     }
+    let feeds = (units.len() - rest.len()..)
+        .zip(rest)
+        .filter(|(_, unit)| **unit == b'\n');
+    feeds.for_each(|(index, _)| push(index));
 }

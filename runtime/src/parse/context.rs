@@ -23,13 +23,13 @@ pub(super) struct Context<'r, 'a> {
 
 /// Where an engine takes over, with the stack as it is.
 #[derive(Clone, Copy)]
-pub(super) enum Resume {
+pub(super) enum HandOver {
     /// By lexing at this offset, from this state of the scanner.
     Lex(u32, ScanState),
     Token(Token),
 }
 
-impl Resume {
+impl HandOver {
     /// The offset and the scanner's state before the next token, and that token if it has been lexed.
     pub fn parts(self) -> (u32, ScanState, Option<Token>) {
         match self {
@@ -39,7 +39,7 @@ impl Resume {
     }
 }
 
-impl Default for Resume {
+impl Default for HandOver {
     fn default() -> Self {
         Self::Lex(0, ScanState::default())
     }

@@ -3,7 +3,7 @@
 //! At a cell with several actions or none, and at a reduction that reaches down to a boundary, the loop
 //! asks the predictor. If the predictor gives up, the loop hands over to the GLR engine.
 
-use super::context::{Context, Resume};
+use super::context::{Context, HandOver};
 use super::log::{Log, LogType};
 use super::old_blocks::OldBlocks;
 use super::predict::Predictor;
@@ -16,7 +16,7 @@ const SCAN_STATE_ALLOWANCE: usize = 1 << 16;
 
 pub(super) enum Exit {
     /// The GLR engine must go on from here.
-    Fork(Resume),
+    Fork(HandOver),
     Cancelled(Token),
 }
 
@@ -36,7 +36,7 @@ enum Halt {
 /// Shifts and reduces for as long as nothing unusual comes up. With `is_cleared`, the loop has already
 /// paused for this token, and shifts it even past the stack's `next_stop`.
 #[inline(never)]
-fn take_actions<const LOG: bool>(
+fn take_actions<const LOG: bool, const UTF8: bool>(
     stack: &mut Stack,
     lexer: &mut Lexer<'_>,
     log: &mut Log,
@@ -100,7 +100,7 @@ fn take_actions<const LOG: bool>(
         if mode.ends_extra() {
             break Halt::Lex;
         }
-        let next = lexer.advance(&mut token, state, mode);
+        let next = lexer.advance::<UTF8>(&mut token, state, mode);
         if LOG {
             log.token(&mut lexer.input, &token);
         }
@@ -132,13 +132,13 @@ impl<'s> LrParser<'s> {
     }
 
     #[inline(never)]
-    pub fn parse(&mut self, context: &mut Context<'_, '_>, from: Resume) -> Exit {
+    pub fn parse(&mut self, context: &mut Context<'_, '_>, from: HandOver) -> Exit {
         let (mut token, mut halt) = match from {
-            Resume::Token(token) if matches!(token.source, TokenSource::Unrecognised(_)) => {
+            HandOver::Token(token) if matches!(token.source, TokenSource::Unrecognised(_)) => {
                 return Exit::Fork(from);
             }
-            Resume::Token(token) => (token, None),
-            Resume::Lex(end, after) => (
+            HandOver::Token(token) => (token, None),
+            HandOver::Lex(end, after) => (
                 Token {
                     end,
                     after,
@@ -160,9 +160,14 @@ impl<'s> LrParser<'s> {
             } = context;
             halt = Some(match handled {
                 Ok(is_cleared) if log.is_on() => {
-                    take_actions::<true>(stack, lexer, log, &mut token, is_cleared)
+                    take_actions::<true, false>(stack, lexer, log, &mut token, is_cleared)
                 }
-                Ok(is_cleared) => take_actions::<false>(stack, lexer, log, &mut token, is_cleared),
+                Ok(is_cleared) if lexer.input.reader.is_utf8() => {
+                    take_actions::<false, true>(stack, lexer, log, &mut token, is_cleared)
+                }
+                Ok(is_cleared) => {
+                    take_actions::<false, false>(stack, lexer, log, &mut token, is_cleared)
+                }
                 Err(exit) => return exit,
             });
         }
@@ -174,7 +179,7 @@ impl<'s> LrParser<'s> {
             .min(context.repair.script.next_forced(token.start));
         let next =
             (FastPath::Prediction.is_on()).then(|| self.predictor.decide(context, token, limit));
-        *token = next.flatten().ok_or(Exit::Fork(Resume::Token(*token)))?;
+        *token = next.flatten().ok_or(Exit::Fork(HandOver::Token(*token)))?;
         check_odd_token(context, token)
     }
 
@@ -188,7 +193,7 @@ impl<'s> LrParser<'s> {
         let next_forced = (context.forced_ranges.next_start(token.start))
             .min(context.repair.next_stop(token.start));
         if next_forced <= token.start {
-            return Err(Exit::Fork(Resume::Token(*token)));
+            return Err(Exit::Fork(HandOver::Token(*token)));
         }
         let grammar = context.lexer.input.grammar;
         if grammar
@@ -199,6 +204,7 @@ impl<'s> LrParser<'s> {
         }
         self.weed_scan_states(context, token);
         context.stack.choose_block_weight();
+        context.stack.hasten_after_long_token();
 
         let next_block = self.old_blocks.advance(token.start);
         if next_block == token.start
@@ -278,7 +284,7 @@ fn lex(context: &mut Context<'_, '_>, token: &mut Token) -> Result<(), Exit> {
         stack, lexer, log, ..
     } = context;
     if !stack.finish_extra(&mut lexer.input) {
-        return Err(Exit::Fork(Resume::Lex(token.end, token.after)));
+        return Err(Exit::Fork(HandOver::Lex(token.end, token.after)));
     }
     *token = lexer.next(
         stack.top().state,
@@ -305,7 +311,7 @@ fn check_odd_token(context: &mut Context<'_, '_>, token: &mut Token) -> Result<(
         );
     }
     match token.source {
-        TokenSource::Unrecognised(_) => Err(Exit::Fork(Resume::Token(*token))),
+        TokenSource::Unrecognised(_) => Err(Exit::Fork(HandOver::Token(*token))),
         _ => Ok(()),
     }
 }

@@ -3,7 +3,7 @@
 
 use std::sync::{Arc, Weak};
 
-use super::context::{Context, Resume};
+use super::context::{Context, HandOver};
 use super::forced::ForcedRanges;
 use super::glr::{Glr, Outcome};
 use super::log::{Log, LogType};
@@ -24,7 +24,7 @@ use crate::tree::Tree;
 const KEPT_BYTES: usize = 16 << 20;
 
 enum Phase {
-    Lr(Resume),
+    Lr(HandOver),
     Glr,
 }
 
@@ -143,7 +143,7 @@ impl Session {
         self.lexing.forget_tokens();
         self.guard = EmptyTokenGuard::default();
         self.buffered.clear();
-        job.phase = Phase::Lr(Resume::default());
+        job.phase = Phase::Lr(HandOver::default());
     }
 
     /// Goes on with the parse that was begun, until it is done or cancelled.
@@ -207,8 +207,8 @@ impl Session {
             lexer.input.reader.keep_messages();
         }
         let start = match job.phase {
-            Phase::Lr(Resume::Token(token)) => token.end,
-            Phase::Lr(Resume::Lex(position, _)) => position,
+            Phase::Lr(HandOver::Token(token)) => token.end,
+            Phase::Lr(HandOver::Lex(position, _)) => position,
             Phase::Glr => 0,
         };
         let context = &mut Context {
@@ -228,7 +228,7 @@ impl Session {
                 Phase::Lr(from) => match lr.parse(context, from) {
                     Exit::Fork(from) => Some(from),
                     Exit::Cancelled(token) => {
-                        job.phase = Phase::Lr(Resume::Token(token));
+                        job.phase = Phase::Lr(HandOver::Token(token));
                         return Some(Outcome::Cancelled);
                     }
                 },

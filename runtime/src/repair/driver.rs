@@ -113,7 +113,8 @@ impl RepairState {
                 .max(self.searches.frontier),
             None => u32::MAX,
         };
-        let is_worthwhile = from.max(self.barrier).saturating_add(NEAR / 8) < search_start.start();
+        let is_worthwhile =
+            from.max(self.recovery_end).saturating_add(NEAR / 8) < search_start.start();
         if is_worthwhile && self.plan_rewind(search_start, stuck, from) {
             self.searches.earlier = Some(Box::new(result));
             return Remedy::Rewind;
@@ -130,7 +131,7 @@ impl RepairState {
 
     /// Opens a case for a search from `from`, if that lies before the search's start and is affordable.
     fn plan_rewind(&mut self, search_start: &SearchStart, stuck: Token, from: u32) -> bool {
-        let from = from.max(self.barrier);
+        let from = from.max(self.recovery_end);
         // What a rewind really takes depends on the blocks at hand, which differ in a reparse. At
         // worst it parses all the text again, so charging by that keeps the whole parse linear.
         let price = 2000 + u64::from(stuck.start) / 4;

@@ -76,7 +76,7 @@ pub(crate) struct RepairState {
     /// Boxed, or the compiler tests its fields before its presence, which valgrind reports to C callers.
     case: Option<Box<Case>>,
     /// Where ordinary recovery last ended. No search can follow the parser through that.
-    barrier: u32,
+    recovery_end: u32,
     /// Before this offset, the parser only repeats what it did before it rewound.
     retraced: u32,
     is_old_tree_repaired: bool,
@@ -91,7 +91,7 @@ impl RepairState {
         #[cfg(feature = "repair")]
         self.searches.clear();
         (self.mode, self.is_old_tree_repaired, self.case) = (mode, is_old_tree_repaired, None);
-        (self.barrier, self.retraced) = (0, 0);
+        (self.recovery_end, self.retraced) = (0, 0);
     }
 
     /// Roughly how much memory it holds.
@@ -130,7 +130,7 @@ impl RepairState {
     }
 
     pub fn note_recovery(&mut self, end: u32) {
-        self.barrier = self.barrier.max(end);
+        self.recovery_end = self.recovery_end.max(end);
     }
 
     /// Whether the parser, with its next token at `start`, has rewound to where a search is due.

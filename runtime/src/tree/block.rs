@@ -2,10 +2,10 @@
 //!
 //! A tree is a root block whose links lead to further blocks. A block knows nothing of where it is:
 //! its offsets and points count from its own start, and what its parent says about its top-level
-//! nodes (field, supertypes) is on the link. So an edit copies only the blocks around it, and a
+//! nodes (field, supertypes) is on the link. So an edit changes only the blocks around it, and a
 //! reparse shares all the others.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use super::record::{NodeData, Record};
 use super::reuse_info::ReuseInfo;
@@ -13,10 +13,10 @@ use crate::language::Grammar;
 use crate::lines::{Anchor, Lines};
 use crate::position::Extent;
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(crate) struct Block {
     pub records: Box<[Record]>,
-    /// The high halves of each record's start and end. Empty in a block shorter than 64 KiB.
+    /// The high halves of each record's start and end. Empty in a block that has always been shorter than 64 KiB.
     pub high_offsets: Box<[[u16; 2]]>,
     /// One for each special record, in order.
     pub links: Box<[Link]>,
@@ -25,7 +25,7 @@ pub(crate) struct Block {
     /// For each record, whether an edit touched it. Empty in a block that none has.
     pub changed: Box<[bool]>,
     pub length: u32,
-    /// The point at its end, which a reparse would otherwise have to fetch the lines for.
+    /// The point at its end, which a reparse would otherwise have to fetch the lines for. Edits do not keep it up.
     pub extent: Extent,
     /// How far from its start the text that decided it reaches.
     pub lookahead_length: u32,
@@ -39,6 +39,8 @@ pub(crate) struct Block {
     pub fields: u64,
     /// How a reparse can reuse the block, if it can.
     pub reuse_info: Option<ReuseInfo>,
+    /// If an edit copied it, the block as it was parsed.
+    pub original: Option<Weak<Block>>,
 }
 
 #[derive(Clone)]
@@ -69,6 +71,48 @@ impl std::ops::AddAssign for Counts {
 }
 
 impl Block {
+    /// The block for an edit to change, which is a copy if it was shared. It can no longer be reused.
+    pub fn edited(this: &mut Arc<Self>) -> &mut Self {
+        if Arc::get_mut(this).is_none() {
+            *this = Arc::new(Self {
+                records: this.records.clone(),
+                high_offsets: this.high_offsets.clone(),
+                links: this.links.clone(),
+                line_starts: this.line_starts.clone(),
+                anchors: this.anchors.clone(),
+                changed: this.changed.clone(),
+                reuse_info: None,
+                original: this.original.clone().or_else(|| Some(Arc::downgrade(this))),
+                ..**this
+            });
+        }
+        let block = Arc::get_mut(this).expect("nothing else leads to the block");
+        block.reuse_info = None;
+        block
+    }
+
+    /// Adds a distance, which wraps, to the bounds of the records from `first` on.
+    pub fn shift_from(&mut self, first: usize, by: u32) {
+        let (records, low) = (&mut self.records[first..], by as u16);
+        let high_offsets = self.high_offsets.get_mut(first..).unwrap_or_default();
+        for (record, high) in records.iter().zip(high_offsets) {
+            let carries =
+                [record.start, record.end].map(|it| (u32::from(it).wrapping_add(by) >> 16) as u16);
+            *high = [0, 1].map(|side| high[side].wrapping_add(carries[side]));
+        }
+        for record in records {
+            (record.start, record.end) =
+                (record.start.wrapping_add(low), record.end.wrapping_add(low));
+        }
+    }
+
+    pub fn set_bounds(&mut self, index: usize, [start, end]: [u32; 2]) {
+        (self.records[index].start, self.records[index].end) = (start as u16, end as u16);
+        if let Some(high) = self.high_offsets.get_mut(index) {
+            *high = [(start >> 16) as u16, (end >> 16) as u16];
+        }
+    }
+
     #[inline]
     pub fn data(&self, index: usize) -> NodeData {
         self.records[index].data
@@ -116,9 +160,13 @@ impl Block {
     }
 
     /// The indexes of the siblings from `first` up to `end`.
-    pub fn siblings(&self, first: usize, end: usize) -> impl Iterator<Item = usize> {
-        let within = move |index: usize| (index < end).then_some(index);
-        std::iter::successors(within(first), move |&index| within(self.after(index)))
+    #[inline(always)]
+    pub fn siblings(&self, mut first: usize, end: usize) -> impl Iterator<Item = usize> {
+        let records = &self.records[..end];
+        std::iter::from_fn(move || {
+            let next = first + 1 + records.get(first)?.data.size();
+            Some(std::mem::replace(&mut first, next))
+        })
     }
 
     /// The record that holds the one at `index`, unless that is at the top level.
@@ -131,6 +179,7 @@ impl Block {
     }
 
     /// How many nodes precede the record at `index`, in this block and those that it links to.
+    #[inline]
     pub fn nodes_before(&self, index: usize) -> u32 {
         let surplus = match self
             .links
@@ -145,15 +194,6 @@ impl Block {
     pub fn node_count(&self) -> u32 {
         let surplus = self.links.last().map_or(0, |link| link.surplus);
         (self.records.len() as u32).wrapping_add(surplus)
-    }
-
-    /// Counts the siblings from `first` up to `end`.
-    pub fn count(&self, grammar: &Grammar, first: usize, end: usize) -> Counts {
-        let mut counts = Counts::default();
-        for index in self.siblings(first, end) {
-            counts += self.count_one(grammar, index);
-        }
-        counts
     }
 
     /// What one record adds to the counts of its run.

@@ -1,8 +1,8 @@
 //! Finds where two trees differ.
 //!
 //! Both trees are swept from left to right at once. Between one node boundary and the next, the
-//! text has changed if its enclosing nodes differ. A block that both trees have at the same offset
-//! is stepped over, so the work is in proportion to what was parsed again.
+//! text has changed if its enclosing nodes differ. A block or a subtree that both trees have at the
+//! same offset is stepped over, so the work is in proportion to what was parsed again.
 
 use std::sync::Arc;
 
@@ -19,18 +19,27 @@ pub(super) fn between(old: &TreeInner, new: &TreeInner) -> Vec<Span> {
     let mut shared = 0;
     let mut differs_since: Option<Position> = None;
 
-    while let Some(next) = next_side(&sides) {
-        let event = sides[next].event();
-        if sides[0].is_at_same_block(&sides[1]) {
+    loop {
+        if sides[0].is_at_same_subtree(&sides[1]) {
             sides.iter_mut().for_each(Side::pass);
             continue;
         }
-        sides[next].take_event();
+        let keys = sides.each_ref().map(Side::key);
+        let Some(first) = keys.into_iter().flatten().min() else {
+            return changes;
+        };
+        let event = sides[usize::from(keys[0] != Some(first))].event();
+        for (side, key) in sides.iter_mut().zip(keys) {
+            if key == Some(first) {
+                side.take_event();
+            }
+        }
         let [a, b] = [&sides[0].open, &sides[1].open];
         shared = shared.min(a.len()).min(b.len());
         while a
             .get(shared)
-            .is_some_and(|kind| b.get(shared) == Some(kind))
+            .zip(b.get(shared))
+            .is_some_and(|(a, b)| a.symbols == b.symbols)
         {
             shared += 1;
         }
@@ -48,25 +57,13 @@ pub(super) fn between(old: &TreeInner, new: &TreeInner) -> Vec<Span> {
             }
             _ => {}
         }
+        if differs_since.is_some() {
+            // The sides differ for as long as the outermost difference lasts, whatever lies within it.
+            let horizon = sides[0].horizon(shared).min(sides[1].horizon(shared));
+            let deeper = sides.iter_mut().filter(|side| side.open.len() > shared);
+            deeper.for_each(|side| side.pass_until(horizon.saturating_add(1)));
+        }
     }
-    changes
-}
-
-/// The side whose next event comes first. At one offset nodes close before any opens, and of two
-/// that open the longer goes first, so that both sides arrive at a shared block together.
-fn next_side(sides: &[Side<'_>; 2]) -> Option<usize> {
-    (0..2)
-        .filter(|&side| !sides[side].is_done)
-        .min_by_key(|&side| {
-            let event = sides[side].event();
-            let height = event.place.linked().map_or(u32::MAX, |block| block.height);
-            (
-                event.byte(),
-                !event.closes,
-                !event.place.end_byte(),
-                !height,
-            )
-        })
 }
 
 #[derive(Clone, Copy)]
@@ -98,8 +95,14 @@ struct Side<'t> {
     walk: Walk<'t>,
     closes: bool,
     is_done: bool,
-    /// The kind and the grammar symbol of each node that encloses the sweep.
-    open: Vec<(SymbolId, u16)>,
+    /// The nodes that enclose the sweep.
+    open: Vec<OpenNode>,
+}
+
+struct OpenNode {
+    /// Its kind and its grammar symbol.
+    symbols: (SymbolId, u16),
+    end: u32,
 }
 
 impl<'t> Side<'t> {
@@ -121,13 +124,63 @@ impl<'t> Side<'t> {
         }
     }
 
-    fn is_at_same_block(&self, other: &Self) -> bool {
+    /// Orders events. At one offset nodes close before any opens, and of two that open the longer goes
+    /// first, so that both sides arrive at what they share together.
+    fn key(&self) -> Option<(u32, bool, u32, u32)> {
+        let event = self.event();
+        let height = event.place.linked().map_or(u32::MAX, |block| block.height);
+        (!self.is_done).then(|| {
+            (
+                event.byte(),
+                !event.closes,
+                !event.place.end_byte(),
+                !height,
+            )
+        })
+    }
+
+    /// Whether both sides are about to open records that are alike, with all that is under them.
+    fn is_at_same_subtree(&self, other: &Self) -> bool {
         let (a, b) = (self.walk.at.place, other.walk.at.place);
-        !(self.closes || other.closes)
-            && a.linked()
-                .zip(b.linked())
-                .is_some_and(|(a, b)| Arc::ptr_eq(a, b))
-            && a.start_byte() == b.start_byte()
+        let bounds = |place: Place<'_>| (place.start_byte(), place.end_byte(), place.data().size());
+        if self.closes || other.closes || bounds(a) != bounds(b) {
+            return false;
+        }
+        // The low halves of offsets settle it only in a short stretch, and provenances only with the same tables.
+        let is_short = a.end_byte().wrapping_sub(a.start_byte()) <= u16::MAX.into();
+        if !(is_short || a.data().size() == 0)
+            || !Arc::ptr_eq(&self.inner.grammar, &other.inner.grammar)
+        {
+            return false;
+        }
+        let shift = a.byte.wrapping_sub(b.byte) as u16;
+        let [left, right] =
+            [a, b].map(|it| &it.block.records[it.index()..it.block.after(it.index())]);
+        left.iter().zip(right).all(|(left, right)| {
+            (left.start.wrapping_add(shift), left.end.wrapping_add(shift))
+                == (right.start, right.end)
+                && match left.data.is_special() {
+                    false => left.data == right.data,
+                    true => (a.block.linked(left.data).zip(b.block.linked(right.data)))
+                        .is_some_and(|(a, b)| Arc::ptr_eq(a, b)),
+                }
+        })
+    }
+
+    /// How far the node that encloses the sweep at some depth is sure to stay as it is, or stay absent.
+    fn horizon(&self, depth: usize) -> u32 {
+        match self.open.get(depth) {
+            Some(node) => node.end,
+            None if self.is_done => u32::MAX,
+            None => self.event().byte(),
+        }
+    }
+
+    /// Leaves behind the records that are next to open, as far as they end before `horizon`.
+    fn pass_until(&mut self, horizon: u32) {
+        while !self.closes && self.walk.at.place.end_byte() < horizon {
+            self.pass();
+        }
     }
 
     fn take_event(&mut self) {
@@ -142,7 +195,10 @@ impl<'t> Side<'t> {
                 inner: self.inner,
                 place,
             };
-            self.open.push((place.data().kind, node.grammar_id()));
+            self.open.push(OpenNode {
+                symbols: (place.data().kind, node.grammar_id()),
+                end: place.end_byte(),
+            });
         }
         self.closes = !self.walk.down();
     }

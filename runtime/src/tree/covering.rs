@@ -2,8 +2,7 @@
 
 use super::Node;
 use super::navigation::Among;
-use super::place::{Choice, Place};
-use crate::ids::FieldId;
+use super::place::{Choice, Place, Threshold};
 use crate::language::ERROR;
 use crate::language::provenance::Tag;
 use crate::position::{Extent, Point, narrow};
@@ -13,37 +12,25 @@ impl<'tree> Node<'tree> {
     /// one. Between two tokens, an empty range belongs to the second.
     #[must_use]
     pub fn descendant_for_byte_range(&self, start: usize, end: usize) -> Option<Self> {
-        self.covering(
-            (narrow(start), narrow(end)),
-            Among::All,
-            Place::start_byte,
-            Place::end_byte,
-        )
+        self.covering_bytes(start, end, Among::All)
     }
 
     /// Like [`Self::descendant_for_byte_range`], among named nodes.
     #[must_use]
     pub fn named_descendant_for_byte_range(&self, start: usize, end: usize) -> Option<Self> {
-        self.covering(
-            (narrow(start), narrow(end)),
-            Among::Named,
-            Place::start_byte,
-            Place::end_byte,
-        )
+        self.covering_bytes(start, end, Among::Named)
     }
 
     /// Like [`Self::descendant_for_byte_range`], with points.
     #[must_use]
     pub fn descendant_for_point_range(&self, start: Point, end: Point) -> Option<Self> {
-        let range: (Extent, Extent) = (start.into(), end.into());
-        self.covering(range, Among::All, Place::start_point, Place::end_point)
+        self.covering_points(start.into(), end.into(), Among::All)
     }
 
     /// Like [`Self::descendant_for_point_range`], among named nodes.
     #[must_use]
     pub fn named_descendant_for_point_range(&self, start: Point, end: Point) -> Option<Self> {
-        let range: (Extent, Extent) = (start.into(), end.into());
-        self.covering(range, Among::Named, Place::start_point, Place::end_point)
+        self.covering_points(start.into(), end.into(), Among::Named)
     }
 
     fn is_trailing(&self, place: Place<'_>) -> bool {
@@ -56,24 +43,31 @@ impl<'tree> Node<'tree> {
                 .contains(&Tag::Trailing)
     }
 
-    fn covering<T: Ord + Copy>(
-        &self,
-        (start, end): (T, T),
-        among: Among,
-        start_of: impl Fn(Place<'tree>) -> T,
-        end_of: impl Fn(Place<'tree>) -> T,
-    ) -> Option<Self> {
-        if start > end {
-            return None;
-        }
+    fn covering_bytes(&self, start: usize, end: usize, among: Among) -> Option<Self> {
+        let [start, end] = [start, end].map(narrow);
+        (start <= end)
+            .then(|| self.covering(Threshold::of_byte(start), Threshold::of_byte(end), among))
+    }
+
+    fn covering_points(&self, start: Extent, end: Extent, among: Among) -> Option<Self> {
+        let first = (start <= end).then(|| self.place.threshold_at(start))?;
+        let last = if start == end {
+            first
+        } else {
+            self.place.threshold_at(end)
+        };
+        Some(self.covering(first, last, among))
+    }
+
+    fn covering(&self, start: Threshold, end: Threshold, among: Among) -> Self {
         let mut choose = |place: Place<'tree>| {
-            let place_end = end_of(place);
-            if place_end < end || start_of(place) > start {
+            let place_end = place.end_byte();
+            if place_end < end.at || place.start_byte() >= start.past {
                 Choice::Skip
             } else if place.linked().is_some() {
                 Choice::Enter
-            } else if place_end > start
-                || (place.start_byte() == place.end_byte() && !self.is_trailing(place))
+            } else if place_end >= start.past
+                || (place.start_byte() == place_end && !self.is_trailing(place))
             {
                 Choice::Take
             } else {
@@ -81,12 +75,12 @@ impl<'tree> Node<'tree> {
             }
         };
         let (mut best, mut current) = (self.place, self.place);
-        while let Some((child, _)) = current.inside(FieldId::NONE).find(&mut choose) {
+        while let Some((child, _)) = current.children().find(&mut choose) {
             current = child;
             if self.is_among(child, among) {
                 best = child;
             }
         }
-        Some(self.at(best))
+        self.at(best)
     }
 }

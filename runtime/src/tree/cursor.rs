@@ -2,12 +2,12 @@
 
 use std::num::NonZeroU16;
 
-use super::place::Place;
+use super::place::{Place, SiblingRun};
 use super::record::NodeData;
 use super::walk::{Stop, Walk};
 use super::{Node, TreeInner};
 use crate::ids::FieldId;
-use crate::position::{Extent, Point, narrow};
+use crate::position::{Point, narrow};
 
 /// The fastest way to visit many nodes. A cursor cannot leave the node that it was made on.
 ///
@@ -215,27 +215,41 @@ impl<'tree> TreeCursor<'tree> {
 
     /// Moves to the first child that `wanted` accepts, along with every link above it. Returns its
     /// index among the children.
-    fn enter_child(&mut self, wanted: impl Fn(&Walk<'tree>) -> bool) -> Option<usize> {
+    #[inline]
+    fn enter_child(&mut self, wanted: impl Fn(Stop<'tree>) -> bool) -> Option<usize> {
         let height = self.walk.above.len();
         if !self.walk.down() {
             return None;
         }
-        let mut index = 0;
+        let mut passed = 0;
         loop {
-            let place = self.walk.at.place;
-            if place.width() > 0 && wanted(&self.walk) {
+            let at = self.walk.at;
+            let rest = SiblingRun {
+                first: at.place,
+                end: at.end.into(),
+                field: at.field,
+            };
+            let found = rest.places().find(|&place| {
+                let is_found = place.width() > 0 && wanted(Stop { place, ..at });
+                passed += if is_found { 0 } else { place.width() as usize };
+                is_found
+            });
+            if let Some(place) = found {
+                self.walk.at.place.index = place.index;
                 if !place.data().is_special() {
                     self.depth += 1;
-                    return Some(index);
+                    return Some(passed);
                 }
                 self.walk.down();
                 continue;
             }
-            index += place.width() as usize;
-            while !self.walk.forward() {
+            loop {
                 self.walk.up();
                 if self.walk.above.len() == height {
                     return None;
+                }
+                if self.walk.forward() {
+                    break;
                 }
             }
         }
@@ -245,27 +259,36 @@ impl<'tree> TreeCursor<'tree> {
     /// the node that it was made on.
     pub fn goto_descendant(&mut self, descendant_index: usize) {
         let target = narrow(descendant_index);
-        let holds_target = |walk: &Walk<'_>| {
-            target
-                .checked_sub(walk.node_index())
-                .is_some_and(|n| n < walk.at.place.node_count())
+        let ends_after_target = |stop: Stop<'_>| {
+            stop.node_index_at(stop.place.block.after(stop.place.index())) > target
         };
-        while !holds_target(&self.walk) {
-            if !self.goto_parent() {
+        // It goes up to a record that holds the target. On the way, the target may turn out to come next.
+        let mut start = self.walk.node_index();
+        while !(start <= target && ends_after_target(self.walk.at)) {
+            let is_moved =
+                (start < target && self.goto_next_sibling_at(target)) || self.goto_parent();
+            if !is_moved {
                 return;
             }
+            start = self.walk.node_index();
         }
-        while self.walk.node_index() != target && self.enter_child(holds_target).is_some() {}
+        while self.walk.node_index() != target && self.enter_child(ends_after_target).is_some() {}
+    }
+
+    fn goto_next_sibling_at(&mut self, index: u32) -> bool {
+        let stop = self.walk.at;
+        stop.node_index_at(stop.place.block.after(stop.place.index())) == index
+            && self.goto_next_sibling()
     }
 
     /// Moves to the first child that ends after `index`, and returns its index among the children.
     pub fn goto_first_child_for_byte(&mut self, index: usize) -> Option<usize> {
-        self.enter_child(|walk| walk.at.place.end_byte() > narrow(index))
+        self.enter_child(|stop| stop.place.end_byte() > narrow(index))
     }
 
     /// Moves to the first child that ends after `point`, and returns its index among the children.
     pub fn goto_first_child_for_point(&mut self, point: Point) -> Option<usize> {
-        self.enter_child(|walk| walk.at.place.end_point() > Extent::from(point))
+        self.enter_child(|stop| stop.place.end_point() > point.into())
     }
 
     /// Starts over, as a cursor made on `node`.

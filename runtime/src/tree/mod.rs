@@ -15,7 +15,7 @@ mod sexp;
 mod walk;
 
 use std::fmt;
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, LazyLock, Weak};
 
 use self::block::Block;
 pub use self::cursor::TreeCursor;
@@ -143,12 +143,13 @@ impl Tree {
                 .map(|&range| edit.move_span(range))
                 .collect(),
         };
-        *self = Self::new(
-            edit::apply(&self.0.root, &edit),
-            self.0.grammar.clone(),
-            ranges,
-            self.0.is_repaired,
-        );
+        let (mut root, grammar) = (self.0.root.clone(), self.0.grammar.clone());
+        let is_repaired = self.0.is_repaired;
+        // The tree lets go of its blocks first, so that those which nothing else shares need no copy.
+        static EMPTY: LazyLock<Arc<Block>> = LazyLock::new(Arc::default);
+        *self = Self::new(EMPTY.clone(), grammar.clone(), ranges.clone(), is_repaired);
+        edit::apply(&mut root, &edit);
+        *self = Self::new(root, grammar, ranges, is_repaired);
     }
 
     /// A cursor on the root node.

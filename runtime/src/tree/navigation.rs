@@ -19,29 +19,32 @@ pub(super) enum Among {
 }
 
 impl<'tree> Node<'tree> {
+    #[inline(always)]
     fn child_run(&self) -> SiblingRun<'tree> {
-        self.place.inside(FieldId::NONE)
+        self.place.children()
     }
 
     /// How many children it has.
     #[must_use]
+    #[inline]
     pub fn child_count(&self) -> u32 {
         self.child_run().places().map(Place::width).sum()
     }
 
     /// How many named children it has.
     #[must_use]
+    #[inline]
     pub fn named_child_count(&self) -> usize {
-        let run = self.child_run();
-        let counts = self
-            .place
-            .block
-            .count(self.grammar(), run.first.index(), run.end);
-        counts.named as usize
+        let named = |place: Place<'_>| match place.linked() {
+            Some(block) => block.counts.named,
+            None => self.is_among(place, Among::Named).into(),
+        };
+        self.child_run().places().map(named).sum::<u32>() as usize
     }
 
     /// Its child at an index from 0. To visit them all, [`Self::children`] is faster.
     #[must_use]
+    #[inline]
     pub fn child(&self, i: u32) -> Option<Self> {
         self.nth_child(i, Among::All)
             .map(|(place, _)| self.at(place))
@@ -49,6 +52,7 @@ impl<'tree> Node<'tree> {
 
     /// Its named child at an index from 0.
     #[must_use]
+    #[inline]
     pub fn named_child(&self, i: u32) -> Option<Self> {
         self.nth_child(i, Among::Named)
             .map(|(place, _)| self.at(place))
@@ -56,6 +60,7 @@ impl<'tree> Node<'tree> {
 
     /// The field of the child at this index.
     #[must_use]
+    #[inline]
     pub fn field_name_for_child(&self, child_index: u32) -> Option<&'tree str> {
         self.grammar()
             .field_name(self.nth_child(child_index, Among::All)?.1)
@@ -68,6 +73,7 @@ impl<'tree> Node<'tree> {
             .field_name(self.nth_child(named_child_index, Among::Named)?.1)
     }
 
+    #[inline(always)]
     fn nth_child(&self, mut index: u32, among: Among) -> Option<(Place<'tree>, FieldId)> {
         self.child_run().find(&mut |place| {
             let count = self.count(place, among);
@@ -82,12 +88,14 @@ impl<'tree> Node<'tree> {
         })
     }
 
+    #[inline(always)]
     pub(super) fn is_among(&self, place: Place<'_>, among: Among) -> bool {
         let data = place.data();
         !data.is_special() && (among == Among::All || self.grammar().kind(data.kind).named)
     }
 
     /// Takes a record that counts, and enters one that holds any that do.
+    #[inline(always)]
     fn choose(&self, place: Place<'_>, among: Among) -> Choice {
         if self.is_among(place, among) {
             Choice::Take
@@ -99,9 +107,13 @@ impl<'tree> Node<'tree> {
     }
 
     /// How many nodes that count a record is or holds.
+    #[inline(always)]
     fn count(&self, place: Place<'_>, among: Among) -> u32 {
         match among {
             Among::All => place.width(),
+            Among::Named if !place.data().is_special() && !place.data().is_branch() => {
+                self.is_among(place, among).into()
+            }
             Among::Named => {
                 place
                     .block
@@ -124,6 +136,7 @@ impl<'tree> Node<'tree> {
 
     /// Its first child with this field.
     #[must_use]
+    #[inline]
     pub fn child_by_field_id(&self, field_id: u16) -> Option<Self> {
         let field_id = FieldId(field_id);
         if field_id == FieldId::NONE || field_id >= NodeData::NO_FIELD {
@@ -132,7 +145,7 @@ impl<'tree> Node<'tree> {
         let mut is_inside_field = false;
         let (place, _) = self.child_run().find(&mut |place| {
             let data = place.data();
-            let has_other_field = data.own_field() != FieldId::NONE && !data.is_detached();
+            let has_other_field = data.own_field() != FieldId::NONE && !data.is_closed_to_labels();
             is_inside_field |= data.own_field() == field_id
                 || (has_other_field
                     && self
@@ -211,6 +224,13 @@ impl<'tree> Node<'tree> {
     /// Its child that is, or holds, `descendant`.
     #[must_use]
     pub fn child_with_descendant(&self, descendant: Self) -> Option<Self> {
+        if std::ptr::eq(self.place.block, descendant.place.block) {
+            let (index, run) = (descendant.place.index(), self.child_run());
+            let holds = |child: &Place<'_>| {
+                (child.index()..child.block.after(child.index())).contains(&index)
+            };
+            return run.places().find(holds).map(|child| self.at(child));
+        }
         let range = descendant.byte_range();
         if !range.is_empty()
             && let Some(child) = self.first_child_for_byte(range.start)

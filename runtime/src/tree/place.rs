@@ -22,6 +22,23 @@ pub(crate) struct Place<'t> {
     pub pivot: u16,
 }
 
+/// A byte or a point, as offsets. Of the offsets at which records start or end, those from `at` on lie at or
+/// past it, and those from `past` on lie past it. Comparing with these is quicker than working out points.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Threshold {
+    pub at: u32,
+    pub past: u32,
+}
+
+impl Threshold {
+    const BEFORE_ALL: Self = Self { at: 0, past: 0 };
+
+    pub const fn of_byte(at: u32) -> Self {
+        let past = at.saturating_add(1);
+        Self { at, past }
+    }
+}
+
 /// What a search does with a record.
 pub(crate) enum Choice {
     Skip,
@@ -137,11 +154,17 @@ impl<'t> Place<'t> {
                 end: block.records.len(),
                 field: self.data().field(field),
             },
-            None => SiblingRun {
-                first: self.at(self.index() + 1),
-                end: self.block.after(self.index()),
-                field: FieldId::NONE,
-            },
+            None => self.children(),
+        }
+    }
+
+    /// The children of a record that is no link.
+    #[inline(always)]
+    pub fn children(self) -> SiblingRun<'t> {
+        SiblingRun {
+            first: self.at(self.index() + 1),
+            end: self.block.after(self.index()),
+            field: FieldId::NONE,
         }
     }
 
@@ -163,7 +186,78 @@ impl<'t> Place<'t> {
             .last()
     }
 
+    /// Searches down from this record's block for the link to a wanted block, which has some `height` and
+    /// lies around `byte`. It gives up at once in a very high tree, where an index is cheaper.
+    pub fn link_to(
+        self,
+        byte: u32,
+        height: u32,
+        is_wanted: &impl Fn(&Block) -> bool,
+    ) -> Option<Self> {
+        const GREATEST_HEIGHT: u32 = 24;
+        if !(height + 1..=GREATEST_HEIGHT).contains(&self.block.height) {
+            return None;
+        }
+        let links = &self.block.links;
+        let first = links.partition_point(|link| self.at(link.record.into()).end_byte() < byte);
+        let around = links[first..]
+            .iter()
+            .map(|link| self.at(link.record.into()));
+        around
+            .take_while(|link| link.start_byte() <= byte)
+            // A deletion leaves any number of empty links at one offset.
+            .filter(|link| link.start_byte() < link.end_byte())
+            .find_map(|link| match is_wanted(link.linked()?) {
+                true => Some(link),
+                false => link
+                    .inside(FieldId::NONE)
+                    .first
+                    .link_to(byte, height, is_wanted),
+            })
+    }
+
+    /// Where `point` lies among the bounds of this record and of those under it.
+    pub fn threshold_at(self, point: Extent) -> Threshold {
+        let (mut place, mut start) = (self, self.start_point());
+        if point < start {
+            return Threshold::BEFORE_ALL;
+        }
+        let mut origin = self.block.point(self.block.start(self.index()));
+        loop {
+            let (block, relative) = (place.block, origin.saturating_plus(point.minus(start)));
+            let offset = block.lines().offset_at(relative);
+            // A block has no lines for the text of its links.
+            let next = block
+                .links
+                .partition_point(|link| block.end(link.record.into()) < offset);
+            let link = block
+                .links
+                .get(next)
+                .map(|link| place.at(link.record.into()));
+            match link.filter(|link| link.linked().is_some() && block.start(link.index()) < offset)
+            {
+                Some(link) if link.start_point() <= point => {
+                    place = link.inside(FieldId::NONE).first;
+                    (start, origin) = (place.point, Extent::default());
+                }
+                _ => {
+                    let (offset, is_beyond) = (offset.min(block.length), offset > block.length);
+                    let at = place
+                        .byte
+                        .wrapping_add(offset)
+                        .saturating_add(is_beyond.into());
+                    let is_exact = !is_beyond && block.point(offset) == relative;
+                    return Threshold {
+                        at,
+                        past: at.saturating_add(is_exact.into()),
+                    };
+                }
+            }
+        }
+    }
+
     /// How many nodes this record stands for, with all their descendants.
+    #[inline]
     pub fn node_count(self) -> u32 {
         let before = |index| self.block.nodes_before(index);
         before(self.block.after(self.index())).wrapping_sub(before(self.index()))
@@ -171,6 +265,7 @@ impl<'t> Place<'t> {
 }
 
 impl<'t> SiblingRun<'t> {
+    #[inline(always)]
     pub fn places(self) -> impl Iterator<Item = Place<'t>> {
         self.first
             .block
@@ -179,9 +274,29 @@ impl<'t> SiblingRun<'t> {
     }
 
     /// The first record that `choose` takes, with its field.
-    #[inline]
+    #[inline(always)]
     pub fn find(
+        mut self,
+        choose: &mut impl FnMut(Place<'t>) -> Choice,
+    ) -> Option<(Place<'t>, FieldId)> {
+        // Most searches enter nothing, and this loop needs no stack.
+        for place in self.places() {
+            match choose(place) {
+                Choice::Skip => {}
+                Choice::Take => return Some((place, place.data().field(self.field))),
+                Choice::Enter => {
+                    self.first = place.at(place.block.after(place.index()));
+                    return self.find_after_entering(place, choose);
+                }
+            }
+        }
+        None
+    }
+
+    #[inline(never)]
+    fn find_after_entering(
         self,
+        entered: Place<'t>,
         choose: &mut impl FnMut(Place<'t>) -> Choice,
     ) -> Option<(Place<'t>, FieldId)> {
         let take_first = |run: &mut Self| {
@@ -189,7 +304,8 @@ impl<'t> SiblingRun<'t> {
             run.first = place.at(place.block.after(place.index()));
             Some(place)
         };
-        self.search(take_first, choose)
+        let inside = entered.inside(self.field).search(take_first, choose);
+        inside.or_else(|| self.search(take_first, choose))
     }
 
     /// The last record that `choose` takes.
@@ -238,19 +354,19 @@ struct Uplink {
 }
 
 impl Uplinks {
-    /// In a tree that is no higher, searching down from the root is cheaper than an index.
-    const SEARCH_HEIGHT: u32 = 24;
-
     /// The link to the block of `place`, unless that is `root`.
     pub fn find<'t>(&'t self, root: &'t Arc<Block>, place: Place<'t>) -> Option<Place<'t>> {
         if std::ptr::eq(&**root, place.block) {
             return None;
         }
-        if root.height <= Self::SEARCH_HEIGHT {
-            // A node that was moved by an offset or an edit is not where its tree has it.
-            if let Some(link) = search(Place::new(root, Position::default()), place) {
-                return Some(link);
-            }
+        // A node that was moved by an offset or an edit is not where its tree has it.
+        let is_wanted = |block: &Block| std::ptr::eq(block, place.block);
+        if let Some(link) = Place::new(root, Position::default()).link_to(
+            place.byte,
+            place.block.height,
+            &is_wanted,
+        ) {
+            return Some(link);
         }
         let uplink = self
             .0
@@ -262,24 +378,6 @@ impl Uplinks {
 
 pub(crate) fn address(block: &Block) -> usize {
     std::ptr::from_ref(block).addr()
-}
-
-/// It recurses no deeper than [`Uplinks::SEARCH_HEIGHT`].
-fn search<'t>(from: Place<'t>, target: Place<'t>) -> Option<Place<'t>> {
-    let links = &from.block.links;
-    let place = |record: u16| from.at(record.into());
-    let first = links.partition_point(|link| place(link.record).end_byte() < target.byte);
-    let around = links[first..].iter().map(|link| place(link.record));
-    around
-        .take_while(|link| link.start_byte() <= target.byte)
-        .find_map(|link| {
-            let block = link.linked()?;
-            if std::ptr::eq(&**block, target.block) {
-                return Some(link);
-            }
-            (block.height > target.block.height)
-                .then(|| search(link.inside(FieldId::NONE).first, target))?
-        })
 }
 
 fn index(root: &Arc<Block>) -> HashMap<usize, Uplink> {

@@ -10,7 +10,7 @@ const _: () = assert!(MAX_FIELDS < NodeData::NO_FIELD.0 as usize);
 /// Besides nodes there are two *special* records, which no cursor stops on. A *link* stands for the
 /// siblings in another block. A *hidden leaf* is a hidden token that can still be observed: a MISSING
 /// one, or a zero-width one that is an extra or touches the next token.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(C)]
 pub(crate) struct NodeData {
     /// The symbol, after aliasing.
@@ -151,7 +151,7 @@ impl NodeData {
 
     /// Whether a field or a supertype from above can no longer reach it.
     #[inline]
-    pub fn is_detached(self) -> bool {
+    pub fn is_closed_to_labels(self) -> bool {
         self.is_extra() || self.own_field() == Self::NO_FIELD
     }
 

@@ -36,6 +36,10 @@ pub(crate) struct Surroundings {
     pub column: Option<u32>,
     /// The states below it, if error recovery looked at them.
     pub states: Option<Vec<StateId>>,
+    /// The bytes and the rows of the padding before it, if recovery weighed going back to where that starts.
+    pub padding: Option<(u32, u32)>,
+    /// How many bytes before it the frame below must start at least, if recovery found going there too costly.
+    pub distance: Option<u32>,
 }
 
 impl ReuseInfo {
@@ -84,9 +88,19 @@ impl ReuseInfo {
         self.next.end
     }
 
-    pub fn needed(&self) -> Dependencies {
+    /// Where the padding starts, if a block that starts at `start` depends on it.
+    pub fn padding_start(&self, start: u32) -> Option<u32> {
+        start.checked_sub(self.surroundings.as_ref()?.padding?.0)
+    }
+
+    /// What a block that starts at `start` depends on.
+    pub fn needed(&self, start: u32) -> Dependencies {
         let surroundings = self.surroundings.as_deref();
         Dependencies {
+            recovery_start: self.padding_start(start).unwrap_or(u32::MAX),
+            too_far: surroundings
+                .and_then(|it| it.distance)
+                .map_or(u32::MAX, |bytes| start.saturating_sub(bytes)),
             column: surroundings.is_some_and(|surroundings| surroundings.column.is_some()),
             reads_stack: surroundings.is_some_and(|surroundings| surroundings.states.is_some()),
             ..Dependencies::NOTHING

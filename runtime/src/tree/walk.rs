@@ -16,6 +16,15 @@ pub(crate) struct Stop<'t> {
     pub node_offset: u32,
 }
 
+impl Stop<'_> {
+    /// How many nodes precede a record of its block.
+    #[inline]
+    pub fn node_index_at(self, index: usize) -> u32 {
+        self.node_offset
+            .wrapping_add(self.place.block.nodes_before(index))
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct Walk<'t> {
     pub at: Stop<'t>,
@@ -47,14 +56,13 @@ impl<'t> Walk<'t> {
     }
 
     /// How many nodes precede the current record.
+    #[inline]
     pub fn node_index(&self) -> u32 {
-        let Stop {
-            place, node_offset, ..
-        } = self.at;
-        node_offset.wrapping_add(place.block.nodes_before(place.index()))
+        self.at.node_index_at(self.at.place.index())
     }
 
     /// Goes to the first record under the current one.
+    #[inline]
     pub fn down(&mut self) -> bool {
         let run = self.at.place.inside(self.at.field);
         if run.first.index() >= run.end {

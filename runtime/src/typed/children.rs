@@ -32,7 +32,7 @@ fn is_listed(node: Node<'_>) -> bool {
         let mut tags = node.grammar().provenances.tags(data.provenance).iter();
         tags.any(|tag| matches!(tag, Tag::Supertype(_)))
     };
-    !data.is_detached() && (node.is_named() || is_subtype())
+    !data.is_closed_to_labels() && (node.is_named() || is_subtype())
 }
 
 /// The slot of the child that a cursor is on. Extras and punctuation have none.
@@ -64,7 +64,7 @@ fn first_without_field<'tree>(
 ) -> Option<Node<'tree>> {
     let (place, _) = parent.place.inside(FieldId::NONE).find(&mut |place| {
         let (data, is_link) = (place.data(), place.linked().is_some());
-        let has_field = data.own_field() != FieldId::NONE && !data.is_detached();
+        let has_field = data.own_field() != FieldId::NONE && !data.is_closed_to_labels();
         if is_link && (data.own_field() == FieldId::NONE || data.has_error()) {
             Choice::Enter
         } else if !data.is_special() && !has_field && is_wanted(parent.at(place)) {
@@ -106,7 +106,7 @@ pub(super) fn tokens(parent: Node<'_>) -> impl Iterator<Item = Token<'_>> {
     };
     std::iter::from_fn(move || {
         siblings.find(|cursor| {
-            let is_token = slot_at(cursor).is_none() && !cursor.node().data().is_detached();
+            let is_token = slot_at(cursor).is_none() && !cursor.node().data().is_closed_to_labels();
             Token::from_kind(cursor.node()).filter(|_| is_token)
         })
     })

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::c_library::CLibrary;
@@ -80,6 +80,11 @@ pub fn examine(grammar: &Grammar, options: &Options, library: &Path, cache: &Cac
         tables: grammar.tables().context("we refuse the grammar")?,
         published_on_ours: published.into(),
     };
+    // Through C, the same lexer is learnt only after some texts, so both ways are compared.
+    ensure!(
+        treewright::raw::learn_lexer(&languages.published_on_ours),
+        "its lexer cannot be learnt"
+    );
     let queries = [
         QueryFiles::compile(grammar, &languages.tables, &regenerated.into())?,
         QueryFiles::compile(grammar, &languages.published_on_ours, &published.into())?,

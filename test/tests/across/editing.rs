@@ -1,15 +1,16 @@
 //! Reparsing is right, and does little work.
 
+use std::hint::black_box;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};
 use std::thread;
 
-use treewright::{LogType, Parser, Tree};
+use treewright::{InputEdit, LogType, Parser, Point, Tree};
 use treewright_test::grammar::Sample;
 use treewright_test::text::replace;
-use treewright_test::{edits, ours};
+use treewright_test::{edits, ours, stock};
 
-use crate::languages::{ALL, C, HTML, JAVASCRIPT, JSON, PYTHON, YAML, assert_same};
+use crate::languages::{ALL, C, HTML, JAVASCRIPT, JSON, PYTHON, YAML, assert_same, language_of};
 
 #[test]
 fn a_reparse_equals_a_fresh_parse() {
@@ -63,6 +64,158 @@ fn a_keystroke_lexes_little_again() {
                 &published.stock_parser().parse(&text, None).unwrap(),
                 published.name,
             );
+        }
+    }
+}
+
+const ROWS: &str = r"rules: { file: $ => repeat($.row), row: $ => seq($.name, '=', '[', repeat($.number), ']'),
+    name: _ => /[a-z]+/, number: _ => /\d+/ }";
+
+#[test]
+fn a_keystroke_among_many_errors_lexes_little_again() {
+    let mut text = "fig = [1 2 x 3]\n".repeat(3000).into_bytes();
+    let mut parser = ours::parser(&language_of(ROWS));
+    let mut tree = ours::reparse(&mut parser, &text, None);
+    for row in [2999, 1500, 1] {
+        tree.edit(&replace(&mut text, 16 * row + 7..16 * row + 8, b"9"));
+        let again;
+        (tree, again) = parse_counting_tokens(&mut parser, &text, Some(&tree));
+        // The text has 30,000. In its first rows, going back to the start is still worth weighing.
+        assert!(again < 3000, "{again} tokens, in row {row}");
+    }
+    let fresh = ours::reparse(&mut parser, &text, None);
+    assert_eq!(
+        ours::outline(&tree).difference(&ours::outline(&fresh)),
+        None
+    );
+}
+
+#[test]
+fn a_keystroke_steps_over_long_tokens() {
+    let item = format!(
+        "{{\"words\": \"{}\", \"image\": \"{}\"}},",
+        "a ".repeat(40),
+        "A".repeat(20_000)
+    );
+    let mut text = format!("[{}0]", item.repeat(30)).into_bytes();
+    let mut parser = ours::parser(JSON.tables());
+    let mut tree = ours::reparse(&mut parser, &text, None);
+    let at = 15 * item.len() + 60;
+    tree.edit(&replace(&mut text, at..at, b"b"));
+    let mut bytes_read = 0;
+    let read = &mut |offset: usize, _| {
+        bytes_read += 100;
+        &text[offset..text.len().min(offset + 100)]
+    };
+    assert!(
+        !parser
+            .parse_with_options(read, Some(&tree), None)
+            .unwrap()
+            .root_node()
+            .has_error()
+    );
+    assert!(bytes_read < 2 * item.len(), "{bytes_read} bytes");
+}
+
+/// The id of a node is the address of its record, so it shows whether its block was copied.
+#[test]
+fn of_many_edits_only_the_first_in_a_block_copies_it() {
+    let mut text = "fig = [1 2 3]\n".repeat(3000).into_bytes();
+    let parsed = ours::parse(&language_of(ROWS), &text);
+    let (mut tree, mut copies) = (parsed.clone(), 0);
+    for row in (0..3000).rev() {
+        let id = |tree: &Tree| {
+            tree.root_node()
+                .descendant_for_byte_range(14 * row, 14 * row)
+                .unwrap()
+                .id()
+        };
+        let before = id(&tree);
+        tree.edit(&replace(&mut text, 14 * row + 7..14 * row + 7, b"7\n"));
+        copies += usize::from(id(&tree) != before);
+    }
+    assert!(
+        cfg!(feature = "tiny-blocks") || (1..200).contains(&copies),
+        "{copies} copies"
+    );
+    assert_eq!(parsed.root_node().end_position().row, 3000);
+    assert_eq!(
+        tree.root_node().child(1234).unwrap().end_position(),
+        Point::new(2469, 6)
+    );
+}
+
+/// Nothing is parsed between the edits, so each works on what the others have left.
+#[test]
+fn edits_in_a_row_move_nodes_as_stock_does() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for published in [&JSON, &C, &JAVASCRIPT] {
+        // The longer text has blocks of over 64 KiB.
+        for copies in [
+            1 + 5_000 / published.text.len(),
+            1 + 70_000 / published.text.len(),
+        ] {
+            let mut text = published.text.repeat(copies).into_bytes();
+            let mut mine = ours::parse(published.tables(), &text);
+            let mut theirs = published.stock_parser().parse(&text, None).unwrap();
+            for round in 0..200 {
+                let start = random.usize(..text.len());
+                let end = text.len().min(start + [0, 1, 5, 40][random.usize(..4)]);
+                let inserted = ["", "x", "\n", "ab\n\ncd"][random.usize(..4)];
+                let before = (round % 7 == 0).then(|| mine.clone());
+                let edit = replace(&mut text, start..end, inserted.as_bytes());
+                let ends = |tree: &Tree| {
+                    let mut ends = Vec::new();
+                    ours::each_node(tree.walk(), |it| {
+                        ends.push((it.node().end_byte(), it.node().end_position()))
+                    });
+                    ends
+                };
+                let kept = before.as_ref().map(ends);
+                mine.edit(&edit);
+                theirs.edit(&stock::import_edit(&edit));
+                if let Some(before) = before {
+                    assert_eq!(Some(ends(&before)), kept);
+                    assert_same(
+                        &mine,
+                        &theirs,
+                        format!("{} after edit {round}", published.name),
+                    );
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_moved_node_is_searched_up_to_the_last_point() {
+    let mut text = b"\n\n\n[1,\n2,\n3]".to_vec();
+    let tree = ours::parse(JSON.tables(), &text);
+    let mut array = tree.root_node().child(0).unwrap();
+    array.edit(&replace(&mut text, 0..2, b""));
+    let found =
+        array.descendant_for_point_range(Point::new(1, 1), Point::new(usize::MAX, usize::MAX));
+    assert_eq!(found.unwrap().byte_range(), 1..10);
+}
+
+#[test]
+fn an_edit_may_push_nodes_past_the_greatest_offset() {
+    let text = format!("[\n{}1]", "1,\n".repeat(1000));
+    for (start, old_end) in [(0, 0), (5, 9), (1500, 1500)] {
+        for new_end_byte in [u32::MAX as usize - 1000, usize::MAX] {
+            let mut tree = ours::parse(JSON.tables(), &text);
+            let edit = replace(&mut text.clone().into_bytes(), start..old_end, b"");
+            tree.edit(&InputEdit {
+                new_end_byte,
+                ..edit
+            });
+            tree.edit(&edit);
+            let mut count = 0;
+            ours::each_node(tree.walk(), |it| {
+                black_box(it.node().range());
+                count += 1;
+            });
+            assert_eq!(count, tree.root_node().descendant_count());
         }
     }
 }

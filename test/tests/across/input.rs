@@ -4,7 +4,7 @@ use treewright::Point;
 use treewright_test::text::{in_pieces, range_of};
 use treewright_test::{ours, stock};
 
-use crate::languages::{ALL, JSON, Published, assert_same};
+use crate::languages::{ALL, JAVASCRIPT, JSON, Published, assert_same};
 
 /// Calls `check` with a parser of ours, one of stock's, and a text, which is at times broken.
 fn for_each_text(mut check: impl FnMut(&mut treewright::Parser, &mut tree_sitter::Parser, &str)) {
@@ -118,6 +118,91 @@ fn utf16() {
             assert_same(&tree.unwrap(), &expected, text);
         }
     });
+}
+
+/// They are longer than the window, and have runs beyond ASCII with bad bytes and half surrogates in them.
+#[test]
+fn long_tokens_in_any_encoding() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let pieces: [&[u8]; 7] = [
+        b"some words ",
+        "é".as_bytes(),
+        "漢字".as_bytes(),
+        "𝄞".as_bytes(),
+        b"\xE6\xBC",
+        b"\xFF",
+        b"*",
+    ];
+    for language in JAVASCRIPT.both_ways() {
+        let (mut mine, mut theirs) = (ours::parser(&language), JAVASCRIPT.stock_parser());
+        for (count, choices) in [(30, 7), (300, 4), (20_000, 1), (20_000, 4), (20_000, 7)] {
+            let mut filler = || {
+                Vec::from_iter(
+                    (0..count).flat_map(|_| pieces[random.usize(..choices)].iter().copied()),
+                )
+            };
+            let text = [
+                b"/*",
+                &*filler(),
+                b"*/ f('",
+                &filler(),
+                b"', x\xC3\xA9) // ",
+                &filler(),
+            ]
+            .concat();
+            assert_same(
+                &mine.parse(&text, None).unwrap(),
+                &theirs.parse(&text, None).unwrap(),
+                "UTF-8",
+            );
+
+            let text = String::from_utf8_lossy(&text);
+            let halved = |unit: u16| if unit == 0xFFFD { 0xDC00 } else { unit }.to_le();
+            let units = Vec::from_iter(text.encode_utf16().map(halved));
+            let expected = theirs.parse_utf16_le(&units, None).unwrap();
+            assert_same(
+                &mine.parse_utf16_le(&units, None).unwrap(),
+                &expected,
+                "UTF-16",
+            );
+            let read = &mut |offset, _| piece(&units, offset, 1001);
+            assert_same(
+                &mine.parse_utf16_le_with_options(read, None, None).unwrap(),
+                &expected,
+                "UTF-16 in pieces",
+            );
+        }
+    }
+}
+
+#[test]
+fn a_custom_encoding_may_spell_ascii_in_several_bytes() {
+    /// A tilde and the byte after it stand for that byte.
+    struct Escaped;
+    impl treewright::Decode for Escaped {
+        fn decode(bytes: &[u8]) -> (i32, u32) {
+            match *bytes {
+                [b'~', byte, ..] => (byte.into(), 2),
+                [byte, ..] => (byte.into(), 1),
+                [] => (0, 0),
+            }
+        }
+    }
+    let text =
+        "x; c~lass A { m() { retur~n '~' + 1 } } // a~\nb; /* *~/ c; // the end of the text\n";
+    for language in JAVASCRIPT.both_ways() {
+        let mut parser = ours::parser(&language);
+        let tree = parser.parse_custom_encoding::<Escaped, _, _>(
+            &mut |offset, _| piece(text.as_bytes(), offset, 999),
+            None,
+            None,
+        );
+        let plain = parser.parse(text.replace('~', ""), None);
+        assert_eq!(
+            tree.unwrap().root_node().to_sexp(),
+            plain.unwrap().root_node().to_sexp()
+        );
+    }
 }
 
 #[test]

@@ -9,6 +9,7 @@ mod fast_paths;
 mod input;
 mod languages;
 mod layers;
+mod learnt_lexers;
 mod parser;
 mod queries;
 mod quirks;

@@ -8,6 +8,19 @@ use crate::ids::LexStateId;
 impl Compiled {
     /// The two lexers' tables, if Treewright emitted this parser. See [`handshake`].
     pub fn lexer_tables(self) -> Option<[Dfa; 2]> {
+        let request = self.greet().filter(|it| it.version == handshake::VERSION)?;
+        let [main, keywords] = items!(request.dfas, 0, 2) else {
+            return None;
+        };
+        Some([main.to_dfa(), keywords.to_dfa()])
+    }
+
+    /// Whether any version of Treewright emitted this parser.
+    pub fn is_ours(self) -> bool {
+        self.greet().is_some()
+    }
+
+    fn greet(self) -> Option<Request> {
         let mut request = Request {
             lexer: EMPTY_TEXT,
             magic: 0,
@@ -18,13 +31,7 @@ impl Compiled {
         // SAFETY: the request starts with a working lexer, which is all that another generator's
         // function looks at.
         unsafe { lex((&raw mut request).cast(), LexStateId(handshake::LEX_STATE)) };
-        if (request.magic, request.version) != (handshake::MAGIC, handshake::VERSION) {
-            return None;
-        }
-        let [main, keywords] = items!(request.dfas, 0, 2) else {
-            return None;
-        };
-        Some([main.to_dfa(), keywords.to_dfa()])
+        (request.magic == handshake::MAGIC).then_some(request)
     }
 }
 
@@ -62,7 +69,8 @@ impl RawDfa {
     }
 }
 
-const EMPTY_TEXT: RawLexer = {
+/// A `TSLexer` that is at the end of its text.
+pub(crate) const EMPTY_TEXT: RawLexer = {
     extern "C-unwind" fn advance(_: *mut RawLexer, _: bool) {}
     extern "C-unwind" fn mark_end(_: *mut RawLexer) {}
     extern "C-unwind" fn get_column(_: *mut RawLexer) -> u32 {

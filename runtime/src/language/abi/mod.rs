@@ -6,6 +6,7 @@
 
 use std::ffi::{c_char, c_uint, c_void};
 
+pub(crate) use self::handshake::EMPTY_TEXT;
 use super::automaton::LexMode;
 use crate::ids::{Action, LexStateId, ProductionId, StateId, SymbolId};
 

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use super::super::log::LogType;
 use super::Engine;
-use super::forest::{ForestId, NeedsShape, Shape};
+use super::forest::{Content, ForestId, NeedsShape};
 use super::graph::{Course, Graph, Path, Vertex, VertexId};
 
 use super::versions::{Status, Version};
@@ -72,8 +72,13 @@ impl Engine<'_, '_, '_> {
             }
             let state = self.head(index).state;
             let symbol = token.map_or(END_OF_INPUT, |token| token.symbol);
+            let only = self.grammar.action(state, symbol);
+            if let Some(token) = token.filter(|_| only.is_shift() || only.is_shift_extra()) {
+                return self.shift(index, &token, only.is_shift().then_some(only.state()));
+            }
             let (mut has_reduced, mut successor) = (false, None);
-            for action in automaton.actions(state, symbol) {
+            let actions = (!only.is_error()).then(|| automaton.actions(state, symbol));
+            for action in actions.into_iter().flatten() {
                 if let Some(reduction) = Reduction::of(action) {
                     has_reduced = true;
                     successor = self.reduce(index, reduction, token.is_none()).or(successor);
@@ -217,7 +222,7 @@ impl Engine<'_, '_, '_> {
 
     /// Appends a copy of a version, which starts over from the vertex `head`.
     #[inline]
-    pub(super) fn fork(&mut self, index: usize, head: VertexId) -> usize {
+    pub(super) fn copy_version(&mut self, index: usize, head: VertexId) -> usize {
         let version = Version {
             head,
             status: Status::Running,
@@ -330,7 +335,7 @@ impl Engine<'_, '_, '_> {
         node.precedence = node.precedence.wrapping_add(reduction.precedence.into());
         node.is_extra = ends_extra && would_be_extra;
 
-        let new = self.fork(index, base);
+        let new = self.copy_version(index, base);
         self.push(new, best, state);
         let head = self.glr.versions[new].head;
         self.glr.graph[head].slot = self.glr.graph[kept].slot;
@@ -374,8 +379,8 @@ impl Engine<'_, '_, '_> {
             let forest = &engine.glr.graph.forest;
             let is_built = |at: u32| {
                 matches!(
-                    forest[forest.children[at as usize]].shape,
-                    Shape::Branch { .. }
+                    forest[forest.children[at as usize]].content,
+                    Content::Branch { .. }
                 )
             };
             // Nodes before the root that are no extras count among the positions of its production.
@@ -456,8 +461,8 @@ impl Engine<'_, '_, '_> {
     fn spliced_root(&mut self, nodes: std::ops::Range<u32>, root: u32) -> ForestId {
         let forest = &mut self.glr.graph.forest;
         let node = forest[forest.children[root as usize]];
-        let (inner, production) = match node.shape {
-            Shape::Branch {
+        let (inner, production) = match node.content {
+            Content::Branch {
                 first,
                 last,
                 production,

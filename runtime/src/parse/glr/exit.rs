@@ -7,7 +7,7 @@ use super::versions::{Status, Version};
 use super::{Engine, Glr, Outcome};
 use crate::language::{ERROR, ERROR_STATE};
 use crate::lex::Token;
-use crate::parse::context::Resume;
+use crate::parse::context::HandOver;
 use crate::parse::log::LogType;
 
 impl Engine<'_, '_, '_> {
@@ -84,7 +84,7 @@ impl Engine<'_, '_, '_> {
             (vertex.slot, vertex.is_flat) = (slot as u32, true);
         }
         *self.guard = guard;
-        let resume = token.map_or(Resume::Lex(position, scanner), Resume::Token);
+        let resume = token.map_or(HandOver::Lex(position, scanner), HandOver::Token);
         Some(Outcome::Resolved(resume))
     }
 

@@ -35,7 +35,7 @@ pub(super) fn cost_of_text(source: &Source<'_>, start: u32, end: u32) -> i64 {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Shape {
+pub(super) enum Content {
     /// An index into [`Forest::tokens`].
     Token(u32),
     Missing(u32),
@@ -56,7 +56,7 @@ pub(super) enum Shape {
 
 #[derive(Clone, Copy)]
 pub(super) struct ForestNode {
-    pub shape: Shape,
+    pub content: Content,
     pub symbol: SymbolId,
     pub is_extra: bool,
     pub has_error: bool,
@@ -73,9 +73,14 @@ pub(super) struct ForestNode {
 
 impl ForestNode {
     /// A node without cost, precedence or size.
-    pub fn costless(shape: Shape, symbol: SymbolId, padding_start: u32, bytes: Range<u32>) -> Self {
+    pub fn costless(
+        content: Content,
+        symbol: SymbolId,
+        padding_start: u32,
+        bytes: Range<u32>,
+    ) -> Self {
         Self {
-            shape,
+            content,
             symbol,
             is_extra: false,
             has_error: false,
@@ -136,10 +141,10 @@ impl Forest {
 
     #[inline]
     pub fn token(&mut self, grammar: &Grammar, token: &Token, is_extra: bool) -> ForestId {
-        let shape = Shape::Token(self.tokens.len() as u32);
+        let content = Content::Token(self.tokens.len() as u32);
         self.tokens.push(*token);
         let node = ForestNode::costless(
-            shape,
+            content,
             token.symbol,
             token.padding_start,
             token.start..token.end,
@@ -153,9 +158,9 @@ impl Forest {
 
     pub fn missing(&mut self, grammar: &Grammar, token: &Token) -> ForestId {
         let id = self.token(grammar, token, false);
-        let shape = Shape::Missing(self.tokens.len() as u32 - 1);
+        let content = Content::Missing(self.tokens.len() as u32 - 1);
         self[id] = ForestNode {
-            shape,
+            content,
             cost: COST_OF_MISSING_TOKEN,
             has_error: true,
             ..self[id]
@@ -172,8 +177,8 @@ impl Forest {
 
     #[inline]
     pub fn children_of(&self, id: ForestId) -> &[ForestId] {
-        match self[id].shape {
-            Shape::Branch { first, last, .. } => &self.children[first as usize..last as usize],
+        match self[id].content {
+            Content::Branch { first, last, .. } => &self.children[first as usize..last as usize],
             _ => &[],
         }
     }
@@ -187,12 +192,12 @@ impl Forest {
         children: Range<u32>,
         position: u32,
     ) -> ForestId {
-        let shape = Shape::Branch {
+        let content = Content::Branch {
             first: children.start,
             last: children.end,
             production,
         };
-        let mut node = ForestNode::costless(shape, symbol, position, position..position);
+        let mut node = ForestNode::costless(content, symbol, position, position..position);
         let children = &self.children[children.start as usize..children.end as usize];
         if let (Some(&first), Some(&last)) = (children.first(), children.last()) {
             (node.padding_start, node.start, node.end) =
@@ -262,15 +267,15 @@ impl Forest {
         let mut pending = vec![id];
         while let Some(&id) = pending.last() {
             let node = self[id];
-            let count = match node.shape {
-                Shape::Records { first, last } => in_buffer(first, last),
+            let count = match node.content {
+                Content::Records { first, last } => in_buffer(first, last),
                 _ if grammar.kind(node.symbol).visible => 1,
-                Shape::Token(_) | Shape::Missing(_) => 0,
-                Shape::Frame(slot) => {
+                Content::Token(_) | Content::Missing(_) => 0,
+                Content::Frame(slot) => {
                     let frame = stack.frames()[slot as usize];
                     in_buffer(frame.first, frame.last)
                 }
-                Shape::Branch { production, .. } => {
+                Content::Branch { production, .. } => {
                     let children = self.children_of(id);
                     let waiting = pending.len();
                     pending.extend(
@@ -320,8 +325,8 @@ impl Forest {
             );
             (node.symbol, padding, size, node.is_extra)
         };
-        let state = |node: &ForestNode| match node.shape {
-            Shape::Token(token) if self.tokens[token as usize].source == TokenSource::Scanner => {
+        let state = |node: &ForestNode| match node.content {
+            Content::Token(token) if self.tokens[token as usize].source == TokenSource::Scanner => {
                 states.get(self.tokens[token as usize].after)
             }
             _ => &[],
@@ -352,18 +357,18 @@ impl Forest {
         let renumbering = Renumbering::retain(&mut self.nodes, &is_live);
         let (mut tokens, mut children) = (Vec::new(), Vec::new());
         for node in &mut self.nodes {
-            match &mut node.shape {
-                Shape::Token(index) | Shape::Missing(index) => {
+            match &mut node.content {
+                Content::Token(index) | Content::Missing(index) => {
                     tokens.push(self.tokens[*index as usize]);
                     *index = tokens.len() as u32 - 1;
                 }
-                Shape::Branch { first, last, .. } => {
+                Content::Branch { first, last, .. } => {
                     let old = *first as usize..*last as usize;
                     *first = children.len() as u32;
                     children.extend_from_slice(&self.children[old]);
                     *last = children.len() as u32;
                 }
-                Shape::Frame(_) | Shape::Records { .. } => {}
+                Content::Frame(_) | Content::Records { .. } => {}
             }
         }
         children

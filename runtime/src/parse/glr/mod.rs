@@ -30,7 +30,7 @@ use self::limits::{FirstTry, Retry};
 use self::recovery::ResumePoint;
 use self::replay::Replay;
 use self::versions::{Status, Version};
-use super::context::{Context, Resume};
+use super::context::{Context, HandOver};
 use super::forced::ForcedRanges;
 use super::log::{Log, LogType};
 use super::predict::TokenBuffer;
@@ -48,7 +48,7 @@ const MOST_DERIVATIONS: u32 = 6;
 
 pub(super) enum Outcome {
     /// The LR loop can go on.
-    Resolved(Resume),
+    Resolved(HandOver),
     /// The root block. Only inconsistent tables can leave none.
     Finished(Option<Arc<Block>>),
     Cancelled,
@@ -63,7 +63,7 @@ pub(super) struct Glr {
     graph: Graph,
     versions: Vec<Version>,
     /// Where the engine took over, and how many dependencies had been recorded by then.
-    entry: Resume,
+    entry: HandOver,
     dependencies_before: usize,
     needed: Dependencies,
     retry: Retry,
@@ -108,7 +108,7 @@ impl Glr {
 
     /// Parses until the LR loop can go on, or the parse ends. It takes over at `from`, or without that,
     /// goes on where it was cancelled.
-    pub fn parse(&mut self, context: &mut Context<'_, '_>, from: Option<Resume>) -> Outcome {
+    pub fn parse(&mut self, context: &mut Context<'_, '_>, from: Option<HandOver>) -> Outcome {
         let mut engine = Engine {
             glr: self,
             grammar: context.lexer.input.grammar,
@@ -151,14 +151,14 @@ impl Glr {
     /// Where the engine took over: the end of the last token before, and the start of the next.
     fn entry_bounds(&self) -> (u32, u32) {
         match self.entry {
-            Resume::Lex(position, _) => (position, position),
-            Resume::Token(token) => (token.padding_start, token.start),
+            HandOver::Lex(position, _) => (position, position),
+            HandOver::Token(token) => (token.padding_start, token.start),
         }
     }
 }
 
 impl Engine<'_, '_, '_> {
-    fn enter(&mut self, from: Resume) {
+    fn enter(&mut self, from: HandOver) {
         if self.stack.boundaries().is_empty() {
             self.glr.graph.clear();
         }

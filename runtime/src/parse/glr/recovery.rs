@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::super::log::{self, LogType};
 use super::Engine;
 use super::actions::Reduction;
-use super::forest::{COST_OF_SKIPPED_NODE, ForestId, ForestNode, Shape, cost_of_text};
+use super::forest::{COST_OF_SKIPPED_NODE, Content, ForestId, ForestNode, cost_of_text};
 use super::graph::{Course, Vertex, VertexId};
 use super::limits::Limits;
 use super::versions::{Contest, Standing, Status};
@@ -19,6 +19,13 @@ use crate::language::automaton::Actions;
 use crate::language::{END_OF_INPUT, ERROR, ERROR_STATE, Grammar, HIDDEN_ERROR};
 use crate::lex::Token;
 use crate::parse::stack::RECOVERY_DEPTH;
+
+/// Going back by a byte costs 1. So if going back by one of these is too costly, so is any greater distance.
+const FAR_BYTES: [u32; 2] = if cfg!(feature = "tiny-blocks") {
+    [8, 2560]
+} else {
+    [256, 2560]
+};
 
 /// A place on the stack that recovery may resume at.
 #[derive(Clone, Copy)]
@@ -193,7 +200,7 @@ impl Engine<'_, '_, '_> {
                     ..Token::default()
                 };
                 let node = self.glr.graph.forest.missing(self.grammar, &token);
-                let copy = self.fork(index, self.glr.versions[index].head);
+                let copy = self.copy_version(index, self.glr.versions[index].head);
                 self.push(copy, node, after);
                 self.close_rules(copy, next)
             })
@@ -265,7 +272,7 @@ impl Engine<'_, '_, '_> {
         let resume_points = self.glr.versions[index].resume_points.clone();
         let is_useful = |engine: &Self, at: u32| {
             let state = engine.glr.resume_points[at as usize].state;
-            state != ERROR_STATE && !engine.grammar.automaton.actions(state, token).is_empty()
+            state != ERROR_STATE && !engine.grammar.action(state, token).is_error()
         };
         let Some(last_useful) = resume_points.clone().rfind(|&at| is_useful(self, at)) else {
             return false;
@@ -278,10 +285,20 @@ impl Engine<'_, '_, '_> {
             if point.state == ERROR_STATE || point.position == position || is_taken {
                 continue;
             }
+            let cost = cost + COST_OF_SKIPPED_NODE * i64::from(point.depth);
+            // The exact distance would be a dependency of the block, so a lower bound is tried first.
+            let mut parts = FAR_BYTES
+                .into_iter()
+                .filter(|&bytes| bytes <= position.saturating_sub(point.position));
+            if let Some(bytes) =
+                parts.find(|&bytes| self.is_outclassed(index, cost + i64::from(bytes)))
+            {
+                self.glr.needed.too_far = self.glr.needed.too_far.min(position - bytes);
+                return false;
+            }
             self.glr.needed.recovery_start = self.glr.needed.recovery_start.min(point.position);
-            let estimate = cost
-                + COST_OF_SKIPPED_NODE * i64::from(point.depth)
-                + cost_of_text(self.lexer.input.reader.source(), point.position, position);
+            let estimate =
+                cost + cost_of_text(self.lexer.input.reader.source(), point.position, position);
             if self.is_outclassed(index, estimate) {
                 return false;
             }
@@ -320,7 +337,7 @@ impl Engine<'_, '_, '_> {
             children.extend_from_within(path.nodes.start as usize..path.nodes.end as usize);
             let nodes = first..children.len() as u32;
 
-            let new = self.fork(index, base);
+            let new = self.copy_version(index, base);
             let end = self.trailing_extras(&nodes);
             if end > first {
                 let error = self.error_node(ERROR, first..end);
@@ -351,7 +368,7 @@ impl Engine<'_, '_, '_> {
         self.glr.needed.recovery_start = self.glr.needed.recovery_start.min(contents.start);
         (contents.symbol, contents.is_extra, contents.nodes) =
             (HIDDEN_ERROR, false, contents.nodes - 1);
-        if let Shape::Records { last, .. } = &mut contents.shape {
+        if let Content::Records { last, .. } = &mut contents.content {
             *last -= 1;
         }
         (edge.below, Some(graph.forest.add(contents)))

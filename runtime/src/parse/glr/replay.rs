@@ -1,7 +1,7 @@
 //! Writes the surviving derivation onto the flat stack, as the shifts and reductions that make it.
 
 use super::super::stack::{Detached, Frame, Stack};
-use super::forest::{Forest, ForestId, ForestNode, NeedsShape, Shape};
+use super::forest::{Content, Forest, ForestId, ForestNode, NeedsShape};
 use crate::ids::{ProductionId, StateId};
 use crate::language::{ERROR, HIDDEN_ERROR};
 use crate::lex::{Input, Token, TokenSource};
@@ -27,10 +27,11 @@ enum Task {
 #[derive(Default)]
 pub(super) struct Replay {
     tasks: Vec<Task>,
-    /// A derivation usually begins with the frames and extras that were on the stack, in their old order, and
-    /// those are left where they are. Until something else comes up, this is the next slot and node index.
+    /// A derivation usually begins with frames and extras that are on the stack already, and those stay in place.
+    /// This is the slot and the node index just past them. The first new token, reduction or piece that is out
+    /// of order sets it to `None`.
     in_place: Option<(usize, usize)>,
-    /// The rest of the old stack, from then on.
+    /// The old frames and nodes that `move_aside` took off the stack when `in_place` became `None`.
     detached: Detached,
 }
 
@@ -117,8 +118,8 @@ impl Replay {
     ) -> Result<(), NeedsShape> {
         let node = &forest[id];
         let is_in_gap = node.is_extra && !in_error;
-        match (node.shape, &mut self.in_place) {
-            (Shape::Branch { .. }, _) => {
+        match (node.content, &mut self.in_place) {
+            (Content::Branch { .. }, _) => {
                 self.tasks.push(Task::Close {
                     node: id,
                     base: self.height(stack),
@@ -132,14 +133,14 @@ impl Replay {
                 }
                 return Ok(());
             }
-            (Shape::Frame(slot), Some((frames, records)))
+            (Content::Frame(slot), Some((frames, records)))
                 if slot as usize == *frames
                     && stack.frames()[*frames].first as usize == *records =>
             {
                 (*frames, *records) = (*frames + 1, stack.frames()[*frames].last as usize);
                 return Ok(());
             }
-            (Shape::Records { first, last }, Some((_, records)))
+            (Content::Records { first, last }, Some((_, records)))
                 if is_in_gap && first as usize == *records =>
             {
                 *records = last as usize;
@@ -148,14 +149,14 @@ impl Replay {
             _ => self.move_aside(stack),
         }
 
-        match node.shape {
-            Shape::Frame(slot) if !self.detached.has_frame(slot) => {
+        match node.content {
+            Content::Frame(slot) if !self.detached.has_frame(slot) => {
                 return Err(NeedsShape(node.padding_start));
             }
-            Shape::Records { first, .. } if !self.detached.has_node(first) => {
+            Content::Records { first, .. } if !self.detached.has_node(first) => {
                 return Err(NeedsShape(node.padding_start));
             }
-            Shape::Token(token) | Shape::Missing(token) => {
+            Content::Token(token) | Content::Missing(token) => {
                 let token = &forest.tokens[token as usize];
                 let data = leaf_data(node, token, input.grammar.kind(node.symbol).visible);
                 if is_in_gap {
@@ -167,14 +168,14 @@ impl Replay {
                     stack.raise_barrier();
                 }
             }
-            Shape::Frame(slot) => stack.restore_frame(&self.detached, slot),
-            Shape::Records { first, last } if is_in_gap => {
+            Content::Frame(slot) => stack.restore_frame(&self.detached, slot),
+            Content::Records { first, last } if is_in_gap => {
                 stack.restore_extras(&self.detached, first..last)
             }
-            Shape::Records { first, last } => {
+            Content::Records { first, last } => {
                 stack.restore_as_skipped(&self.detached, first..last, outline(node))
             }
-            Shape::Branch { .. } => {}
+            Content::Branch { .. } => {}
         }
         if node.has_error {
             stack.raise_barrier();
@@ -201,7 +202,7 @@ fn leaf_data(node: &ForestNode, token: &Token, is_visible: bool) -> Option<NodeD
 }
 
 fn close(node: &ForestNode, base: usize, in_error: bool, stack: &mut Stack, input: &mut Input<'_>) {
-    let Shape::Branch { production, .. } = node.shape else {
+    let Content::Branch { production, .. } = node.content else {
         return;
     };
     let grammar = input.grammar;

@@ -6,7 +6,7 @@
 use std::cmp::Ordering;
 use std::collections::HashMap;
 
-use super::forest::{Forest, ForestId, NeedsShape, Shape};
+use super::forest::{Content, Forest, ForestId, NeedsShape};
 use crate::language::{ERROR, Grammar};
 
 /// Only pairs whose first node has more visible nodes than this are remembered.
@@ -69,9 +69,9 @@ impl Ties {
     ) -> Result<Ordering, NeedsShape> {
         let (x, y) = (&forest[a], &forest[b]);
         let is_token = grammar.is_token(x.symbol) || x.symbol == ERROR;
-        let order = match (x.shape, y.shape) {
+        let order = match (x.content, y.content) {
             _ if a == b || x.symbol != y.symbol => return Ok(x.symbol.cmp(&y.symbol)),
-            (Shape::Branch { .. }, Shape::Branch { .. }) => forest
+            (Content::Branch { .. }, Content::Branch { .. }) => forest
                 .children_of(a)
                 .len()
                 .cmp(&forest.children_of(b).len()),

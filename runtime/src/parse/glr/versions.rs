@@ -33,8 +33,9 @@ pub(super) struct Version {
     pub nodes_at_error: Option<i32>,
     /// In the error state: the points that it may resume at, in `Glr::resume_points`.
     pub resume_points: Range<u32>,
-    /// Its next edit in the script of repairs, and whether it has started on that one's token.
+    /// The version's next edit in the script of repairs.
     pub cursor: u32,
+    /// Whether the version has started on the token of that edit.
     pub is_scripted: bool,
 }
 

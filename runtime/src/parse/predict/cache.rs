@@ -119,7 +119,12 @@ fn child_key(parent: usize, answer: u32) -> u64 {
 
 impl PredictionCache {
     /// Goes down the tree for the fork at `tokens[0]`, and adds the tokens that it asks for.
-    pub fn look_up(&self, stack: &Stack, lexer: &mut Lexer<'_>, tokens: &mut Vec<Token>) -> Cached {
+    pub fn look_up<const UTF8: bool>(
+        &self,
+        stack: &Stack,
+        lexer: &mut Lexer<'_>,
+        tokens: &mut Vec<Token>,
+    ) -> Cached {
         let frames = &stack.frames()[stack.boundary()..];
         let state_at = |depth: u16| Some(frames.iter().nth_back(depth.into())?.state);
         let mut key = root_key(stack.top().state, &tokens[0]);
@@ -146,7 +151,7 @@ impl PredictionCache {
                         known.padding_start
                     };
                     let token = tokens.push_mut(Token { end, ..known });
-                    lexer.advance(
+                    lexer.advance::<UTF8>(
                         token,
                         state,
                         PackedLexMode {

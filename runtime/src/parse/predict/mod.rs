@@ -72,7 +72,10 @@ impl Predictor {
         self.tokens.clear();
         self.tokens.push(*token);
         let may_use_cache = FastPath::PredictionCache.is_on() && cache::is_regular(token, None);
-        let cached = may_use_cache.then(|| self.cache.look_up(stack, lexer, &mut self.tokens));
+        let cached = may_use_cache.then(|| match lexer.input.reader.is_utf8() {
+            true => self.cache.look_up::<true>(stack, lexer, &mut self.tokens),
+            false => self.cache.look_up::<false>(stack, lexer, &mut self.tokens),
+        });
         if log.is_on() {
             let lexed = self.tokens[1..]
                 .iter()

@@ -265,7 +265,7 @@ impl<'f, 'a> Simulation<'f, 'a> {
                     continue;
                 }
                 successor = self.reduce(index, &version, action, 0)?;
-            } else if let Some(state) = self.fork(index, &version, symbol, &mut successor)? {
+            } else if let Some(state) = self.take_cell(index, &version, symbol, &mut successor)? {
                 self.shift(&mut version, action, state, token_index);
                 break;
             }
@@ -280,7 +280,7 @@ impl<'f, 'a> Simulation<'f, 'a> {
 
     /// Makes the reductions of a cell, and returns the state that it shifts to, if it does. `successor`
     /// becomes the new version that otherwise takes the place of this one.
-    fn fork(
+    fn take_cell(
         &mut self,
         index: usize,
         version: &Version,

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::arrange::Arranger;
+use super::reuse::RecordingStart;
 use super::{LinkedBlock, NodeBuffer, Stack};
 use crate::ids::{FieldId, SymbolId};
 use crate::language::Grammar;
@@ -11,7 +12,7 @@ use crate::language::provenance::Tag;
 use crate::lex::Dependencies;
 use crate::lex::{Input, Source, USUAL_LOOKAHEAD};
 use crate::lines::LineTable;
-use crate::position::{Extent, Position};
+use crate::position::Position;
 use crate::tree::block::{Block, Counts, Link};
 use crate::tree::reuse_info::ReuseInfo;
 
@@ -22,8 +23,8 @@ pub(super) const CHARACTER_MARGIN: u32 = 5;
 pub(super) struct Portion {
     pub records: Range<usize>,
     pub bytes: Range<u32>,
-    /// What a reparse needs in order to reuse the block, and the slot in which the block was built.
-    pub reuse_info: Option<(ReuseInfo, usize)>,
+    /// What a reparse needs in order to reuse the block, and where the block was built.
+    pub reuse_info: Option<(ReuseInfo, RecordingStart)>,
     /// The slot of the list whose elements it holds.
     pub list: Option<usize>,
     /// Whether the parser has only just finished these nodes, so that all recent dependencies are
@@ -80,8 +81,8 @@ impl Stack {
         block.reuse_info =
             reuse_info
                 .filter(|_| !bytes.is_empty())
-                .and_then(|(reuse_info, slot)| {
-                    self.restrict(reuse_info, needed, slot, bytes.start, input)
+                .and_then(|(reuse_info, recording_start)| {
+                    self.restrict(reuse_info, needed, recording_start, bytes.start, input)
                 });
         let list = list.filter(|_| block.reuse_info.is_some());
         let linked = LinkedBlock {
@@ -202,11 +203,8 @@ impl<'a, 'b> BlockLines<'a, 'b> {
     }
 
     fn copy_to(&mut self, end: u32) {
-        let base = self.base;
-        let relative = |point: Extent| point.minus(base.point);
         let lines = self.source.line_index.table.lines();
-        self.table
-            .copy(lines, (self.done, end), |byte| byte - base.byte, relative);
+        self.table.copy(lines, (self.done, end), self.base);
     }
 
     /// Skips the text of a linked block.

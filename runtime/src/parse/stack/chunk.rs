@@ -15,6 +15,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::blocks::Portion;
+use super::reuse::RecordingStart;
 use super::{Frame, Stack, has_error, top_level};
 use crate::ids::{StateId, SymbolId};
 use crate::lex::Dependencies;
@@ -43,6 +44,9 @@ const DEEPEST_NESTING: u8 = 2;
 /// A frame with more nodes than this is grouped before it becomes a block, since indexes have 16 bits.
 const LARGEST_BLOCK: u32 = 4096;
 
+/// A token of this many bytes takes about as long to lex as a block takes to parse.
+const LONG_TOKEN: u32 = if IS_TINY { 16 } else { 1 << 13 };
+
 /// Where those elements of a list start that are not in a block yet.
 #[derive(Clone, Copy)]
 struct OpenRun {
@@ -51,6 +55,7 @@ struct OpenRun {
     offset: u32,
     state: StateId,
     first_symbol: SymbolId,
+    padding_start: u32,
     start: u32,
     first_end: u32,
     scanner: ScanState,
@@ -95,6 +100,24 @@ impl Stack {
             (false, true) => EDITED_BLOCK_WEIGHT,
             (false, false) => FRESH_BLOCK_WEIGHT,
         };
+    }
+
+    /// If the top frame ends with a long token, makes it and the frame below due, so that a reparse can step
+    /// over that token.
+    pub fn hasten_after_long_token(&mut self) {
+        let top = *self.top();
+        let nodes = &self.nodes[top.first as usize..top.last as usize];
+        let is_long = |it: &PendingNode| {
+            it.end.saturating_sub(it.start) >= LONG_TOKEN
+                && it.data.size() == 0
+                && !it.data.is_special()
+        };
+        let is_hidden_token = nodes.is_empty() && top.end.saturating_sub(top.start) >= LONG_TOKEN;
+        if is_hidden_token || nodes.iter().rev().take(4).any(is_long) {
+            for frame in self.frames.iter_mut().rev().take(2) {
+                frame.limit = 0;
+            }
+        }
     }
 
     /// Chunks the top frame if it is due, after a reduction that no reparse can start from.
@@ -158,7 +181,11 @@ impl Stack {
         let reuse_info = next
             .filter(|_| top.flags & Frame::FORKED == 0)
             .and_then(|next| self.recording(entry, top.scanner, next, input.states));
-        let reuse_info = reuse_info.map(|reuse_info| (reuse_info, slot));
+        let padding_start = Some(top.padding_start);
+        let reuse_info = reuse_info.zip(Some(RecordingStart {
+            slot,
+            padding_start,
+        }));
         self.finish_block(
             input,
             Portion {
@@ -218,6 +245,7 @@ impl Stack {
             offset: self.nodes.len() as u32 - top.first,
             state: top.state,
             first_symbol: next.symbol,
+            padding_start: next.padding_start,
             start: next.start,
             first_end: next.end,
             scanner: next.after,
@@ -241,7 +269,10 @@ impl Stack {
             first_length: run.first_end - run.start,
         };
         let reuse_info = self.recording(entry, run.scanner, next, input.states);
-        let reuse_info = reuse_info.map(|reuse_info| (reuse_info, run.slot + 1));
+        let reuse_info = reuse_info.zip(Some(RecordingStart {
+            slot: run.slot + 1,
+            padding_start: Some(run.padding_start),
+        }));
         let (bytes, list) = (run.start..top.end, Some(run.slot));
         self.finish_block(
             input,
@@ -333,11 +364,12 @@ impl Stack {
                 member(first)
                     .zip(member(last))
                     .zip(list)
-                    .map(|((first, last), slot)| {
-                        (
-                            ReuseInfo::spanning(first, last),
-                            slot + usize::from(first.entry.extends_list),
-                        )
+                    .map(|((opener, closer), slot)| {
+                        let recording_start = RecordingStart {
+                            slot: slot + usize::from(opener.entry.extends_list),
+                            padding_start: opener.padding_start(first.start),
+                        };
+                        (ReuseInfo::spanning(opener, closer), recording_start)
                     });
             let start = self.nodes[stretch.clone()]
                 .iter()

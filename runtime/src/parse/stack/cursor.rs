@@ -121,9 +121,9 @@ impl<'s> StackCursor<'s> {
 
     /// As [`Stack::shift`].
     #[inline(always)]
-    pub fn shift(&mut self, token: &Token, state: StateId, has_record: bool) {
+    pub fn shift(&mut self, token: &Token, state: StateId, has_node: bool) {
         let data = NodeData::token(token.symbol, token.state);
-        let slowly = |stack: &mut Stack| stack.shift(token, state, data, has_record);
+        let slowly = |stack: &mut Stack| stack.shift(token, state, data, has_node);
         unless!(FastPath::StackCursor.is_on(), self.with_stack(slowly));
         unless!(self.top_mut().start != token.start, self.with_stack(slowly));
         unless!(
@@ -136,7 +136,7 @@ impl<'s> StackCursor<'s> {
         );
         let (start, end, first) = (token.start, token.end, self.length);
         // Cheaper than a branch on whether there is a node, which is hard to predict.
-        self.length += usize::from(has_record);
+        self.length += usize::from(has_node);
         self.top = self.top.wrapping_add(1);
         let frame = (self.stack).frame_for(token, state, first as u32..self.length as u32);
         // SAFETY: both buffers had room for one more.

@@ -44,7 +44,7 @@ impl Stack {
         let mut first_field = field;
         change_top_level(records, |data| {
             data.offer_field(field);
-            first_field = if data.is_detached() {
+            first_field = if data.is_closed_to_labels() {
                 field
             } else {
                 data.own_field()

@@ -213,17 +213,17 @@ impl Stack {
         self.barrier = self.top_slot();
     }
 
-    /// Pushes a token. It gets a node, with `data`, only if it `has_record`.
+    /// Pushes a token, and appends a node with `data` if `has_node` is true.
     #[inline(never)]
-    pub fn shift(&mut self, token: &Token, state: StateId, data: NodeData, has_record: bool) {
-        if self.top().start == token.start && (has_record || token.end > token.start) {
+    pub fn shift(&mut self, token: &Token, state: StateId, data: NodeData, has_node: bool) {
+        if self.top().start == token.start && (has_node || token.end > token.start) {
             self.keep_empty_token();
         }
         let (start, end, first) = (token.start, token.end, self.nodes.len() as u32);
         self.nodes.as_vec().reserve(1);
         self.nodes
             .as_vec()
-            .extend(has_record.then_some(PendingNode { start, end, data }));
+            .extend(has_node.then_some(PendingNode { start, end, data }));
         let frame = self.frame_for(token, state, first..self.nodes.len() as u32);
         self.frames.push(frame);
     }

@@ -109,7 +109,7 @@ impl Stack {
     pub(super) fn tag_top(&mut self, grammar: &Grammar, tags: ProvenanceId) {
         let Frame { first, last, .. } = *self.top();
         change_top_level(&mut self.nodes[first as usize..last as usize], |data| {
-            if !data.is_detached() {
+            if !data.is_closed_to_labels() {
                 data.provenance = grammar.provenances.with_tags_of(data.provenance, tags);
             }
         });

@@ -6,6 +6,10 @@
 //! of them reached below where it started. So if a reparse is about to shift the same token in the same
 //! state, and the text is unchanged as far as the recording looked, it would do exactly the same, and
 //! may jump to the end. That is why a reparse always equals a fresh parse, on broken text too.
+//!
+//! Error recovery also weighs going back below where the block started. What it saw there is kept as the
+//! block's surroundings, which must be the same too. Going further back only costs more, so for a place that
+//! was too costly it is enough that the place is still at least as far away.
 
 use std::sync::Arc;
 
@@ -20,6 +24,14 @@ use crate::tree::reuse_info::{ReuseEntry, ReuseInfo, Surroundings};
 /// How many nodes recovery may give up in order to resume. So that many states below a block can affect
 /// it.
 pub(in crate::parse) const RECOVERY_DEPTH: u32 = 16;
+
+/// Where a recording began.
+#[derive(Clone, Copy)]
+pub(super) struct RecordingStart {
+    pub slot: usize,
+    /// The end of the token before it, if that is known.
+    pub padding_start: Option<u32>,
+}
 
 impl Stack {
     /// The surroundings of a block that starts at `start` in `slot`. The states below a boundary are
@@ -40,6 +52,11 @@ impl Stack {
             states: needed
                 .reads_stack
                 .then(|| below.iter().map(|frame| frame.state).collect()),
+            distance: start.checked_sub(needed.too_far),
+            padding: start.checked_sub(needed.recovery_start).map(|bytes| {
+                let row = |byte| input.reader.source().point(byte).row;
+                (bytes, row(start).wrapping_sub(row(needed.recovery_start)))
+            }),
         })
     }
 
@@ -75,20 +92,30 @@ impl Stack {
         ))
     }
 
-    /// Completes a recording that was built in `slot` from `start` on. Gives `None` if it depended on
-    /// the stack below that slot, or if recovery considered going back before that offset.
+    /// Completes a recording that was built in some slot from `start` on. Gives `None` if it depended on
+    /// the stack below that, or if recovery considered going back further than to the token before.
     pub(super) fn restrict(
         &self,
         mut reuse_info: ReuseInfo,
-        needed: Dependencies,
-        slot: usize,
+        mut needed: Dependencies,
+        RecordingStart {
+            slot,
+            padding_start,
+        }: RecordingStart,
         start: u32,
         input: &mut Input<'_>,
     ) -> Option<ReuseInfo> {
-        if (needed.slot as usize) < slot || needed.recovery_start <= start {
+        // The place that was too far may be the start of the padding.
+        if needed.too_far <= start {
+            needed.recovery_start = needed.recovery_start.min(padding_start?);
+        }
+        // Below an empty frame, recovery would find a second place at the same offset.
+        let is_at_padding = padding_start == Some(needed.recovery_start)
+            && self.frames[slot - 1].padding_start < needed.recovery_start;
+        if (needed.slot as usize) < slot || (needed.recovery_start <= start && !is_at_padding) {
             return None;
         }
-        if needed.column || needed.reads_stack {
+        if needed.column || needed.reads_stack || needed.recovery_start <= start {
             reuse_info.surroundings =
                 Some(Box::new(self.surroundings(needed, slot, start, input)?));
         }
@@ -106,9 +133,16 @@ impl Stack {
             && reuse_info.states()[0] == input.states.get(token.after)
             && !(entry.extends_list && self.top_slot() == self.boundary())
             && reuse_info.surroundings.as_deref().is_none_or(|recorded| {
-                let now =
-                    self.surroundings(reuse_info.needed(), self.frames.len(), token.start, input);
-                now.as_ref() == Some(recorded)
+                let needed = reuse_info.needed(token.start);
+                // Recovery that went back to an ERROR would take it in.
+                let is_after_error = || has_error(&self.nodes[self.top().last as usize..]);
+                self.top().padding_start <= needed.too_far
+                    && (recorded.padding.is_none()
+                        || (needed.recovery_start == token.padding_start && !is_after_error()))
+                    && self
+                        .surroundings(needed, self.frames.len(), token.start, input)
+                        .as_ref()
+                        == Some(recorded)
             })
     }
 
@@ -146,7 +180,7 @@ impl Stack {
         let is_list = grammar.is_list(symbol);
         let needed = Dependencies {
             lookahead_end: lookahead_end - super::blocks::CHARACTER_MARGIN,
-            ..reuse_info.needed()
+            ..reuse_info.needed(token.start)
         };
         let linked = LinkedBlock {
             block: block.clone(),
@@ -202,6 +236,8 @@ impl Stack {
             next.start,
             Dependencies {
                 reads_stack: false,
+                recovery_start: u32::MAX,
+                too_far: u32::MAX,
                 ..needed
             },
         );

@@ -71,7 +71,10 @@ impl<'t> Ancestors<'t> {
             run_end: 0,
             kind: SymbolId::NONE,
             field: FieldId::NONE,
-            standing: Standing::FREE,
+            standing: Standing {
+                is_inside: false,
+                ..Standing::FREE
+            },
             is_watched: false,
         });
         Self {
@@ -299,7 +302,7 @@ pub(super) fn is_under(
         if (grammar.provenances.tags(data.provenance)).contains(&Tag::Supertype(supertype)) {
             return true;
         }
-        if data.is_detached() {
+        if data.is_closed_to_labels() {
             break;
         }
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::position::{Extent, Point, narrow};
 use crate::query::plan::KindPlan;
-use crate::tree::place::Place;
+use crate::tree::place::{Place, Threshold};
 
 const LAST_POINT: Extent = Extent {
     row: u32::MAX,
@@ -15,14 +15,18 @@ const LAST_POINT: Extent = Extent {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Window {
     bytes: (u32, u32),
-    /// Points take time to work out, so they are looked at only if they were set.
-    points: Option<(Extent, Extent)>,
+    points: (Extent, Extent),
+    /// Both ranges in one, once it is [fitted](Self::fit) to a tree. Points take time to work out.
+    start: Threshold,
+    end: Threshold,
 }
 
 impl Window {
     const EVERYTHING: Self = Self {
         bytes: (0, u32::MAX),
-        points: None,
+        points: (Extent { row: 0, column: 0 }, LAST_POINT),
+        start: Threshold::of_byte(0),
+        end: Threshold::of_byte(u32::MAX),
     };
 
     /// An end of 0 is no end. A range that ends before it starts is refused.
@@ -45,26 +49,41 @@ impl Window {
         };
         let start: Extent = range.start.into();
         if start <= end {
-            self.points =
-                Some((start, end)).filter(|&points| points != (Extent::default(), LAST_POINT));
+            self.points = (start, end);
+        }
+    }
+
+    fn fit(&mut self, root: Place<'_>) {
+        (self.start, self.end) = (
+            Threshold::of_byte(self.bytes.0),
+            Threshold::of_byte(self.bytes.1),
+        );
+        if self.points != Self::EVERYTHING.points {
+            let (start, end) = (
+                root.threshold_at(self.points.0),
+                root.threshold_at(self.points.1),
+            );
+            (self.start.at, self.start.past) =
+                (self.start.at.max(start.at), self.start.past.max(start.past));
+            (self.end.at, self.end.past) = (self.end.at.min(end.at), self.end.past.min(end.past));
         }
     }
 
     /// Whether a record starts before the end.
     #[inline]
     pub fn ends_after(&self, place: Place<'_>) -> bool {
-        place.start_byte() < self.bytes.1
-            && self.points.is_none_or(|(_, end)| place.start_point() < end)
+        place.start_byte() < self.end.at
     }
 
     /// Whether a record ends after the start, or also at it.
     #[inline]
     fn starts_before(&self, place: Place<'_>, or_at: bool) -> bool {
-        let is_before = |order: std::cmp::Ordering| order.is_lt() || (or_at && order.is_eq());
-        is_before(self.bytes.0.cmp(&place.end_byte()))
-            && self
-                .points
-                .is_none_or(|(start, _)| is_before(start.cmp(&place.end_point())))
+        place.end_byte()
+            >= if or_at {
+                self.start.at
+            } else {
+                self.start.past
+            }
     }
 
     /// A link counts if it only touches the start, since a zero-width node may lie there.
@@ -76,10 +95,7 @@ impl Window {
 
     #[inline]
     pub fn contains(&self, place: Place<'_>) -> bool {
-        self.bytes.0 <= place.start_byte()
-            && place.end_byte() <= self.bytes.1
-            && (self.points)
-                .is_none_or(|(start, end)| start <= place.start_point() && place.end_point() <= end)
+        self.start.at <= place.start_byte() && place.end_byte() < self.end.past
     }
 }
 
@@ -114,6 +130,8 @@ pub(super) struct Standing {
     pub may_start: bool,
     /// How many levels below it a path may end that started within bounds.
     pub reach: u8,
+    /// Whether all that is under it lies within bounds, so that the scan need not look at those.
+    pub is_inside: bool,
 }
 
 impl Standing {
@@ -122,6 +140,7 @@ impl Standing {
         is_contained: true,
         may_start: true,
         reach: 0,
+        is_inside: true,
     };
 }
 
@@ -130,6 +149,13 @@ impl Bounds {
         change(self);
         self.is_restricted = [self.range, self.containing] != [Window::EVERYTHING; 2]
             || self.max_start_depth != u32::MAX;
+    }
+
+    /// Gets ready for a run on a node.
+    pub(super) fn fitted_to(mut self, root: Place<'_>) -> Self {
+        self.range.fit(root);
+        self.containing.fit(root);
+        self
     }
 
     /// `depth` is 1 for the node that the run is on.
@@ -153,6 +179,10 @@ impl Bounds {
             is_in_range,
             is_contained,
             may_start,
+            is_inside: may_start
+                && self.max_start_depth == u32::MAX
+                && self.range.start.at <= place.start_byte()
+                && place.end_byte() < self.range.end.at.min(self.containing.end.at),
             reach: (parent.reach.saturating_sub(1)).max(if may_start { kind.reach } else { 0 }),
         }
     }

@@ -76,7 +76,7 @@ impl<'q, 't> Matcher<'q, 't> {
         Self {
             query,
             plan: query.plan(),
-            bounds,
+            bounds: bounds.fitted_to(node.place),
             ancestors: Ancestors::new(node),
             attempts: Attempts::default(),
             queue: Queue::default(),
@@ -94,12 +94,22 @@ impl<'q, 't> Matcher<'q, 't> {
 
     /// Changes the ranges and limits for the rest of the run.
     pub fn set_bounds(&mut self, bounds: Bounds) {
+        let bounds = bounds.fitted_to(self.ancestors.blocks[0].first);
         self.bounds = bounds;
+        let reached = self.ready[..self.taken]
+            .last()
+            .map(|last| last.node.start_byte());
         self.ready.drain(..std::mem::take(&mut self.taken));
+        // A match that was found ahead of time stands if it had begun by now, or could still begin.
         self.ready.retain(|found| {
+            let mut ancestors = std::iter::successors(Some(found.node), Node::parent);
+            let may_stand = |root: Node<'t>| {
+                (found.height > 0 && reached.is_none_or(|reached| root.start_byte() <= reached))
+                    || (bounds.range.intersects(root.place)
+                        && bounds.containing.contains(root.place))
+            };
             matches!(found.source, Source::Stored(_))
-                || found.height > 0
-                || bounds.range.intersects(found.node.place)
+                || ancestors.nth(found.height as usize).is_some_and(may_stand)
         });
         self.ancestors.reassess(&bounds, self.plan);
     }
@@ -180,7 +190,7 @@ impl<'q, 't> Matcher<'q, 't> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn show(&mut self, found: Found<'t>) {
         match found.source {
             Source::Stored(slot) => self.queue.show_whole(slot, &mut self.current.0),

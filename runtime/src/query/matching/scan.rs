@@ -57,8 +57,13 @@ impl<'t> Matcher<'_, 't> {
                 } else {
                     FieldId::NONE
                 };
+                let is_free = !RESTRICTED || parent.standing.is_inside;
+                // Nothing is passed over ahead of time, because the range may yet be widened.
+                if !is_free && !self.ready.is_empty() {
+                    break Stop::News;
+                }
                 index += 1;
-                if RESTRICTED && !self.must_visit(place, depth) {
+                if !is_free && !self.must_visit(place, depth) {
                     index += data.size();
                     continue;
                 }
@@ -78,9 +83,9 @@ impl<'t> Matcher<'_, 't> {
                     } else {
                         data.field(inherited)
                     },
-                    standing: match RESTRICTED {
-                        true => self.bounds.assess(parent.standing, place, kind, depth),
-                        false => Standing::FREE,
+                    standing: match is_free {
+                        true => Standing::FREE,
+                        false => self.bounds.assess(parent.standing, place, kind, depth),
                     },
                     is_watched: false,
                 };
@@ -90,7 +95,7 @@ impl<'t> Matcher<'_, 't> {
                 let mut has_matched = false;
                 for rule in &plan.rules[kind.rules.start as usize..kind.rules.end as usize] {
                     if context & rule.context_mask == rule.context
-                        && ((rule.is_plain && !RESTRICTED) || self.is_on_path(rule, &level))
+                        && ((rule.is_plain && is_free) || self.is_on_path(rule, &level))
                     {
                         has_matched = true;
                         self.evaluate_path(rule, place, evaluator);
@@ -113,8 +118,7 @@ impl<'t> Matcher<'_, 't> {
                 {
                     break Stop::Report;
                 }
-                // Under a range nothing is found ahead of time, because the range may yet be widened.
-                if (is_eventful && self.has_news) || (RESTRICTED && !self.ready.is_empty()) {
+                if is_eventful && self.has_news {
                     break Stop::News;
                 }
             };

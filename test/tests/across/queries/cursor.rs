@@ -95,6 +95,26 @@ fn a_run_can_be_cancelled_or_narrowed() {
 }
 
 #[test]
+fn narrowing_drops_the_matches_that_were_found_ahead() {
+    let text = "[[1, 2], [3, 4], [5, 6]] ";
+    let (query, tree) = (
+        Query::new(&json(), "(array (number) @n)").unwrap(),
+        ours::parse(&json(), text),
+    );
+    let mut cursor = QueryCursor::new();
+    let mut matches =
+        cursor
+            .set_byte_range(0..100)
+            .matches(&query, tree.root_node(), text.as_bytes());
+    matches.next();
+    matches.set_byte_range(17..20);
+    let mut rest = Vec::new();
+    matches.for_each(|it| rest.push(&text[it.captures()[0].node.byte_range()]));
+    // The first array had begun to match.
+    assert_eq!(rest, ["2", "5", "6"]);
+}
+
+#[test]
 fn progress_is_reported_by_work_as_well_as_by_nodes() {
     let text = format!("[{}2]", "1,".repeat(50));
     let query = Query::new(&json(), "(array (_) @a (_) @b (_) @c (null))").unwrap();

@@ -4,7 +4,7 @@
 use super::{Graph, Pending, Vertex, VertexId};
 use crate::ids::SymbolId;
 use crate::language::{ERROR, ERROR_STATE, Grammar};
-use crate::parse::glr::forest::{ForestId, ForestNode, Shape};
+use crate::parse::glr::forest::{Content, ForestId, ForestNode};
 use crate::parse::stack::Stack;
 
 impl Graph {
@@ -87,13 +87,13 @@ impl Graph {
         let (mut node, records, slot_below) = match vertex.pending {
             Pending::Gap(last) => {
                 let node = materialise_extra(grammar, stack, slot, last, vertex.position);
-                let Shape::Records { first, last } = node.shape else {
+                let Content::Records { first, last } = node.content else {
                     return;
                 };
                 (node, first..last, slot)
             }
             _ => {
-                let shape = Shape::Frame(vertex.slot);
+                let shape = Content::Frame(vertex.slot);
                 let node = ForestNode::costless(
                     shape,
                     frame.symbol,
@@ -146,7 +146,7 @@ fn materialise_extra(
     ForestNode {
         is_extra: true,
         ..ForestNode::costless(
-            Shape::Records { first, last },
+            Content::Records { first, last },
             symbol,
             padding_start,
             start..end,

@@ -6,7 +6,11 @@
 //! Most tokens follow one space or none, and which it is cannot be predicted. So a *start table* holds
 //! the first step of a token by its first byte, with and without a space before.
 //!
+//! A compiled lexer has no edges to look up. Its cells are filled in by `learning`, a token at a time.
+//!
 //! The dense table is read without bounds checks. `parse/stack/cursor.rs` has the measured gain.
+
+mod learning;
 
 use std::hint::select_unpredictable;
 use std::sync::Arc;
@@ -15,10 +19,10 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use bytemuck::zeroed_slice_box;
 use treewright_tables::{ClassId, Dfa, LexState};
 
+pub(super) use self::learning::{LearnOutcome, Learning};
 use super::USUAL_LOOKAHEAD;
 use super::byte_set::ByteSet;
 use super::dead_ends::{DeadEnds, INTERVAL};
-use super::encoding::{Encoding, UNDECODABLE, decode_utf8};
 use super::reader::Reader;
 use super::vector::Vectors;
 use crate::fast_path::FastPath;
@@ -35,6 +39,8 @@ const ENDS: u32 = 8;
 const LOOPS: u32 = 16;
 /// The whole of a cell without an edge. One that has not been worked out is 0.
 const STUCK: u32 = 32;
+/// The whole of a cell that cannot be learnt.
+const OPAQUE: u32 = 64;
 
 /// The cells of one state in the start table. Those for a byte after a space come second.
 const START_CELLS: usize = 512;
@@ -43,6 +49,15 @@ pub(super) const MIN_LOOKAHEAD: usize = 19;
 /// A start cell with `ENDS` has its token this far up, in place of a state. `STUCK` stands for any
 /// start that is not a simple step.
 const TOKEN_SHIFT: u32 = 16;
+
+/// How many of the window's bytes a token may look past its end and still be usual. Each may stand for two
+/// bytes of the text.
+const LONGEST_LOOK: usize = USUAL_LOOKAHEAD as usize / 2;
+
+/// The state that a cell with `MOVES` leads to.
+fn target_of(cell: u32) -> LexStateId {
+    LexStateId((cell / ROW) as u16)
+}
 
 /// The ASCII bytes of each class.
 pub(super) fn ascii_members(dfa: &Dfa) -> Vec<u128> {
@@ -60,6 +75,8 @@ struct State {
     /// The cell of an edge that leads to the state. It has `SKIPS` if the bytes of `stays` are padding.
     cell: u32,
     token: SymbolId,
+    /// Whether it leads back to itself on every character beyond ASCII, as it does on `stays`.
+    stays_beyond_ascii: bool,
 }
 
 /// A token found in a slice, with offsets into it.
@@ -67,6 +84,15 @@ pub(crate) struct Match {
     pub symbol: SymbolId,
     pub start: usize,
     pub end: usize,
+}
+
+/// Why a window gave no token.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Miss {
+    /// It ends too early.
+    Cut,
+    /// There is no token, or it is empty, takes a long look past its end, or has not been learnt.
+    Unusual,
 }
 
 pub(crate) enum Started {
@@ -89,7 +115,8 @@ impl Begun {
 }
 
 pub(crate) struct TableLexer {
-    dfa: Arc<Dfa>,
+    /// `None` if the cells are learnt.
+    dfa: Option<Arc<Dfa>>,
     states: Box<[State]>,
     cells: Box<[AtomicU32]>,
     start_table: Box<[AtomicU32]>,
@@ -99,38 +126,50 @@ pub(crate) struct TableLexer {
 impl TableLexer {
     pub fn new(dfa: Arc<Dfa>) -> Self {
         let classes = ascii_members(&dfa);
+        // For each class, how many before it have a character beyond ASCII.
+        let mut wide_before = vec![0; usize::from(dfa.class_count) + 1];
+        let first_wide = dfa.range_starts.partition_point(|&start| start <= 128);
+        for &class in &dfa.range_classes[first_wide.saturating_sub(1)..] {
+            wide_before[usize::from(class) + 1] = 1;
+        }
+        let mut wide_count = 0;
+        for count in &mut wide_before {
+            wide_count += *count;
+            *count = wide_count;
+        }
         let describe = |(id, state): (u16, &LexState)| {
-            let mut loops = dfa
-                .edges_of(id)
-                .iter()
-                .filter(|edge| edge.target == id)
-                .peekable();
-            let skips = loops.peek().is_some_and(|edge| edge.skip);
-            let stays = (loops.filter(|edge| edge.skip == skips))
-                .flat_map(|edge| &classes[edge.first_class.into()..=edge.last_class.into()])
-                .fold(0, |all, class| all | class);
+            let (mut skips, mut stays, mut wide) = (None, 0, 0);
+            for edge in dfa.edges_of(id).iter().filter(|edge| edge.target == id) {
+                if *skips.get_or_insert(edge.skip) == edge.skip {
+                    let (first, end) = (edge.first_class.into(), usize::from(edge.last_class) + 1);
+                    stays = classes[first..end]
+                        .iter()
+                        .fold(stays, |all, class| all | class);
+                    wide += wide_before[end] - wide_before[first];
+                }
+            }
             let cell = (u32::from(id) * ROW)
                 | MOVES
-                | (u32::from(skips) * SKIPS)
+                | (u32::from(skips == Some(true)) * SKIPS)
                 | (u32::from(state.token != LexState::NO_TOKEN) * ACCEPTS)
                 | (u32::from(state.edge_count == 0) * ENDS)
                 | (u32::from(stays != 0) * LOOPS);
-            let stays = if stays == 0 {
-                ByteSet::default()
-            } else {
-                ByteSet::new(stays)
-            };
             State {
-                stays,
+                stays: ByteSet::new(stays),
                 cell,
                 token: SymbolId(state.token),
+                stays_beyond_ascii: wide == wide_count,
             }
         };
         let states = (0..).zip(&dfa.states).map(describe).collect();
+        Self::with_states(states, Some(dfa))
+    }
+
+    fn with_states(states: Box<[State]>, dfa: Option<Arc<Dfa>>) -> Self {
         Self {
+            cells: zeroed_slice_box(states.len() * ROW as usize),
+            start_table: zeroed_slice_box(states.len() * START_CELLS),
             states,
-            cells: zeroed_slice_box(dfa.states.len() * ROW as usize),
-            start_table: zeroed_slice_box(dfa.states.len() * START_CELLS),
             dfa,
             vectors: Vectors::detect(),
         }
@@ -140,13 +179,12 @@ impl TableLexer {
         self.states.is_empty()
     }
 
-    /// Takes the first step of the token at the start of UTF-8 `text`, and a short run after that. Most
+    /// Takes the first step of the token at the start of a window, and a short run after that. Most
     /// tokens have no more to them.
     #[inline(always)]
     pub fn start_token(&self, text: &[u8; MIN_LOOKAHEAD], state: LexStateId) -> Started {
         let start = usize::from(text[0] == b' ');
-        let index = usize::from(state) * START_CELLS + 256 * start + usize::from(text[start]);
-        let cell = self.start_table[index].load(Relaxed);
+        let cell = self.start_cell(state, start, text[start]).load(Relaxed);
         if cell & ENDS != 0 {
             let (symbol, end) = (SymbolId((cell >> TOKEN_SHIFT) as u16), start + 1);
             return Started::Whole(Match { symbol, start, end });
@@ -156,7 +194,7 @@ impl TableLexer {
             && let Some(run) = text[start + 1..].first_chunk()
         {
             let state = self.state_of(cell);
-            let end = start + 1 + vectors.leading_members(&state.stays, run);
+            let end = start + 1 + vectors.leading_members(state.stays.entries(), run);
             if self.next_cell(cell, text[end]) == STUCK {
                 let symbol = state.token;
                 return Started::Whole(Match { symbol, start, end });
@@ -166,16 +204,26 @@ impl TableLexer {
         Started::Begun(Begun { cell, padding })
     }
 
-    /// Reads the rest of the token at the start of UTF-8 `text`. It leaves the unusual cases to
-    /// [`Self::read`]: no token, an empty token, a long look past the token's end, and the end of the
-    /// slice.
     #[inline(always)]
-    pub fn run(&self, text: &[u8], state: LexStateId, begun: Begun) -> Option<Match> {
+    fn start_cell(&self, state: LexStateId, spaces: usize, byte: u8) -> &AtomicU32 {
+        &self.start_table[usize::from(state) * START_CELLS + 256 * spaces + usize::from(byte)]
+    }
+
+    /// Reads the rest of the token at the start of a window. `reader` is the window's, and `offset_of` turns an
+    /// index into an offset.
+    #[inline(always)]
+    pub fn run(
+        &self,
+        text: &[u8],
+        state: LexStateId,
+        begun: Begun,
+        (reader, offset_of): (&Reader<'_>, impl Fn(usize) -> u32),
+    ) -> Result<Match, Miss> {
         let (mut cell, mut start) = (begun.cell, begun.padding as usize);
         let (mut at, mut end, mut accepted) = (start + 1, 0, 0);
         if cell & MOVES == 0 || (cell / ROW) as usize >= self.states.len() {
             if cell != STUCK {
-                self.fill_start_cell(state, 256 * start + usize::from(*text.get(start)?));
+                self.fill_start_cell(state, start, *text.get(start).ok_or(Miss::Cut)?);
             }
             (cell, start, at) = (self.states[usize::from(state)].cell, 0, 0);
         }
@@ -189,13 +237,23 @@ impl TableLexer {
             if cell & ENDS != 0 {
                 break;
             }
-            let mut next = self.next_cell(cell, *text.get(at)?);
+            let mut next = self.next_cell(cell, *text.get(at).ok_or(Miss::Cut)?);
             if next & MOVES == 0 {
                 if next == STUCK {
                     break;
                 }
-                let width;
-                (next, width) = self.work_out(cell, &text[at..])?;
+                self.dfa.as_ref().ok_or(Miss::Unusual)?;
+                let state = self.state_of(cell);
+                if state.stays_beyond_ascii
+                    && let run @ 1.. = reader.run_beyond_ascii(offset_of(at))
+                {
+                    (cell, at) = (state.cell, at + run);
+                    continue;
+                }
+                let (character, width) = reader.decode(offset_of(at)).ok_or(Miss::Cut)?;
+                next = self
+                    .fill_cell(target_of(cell), character)
+                    .ok_or(Miss::Unusual)?;
                 if next == STUCK {
                     break;
                 }
@@ -203,7 +261,12 @@ impl TableLexer {
             }
             (cell, at) = (next, at + 1);
         }
-        (end > 0 && at < text.len() && at - end <= USUAL_LOOKAHEAD as usize).then(|| Match {
+        if at >= text.len() {
+            return Err(Miss::Cut);
+        } else if end == 0 || at - end > LONGEST_LOOK {
+            return Err(Miss::Unusual);
+        }
+        Ok(Match {
             symbol: self.state_of(accepted).token,
             start: start.min(end),
             end,
@@ -243,16 +306,19 @@ impl TableLexer {
     }
 
     #[cold]
-    fn fill_start_cell(&self, state: LexStateId, column: usize) {
+    fn fill_start_cell(&self, state: LexStateId, spaces: usize, byte: u8) -> Option<()> {
         let mut from = self.states[usize::from(state)].cell;
-        let mut is_plain = from & ACCEPTS == 0 && (column as u8).is_ascii();
-        if column >= 256 {
-            from = self.fill_cell(state, b' '.into());
+        let mut is_plain = from & ACCEPTS == 0 && byte.is_ascii();
+        if spaces > 0 {
+            from = self.fill_cell(state, b' '.into())?;
             is_plain &= from & (SKIPS | ACCEPTS) == SKIPS;
         }
-        let cell = self.fill_cell(LexStateId((from / ROW) as u16), (column as u8).into());
+        let cell = match is_plain {
+            true => self.fill_cell(target_of(from), byte.into())?,
+            false => STUCK,
+        };
         let start_cell = match cell & (ENDS | ACCEPTS | SKIPS) {
-            _ if !is_plain || cell == STUCK => STUCK,
+            _ if cell == STUCK => STUCK,
             flags if flags == ENDS | ACCEPTS => {
                 u32::from(self.states[(cell / ROW) as usize].token) << TOKEN_SHIFT | ENDS
             }
@@ -262,47 +328,45 @@ impl TableLexer {
             _ if cell & LOOPS == 0 && self.state_of(cell).cell & LOOPS != 0 => STUCK,
             _ => cell,
         };
-        self.start_table[usize::from(state) * START_CELLS + column].store(start_cell, Relaxed);
+        self.start_cell(state, spaces, byte)
+            .store(start_cell, Relaxed);
+        Some(())
     }
 
-    /// The cell for the first character of `text` and that character's width, unless it may be cut.
-    #[cold]
-    fn work_out(&self, from: u32, text: &[u8]) -> Option<(u32, usize)> {
-        let (character, width) = decode_utf8(text);
-        let is_whole = character != UNDECODABLE || text.len() >= Encoding::MAX_WIDTH as usize;
-        is_whole.then(|| {
-            (
-                self.fill_cell(LexStateId((from / ROW) as u16), character),
-                width as usize,
-            )
-        })
+    fn ascii_cell(&self, state: LexStateId, byte: u8) -> &AtomicU32 {
+        &self.cells[usize::from(state) * ROW as usize + usize::from(byte)]
     }
 
-    /// The cell for a character. It is kept, if the table has room for it.
-    fn fill_cell(&self, state: LexStateId, character: i32) -> u32 {
-        let class = u32::try_from(character).map_or(Dfa::UNDECODABLE, |c| self.dfa.class_of(c));
-        let cell = self.cell(state, class);
-        if let byte @ 0..128 = character {
-            self.cells[usize::from(state) * ROW as usize + byte as usize].store(cell, Relaxed);
+    /// The cell for a character, unless it has yet to be learnt. It is kept, if the table has room for it.
+    #[inline(never)]
+    fn fill_cell(&self, state: LexStateId, character: i32) -> Option<u32> {
+        let kept = matches!(character, 0..128).then(|| self.ascii_cell(state, character as u8));
+        if let Some(cell @ 1..) = kept.map(|it| it.load(Relaxed)) {
+            return (cell != OPAQUE).then_some(cell);
         }
-        cell
+        let dfa = self.dfa.as_ref()?;
+        let class = u32::try_from(character).map_or(Dfa::UNDECODABLE, |c| dfa.class_of(c));
+        let cell = self.cell(state, class)?;
+        kept.inspect(|it| it.store(cell, Relaxed));
+        Some(cell)
     }
 
-    fn cell(&self, state: LexStateId, class: ClassId) -> u32 {
-        let edges = self.dfa.edges_of(state.0);
+    fn cell(&self, state: LexStateId, class: ClassId) -> Option<u32> {
+        let edges = self.dfa.as_ref()?.edges_of(state.0);
         let edge = edges.get(edges.partition_point(|edge| edge.last_class < class));
         let Some(edge) = edge.filter(|edge| edge.first_class <= class) else {
-            return STUCK;
+            return Some(STUCK);
         };
         let cell = self.states[usize::from(edge.target)].cell;
-        if edge.skip == (cell & SKIPS != 0) {
+        Some(if edge.skip == (cell & SKIPS != 0) {
             cell
         } else {
             (cell ^ SKIPS) & !LOOPS
-        }
+        })
     }
 
     /// Reads one token through `reader`: in any encoding, across ranges and up to the end of input.
+    /// The lexer must have a DFA.
     pub fn read(
         &self,
         reader: &mut Reader<'_>,
@@ -313,7 +377,7 @@ impl TableLexer {
         let mut interval = reader.position / INTERVAL;
         let (mut cell, mut found) = (self.states[usize::from(state)].cell, None);
         loop {
-            let state = LexStateId((cell / ROW) as u16);
+            let state = target_of(cell);
             if cell & ACCEPTS != 0 {
                 found = Some(self.states[usize::from(state)].token);
                 reader.mark_end();
@@ -327,17 +391,9 @@ impl TableLexer {
                 reader.seek(stop);
                 return found;
             }
-            cell = match reader.character() {
-                _ if reader.is_at_end() => self.cell(state, Dfa::END_OF_INPUT),
-                byte @ 0..128 => {
-                    match self.cells[usize::from(state) * ROW as usize + byte as usize]
-                        .load(Relaxed)
-                    {
-                        0 => self.fill_cell(state, byte),
-                        cell => cell,
-                    }
-                }
-                character => self.fill_cell(state, character),
+            cell = match reader.is_at_end() {
+                true => self.cell(state, Dfa::END_OF_INPUT)?,
+                false => self.fill_cell(state, reader.character())?,
             };
             if cell == STUCK {
                 dead_ends.stop(reader.position);
