@@ -79,7 +79,11 @@ impl Grammar {
             let (name, text) = (file_name(&path), fs::read(&path)?);
             Ok(Sample { name, text })
         };
-        files_below(&self.samples)?.into_iter().map(read).collect()
+        self.sample_files()?.into_iter().map(read).collect()
+    }
+
+    pub(crate) fn sample_files(&self) -> Result<Vec<PathBuf>> {
+        files_below(&self.samples)
     }
 
     /// The inputs of its corpus tests, of which there may be none.
@@ -166,12 +170,20 @@ impl Grammar {
 
     /// The `parser.c` that was published with it, compiled.
     pub fn published(&self) -> Result<LanguageFn> {
-        self.compile(&self.dir.join("src/parser.c"))
+        self.published_library()?.load()
+    }
+
+    pub(crate) fn published_library(&self) -> Result<Library> {
+        self.compile_at("-O2", &self.dir.join("src/parser.c"))
     }
 
     /// Our `parser.c` for it, compiled.
     pub fn emitted(&self) -> Result<LanguageFn> {
-        self.compile(&self.generated_by_us()?.join("parser.c"))
+        self.emitted_library()?.load()
+    }
+
+    pub(crate) fn emitted_library(&self) -> Result<Library> {
+        self.compile_at("-O2", &self.generated_by_us()?.join("parser.c"))
     }
 
     /// What we generate from `grammar.js`, or from `src/grammar.json` if that cannot be loaded.
@@ -218,15 +230,15 @@ impl Grammar {
 
     /// Compiles a `parser.c` at `-O2` with this grammar's scanner, and loads it for good.
     pub fn compile(&self, parser: &Path) -> Result<LanguageFn> {
-        self.compile_at("-O2", parser)
+        self.compile_at("-O2", parser)?.load()
     }
 
     /// As [`Grammar::compile`], for a parser that will see only short texts.
     pub fn compile_quickly(&self, parser: &Path) -> Result<LanguageFn> {
-        self.compile_at("-O0", parser)
+        self.compile_at("-O0", parser)?.load()
     }
 
-    fn compile_at(&self, level: &str, parser: &Path) -> Result<LanguageFn> {
+    fn compile_at(&self, level: &str, parser: &Path) -> Result<Library> {
         let src = self.dir.join("src");
         let compiler = run(c_compiler().arg("--version"))? + &c_flags() + level;
         let header = fs::read(parser.with_file_name("tree_sitter/parser.h"))?;
@@ -242,7 +254,7 @@ impl Grammar {
         })?;
         let json: serde_json::Value = serde_json::from_slice(&fs::read(src.join("grammar.json"))?)?;
         let name = json["name"].as_str().context("the grammar has no name")?;
-        load(&folder.join("parser.so"), name)
+        Ok(Library::new(folder.join("parser.so"), name))
     }
 
     /// The files of its package that have one of these extensions, without those of other packages.
@@ -282,16 +294,31 @@ pub fn load_parser_c(name: &str, parser: &str, header: &str) -> Result<LanguageF
     fs::write(dir.path().join("tree_sitter/parser.h"), header)?;
     fs::write(&source, parser)?;
     run(&mut compile_parser(&source, dir.path(), "-O0", &library))?;
-    load(&library, name)
+    Library::new(library, name).load()
 }
 
-fn load(library: &Path, name: &str) -> Result<LanguageFn> {
-    // SAFETY: the library is a parser, in which this function returns a language. It is leaked, so
-    // the language lasts.
-    unsafe {
-        let library = Box::leak(Box::new(libloading::Library::new(library)?));
-        let function = library.get(format!("tree_sitter_{name}").as_bytes())?;
-        Ok(LanguageFn::from_raw(*function))
+/// A compiled parser.
+pub(crate) struct Library {
+    pub path: PathBuf,
+    /// The function that returns its language.
+    pub function: String,
+}
+
+impl Library {
+    fn new(path: PathBuf, name: &str) -> Self {
+        let function = format!("tree_sitter_{name}");
+        Self { path, function }
+    }
+
+    fn load(&self) -> Result<LanguageFn> {
+        // SAFETY: the library is a parser, in which this function returns a language. It is leaked, so
+        // the language lasts.
+        unsafe {
+            let library = Box::leak(Box::new(libloading::Library::new(&self.path)?));
+            Ok(LanguageFn::from_raw(
+                *library.get(self.function.as_bytes())?,
+            ))
+        }
     }
 }
 

@@ -180,13 +180,9 @@ fn main() -> Result<ExitCode> {
             };
             passed = repairs::run(&grammars(&data)?, &options)?;
         }
-        Task::Bench { data, figures } => Bench {
-            data: &data.dir,
-            grammars: &grammars(&data)?,
-            are_named: !data.only.is_empty(),
-            cache,
+        Task::Bench { data, figures } => {
+            Bench::new(&data.dir, &grammars(&data)?, !data.only.is_empty(), cache).run(&figures)?
         }
-        .run(&figures)?,
         Task::Chart { page } => print!("{}", chart::draw(&std::fs::read_to_string(page)?)?),
         Task::Hold { data, holding } => println!("{}", bench::hold(&grammars(&data)?[0], holding)?),
         Task::Measure { cores, command } => bench::measure_command(cores, &command)?,

@@ -8,8 +8,8 @@ use clap::ValueEnum;
 
 use super::Bench;
 use super::comparison::{Comparison, Unit};
+use super::keystrokes::keystrokes;
 use super::scaling::{can_be_long, long_text};
-use super::typing::keystrokes;
 use crate::grammar::Grammar;
 use crate::process::run;
 use crate::table::Table;

@@ -1,19 +1,22 @@
 //! Measures us against stock. `docs/testing.md` says what each figure is.
 //!
 //! To add a figure, write a function like those in `runtime.rs` and list it in `FIGURES`. Work
-//! that both runtimes do goes in `both/timing.rs`.
+//! that both runtimes do goes in `both/timing.rs`, or in C in `test/bench`.
 
-mod c_library;
 mod commands;
 mod comparison;
 mod highlight;
+mod host;
+mod hosted;
+mod keystrokes;
 mod memory;
 mod peers;
 mod queries;
 mod runtime;
 mod scaling;
-mod typing;
+mod shapes;
 
+use std::cell::OnceCell;
 use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -22,20 +25,25 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 
 pub use self::commands::measure_command;
+use self::host::Hosts;
+pub use self::keystrokes::Keystroke;
 pub use self::memory::{Holding, hold};
-pub use self::typing::Keystroke;
 use crate::cache::Cache;
 use crate::grammar::{Grammar, Sample};
 use crate::table::Table;
 
 /// Each figure by name, in the order of the report.
 const FIGURES: &[(&str, Figure)] = &[
-    ("parse", runtime::parse),
-    ("parse-by-turns", runtime::parse_by_turns),
-    ("parse-stock-compiled", runtime::parse_stock_compiled),
+    ("first-parse", hosted::first_parse),
+    ("typing", hosted::typing),
+    ("typing-with-repair", hosted::typing_with_repair),
+    ("typing-in-shapes", hosted::typing_in_shapes),
+    ("viewport", hosted::viewport),
+    ("many-edits", hosted::many_edits),
+    ("nodes", hosted::nodes),
+    ("input", hosted::input),
     ("memory", memory::trees),
     ("walk", runtime::walk),
-    ("keystroke", typing::keystroke),
     ("keystroke-scaling", scaling::keystroke),
     ("memory-after-edits", memory::after_edits),
     ("navigation-scaling", scaling::navigation),
@@ -53,8 +61,6 @@ const FIGURES: &[(&str, Figure)] = &[
     ("emitted-on-stock", runtime::emitted_on_stock),
     ("load", commands::load),
     ("directory", commands::directory),
-    ("c-parse", c_library::parse),
-    ("c-walk", c_library::walk),
     ("parse-sg", peers::tree_sitter_sg),
     ("parse-oxc", peers::oxc),
 ];
@@ -66,14 +72,13 @@ const ROUNDS: usize = 3;
 
 /// What is to be measured.
 pub struct Bench<'a> {
-    /// The data folder.
-    pub data: &'a Path,
+    data: &'a Path,
     /// The grammars in it that were asked for.
-    pub grammars: &'a [Grammar],
+    grammars: &'a [Grammar],
     /// Whether they were named. If not, a figure about a few grammars picks its own.
-    pub are_named: bool,
-    /// Where builds are kept.
-    pub cache: &'a Cache,
+    are_named: bool,
+    cache: &'a Cache,
+    hosts: OnceCell<Hosts>,
 }
 
 /// The figures' names.
@@ -81,7 +86,19 @@ pub fn names() -> impl Iterator<Item = &'static str> {
     FIGURES.iter().map(|(name, _)| *name)
 }
 
-impl Bench<'_> {
+impl<'a> Bench<'a> {
+    /// For some grammars of a data folder, which the user may have named.
+    pub fn new(data: &'a Path, grammars: &'a [Grammar], are_named: bool, cache: &'a Cache) -> Self {
+        let hosts = OnceCell::new();
+        Self {
+            data,
+            grammars,
+            are_named,
+            cache,
+            hosts,
+        }
+    }
+
     /// Measures the named figures, or all, and prints a table for each.
     pub fn run(&self, names: &[String]) -> Result<()> {
         ensure!(
@@ -115,6 +132,13 @@ impl Bench<'_> {
     fn named_or(&self, usual: &[&str]) -> impl Iterator<Item = &Grammar> {
         let is_wanted = |grammar: &&Grammar| self.are_named || usual.contains(&&*grammar.name);
         self.grammars.iter().filter(is_wanted)
+    }
+
+    fn hosts(&self) -> Result<&Hosts> {
+        match self.hosts.get() {
+            Some(hosts) => Ok(hosts),
+            None => Hosts::build(self).map(|hosts| self.hosts.get_or_init(|| hosts)),
+        }
     }
 
     /// This program again, with the same cache.

@@ -5,57 +5,10 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::comparison::{Comparison, SPEED};
-use super::{Bench, best_in_a_row, best_of};
+use super::{Bench, best_of};
 use crate::grammar::{Grammar, Sample};
 use crate::table::Table;
 use crate::{ours, stock};
-
-pub(super) fn parse(bench: &Bench) -> Result<Table> {
-    parse_with(bench, Grammar::tables, Order::InARow)
-}
-
-pub(super) fn parse_by_turns(bench: &Bench) -> Result<Table> {
-    parse_with(bench, Grammar::tables, Order::ByTurns)
-}
-
-pub(super) fn parse_stock_compiled(bench: &Bench) -> Result<Table> {
-    parse_with(
-        bench,
-        |grammar| Ok(grammar.published()?.into()),
-        Order::InARow,
-    )
-}
-
-/// How the runs of the two sides follow each other.
-#[derive(Clone, Copy)]
-enum Order {
-    InARow,
-    ByTurns,
-}
-
-fn parse_with(
-    bench: &Bench,
-    language: fn(&Grammar) -> Result<treewright::Language>,
-    order: Order,
-) -> Result<Table> {
-    let mut table = Comparison::new([SPEED]);
-    for (grammar, samples) in bench.languages()? {
-        let mut theirs = stock::parser(&grammar.published()?.into());
-        let mut mine = ours::parser(&language(grammar)?);
-        add_row(&mut table, grammar, &samples, |text| {
-            let is_same = stock::outline(&stock::reparse(&mut theirs, text, None))
-                == ours::outline(&ours::reparse(&mut mine, text, None));
-            let mut theirs = || stock::timing::parse(&mut theirs, text);
-            let mut mine = || ours::timing::parse(&mut mine, text);
-            let times = match order {
-                Order::InARow => [best_in_a_row(theirs), best_in_a_row(mine)],
-                Order::ByTurns => best_of(|| [theirs(), mine()]),
-            };
-            (times, is_same)
-        });
-    }
-    Ok(table.finish())
-}
 
 pub(super) fn emitted_on_stock(bench: &Bench) -> Result<Table> {
     let mut table = Comparison::between(["Stock's parser.c", "Ours"], [SPEED]);

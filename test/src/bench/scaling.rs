@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use treewright::{Language, Node, Tree};
 
 use super::comparison::{Comparison, MICROSECONDS, Unit};
-use super::typing::{KEYSTROKES, keystrokes, median};
+use super::keystrokes::{KEYSTROKES, keystrokes, median};
 use super::{Bench, best_of, time};
 use crate::grammar::Grammar;
 use crate::ours;
