@@ -50,8 +50,14 @@ pub(super) enum Edge {
 #[derive(Clone, Default)]
 struct Members {
     states: Vec<LexStateId>,
-    /// The text that has split it, and the set for each response to that text.
-    split: Option<(Vec<u8>, Vec<(Response, LexStateId)>)>,
+    split: Option<Split>,
+}
+
+/// The text that has split a set, and the part for each response to that text.
+#[derive(Clone)]
+struct Split {
+    text: Vec<u8>,
+    parts: Vec<(Response, LexStateId)>,
 }
 
 /// The states that accept one token, or none.
@@ -151,12 +157,14 @@ impl Learner {
             None => return Some(Edge::Split),
         };
         let mut target = self.roots.get(&accepts)?.set;
-        while let Some((rest, _)) = self.members_of(target).and_then(|it| it.split.as_ref()) {
+        while let Some(Split { text: rest, .. }) =
+            self.members_of(target).and_then(|it| it.split.as_ref())
+        {
             text.splice(1.., rest.iter().copied());
             let Some(response) = self.shared_response(set, &text) else {
                 return Some(Edge::Split);
             };
-            let (_, parts) = self.members_of(target)?.split.as_ref()?;
+            let Split { parts, .. } = self.members_of(target)?.split.as_ref()?;
             target = parts.iter().find(|part| part.0 == response)?.1;
         }
         Some(Edge::To { target, skips })
@@ -180,7 +188,10 @@ impl Learner {
         }
         self.members[usize::from(set) - self.state_count] = Members {
             states: Vec::new(),
-            split: Some((text.to_vec(), parts)),
+            split: Some(Split {
+                text: text.to_vec(),
+                parts,
+            }),
         };
         None
     }
