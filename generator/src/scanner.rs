@@ -94,7 +94,15 @@ pub fn headers_in(tool: &cc::Tool, output: &[u8]) -> Vec<PathBuf> {
 
 fn files_of_line_directives(text: &str) -> Vec<PathBuf> {
     let name = |line: &str| {
-        let directive = line.trim_start().strip_prefix("#line ")?;
+        // MSVC writes `#line 1 "name"`, and Clang in its place leaves out the word.
+        let directive = line
+            .trim_start()
+            .strip_prefix('#')?
+            .trim_start_matches("line")
+            .trim_start();
+        directive
+            .starts_with(|it: char| it.is_ascii_digit())
+            .then_some(())?;
         let name = directive.split('"').nth(1)?;
         // Clang has names such as `<built-in>`.
         (!name.starts_with('<')).then(|| PathBuf::from(name.replace(r"\\", r"\")))
@@ -130,8 +138,9 @@ mod tests {
     #[test]
     fn headers_are_found_in_what_msvc_preprocesses() {
         let text = r#"#line 1 "C:\\my grammar\\scanner.c"
-            #line 1 "<built-in>"
-            #line 1 "C:\\my grammar\\tag.h"
+            # 1 "<built-in>" 1
+            # 1 "C:\\my grammar\\tag.h" 1
+            #pragma comment(lib, "other")
             const char *text = "line 1";
             #line 2 "C:\\my grammar\\scanner.c""#;
         let files = [r"C:\my grammar\scanner.c", r"C:\my grammar\tag.h"];
