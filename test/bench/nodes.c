@@ -5,7 +5,10 @@ enum { SAMPLES = 20000 };
 
 static uint64_t digest;
 
-static void see(TSNode node) { digest = mix(digest, ts_node_is_null(node) ? 0 : ts_node_start_byte(node) + ts_node_symbol(node)); }
+/* Two generators may number the symbols differently. */
+static void see(TSNode node) {
+  digest = mix(digest, ts_node_is_null(node) ? 0 : ts_node_start_byte(node) + (ts_node_symbol(node) != 0));
+}
 
 static void see_text(char *text) {
   digest = mix(digest, strlen(text));
