@@ -15,7 +15,7 @@ mod sexp;
 mod walk;
 
 use std::fmt;
-use std::sync::{Arc, LazyLock, Weak};
+use std::sync::{Arc, Weak};
 
 use self::block::Block;
 pub use self::cursor::TreeCursor;
@@ -146,8 +146,7 @@ impl Tree {
         let (mut root, grammar) = (self.0.root.clone(), self.0.grammar.clone());
         let is_repaired = self.0.is_repaired;
         // The tree lets go of its blocks first, so that those which nothing else shares need no copy.
-        static EMPTY: LazyLock<Arc<Block>> = LazyLock::new(Arc::default);
-        *self = Self::new(EMPTY.clone(), grammar.clone(), ranges.clone(), is_repaired);
+        *self = Self::new(Arc::default(), grammar.clone(), ranges.clone(), is_repaired);
         edit::apply(&mut root, &edit);
         *self = Self::new(root, grammar, ranges, is_repaired);
     }
