@@ -79,6 +79,12 @@ impl ProductionId {
 }
 
 impl SymbolId {
+    /// Its bit in a set that tells symbols apart only modulo 64.
+    #[inline]
+    pub fn bit(self) -> u64 {
+        1 << (self.0 % 64)
+    }
+
     /// In place of an alias or a supertype. As a token, the same number is the end of the input.
     pub const NONE: Self = Self(0);
 

@@ -68,6 +68,8 @@ pub(super) struct Plan {
     /// The depth of the deepest element that a partial match can wait for.
     pub depth: usize,
     pub has_unrooted_starts: bool,
+    /// The bits of the kinds that have such a start.
+    pub unrooted_kinds: u64,
 }
 
 impl Plan {
@@ -113,6 +115,12 @@ impl Plan {
             })
             .collect();
         (plan.rules, plan.starts) = (rules.filed, starts.filed);
+        for (index, kind) in plan.kinds.iter().enumerate() {
+            let starts = &plan.starts[kind.starts.start as usize..kind.starts.end as usize];
+            if starts.iter().any(|start| !start.is_rooted) {
+                plan.unrooted_kinds |= SymbolId((index as u16).wrapping_sub(2)).bit();
+            }
+        }
         plan
     }
 

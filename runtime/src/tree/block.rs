@@ -37,6 +37,8 @@ pub(crate) struct Block {
     pub level: u8,
     /// A bit for each field, modulo 64, that some top-level node may answer to.
     pub fields: u64,
+    /// The same for the kinds of its top-level nodes.
+    pub kinds: u64,
     /// How a reparse can reuse the block, if it can.
     pub reuse_info: Option<ReuseInfo>,
     /// If an edit copied it, the block as it was parsed.

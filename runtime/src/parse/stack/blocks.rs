@@ -155,9 +155,11 @@ impl BlockBuilder {
 /// Works out what a block says of its top-level nodes.
 fn summarise(block: &mut Block, grammar: &Grammar) {
     let (mut fields, mut level, mut has_error, mut counts) = (0, 0, false, Counts::default());
+    let mut kinds = 0;
     for index in block.siblings(0, block.records.len()) {
         let data = block.data(index);
         has_error |= data.has_error();
+        kinds |= data.kind.bit();
         counts += block.count_one(grammar, index);
         fields |= data.own_field().bit();
         if data.own_field() != FieldId::NONE {
@@ -171,10 +173,11 @@ fn summarise(block: &mut Block, grammar: &Grammar) {
         }
         if let Some(inner) = block.linked(data) {
             fields |= inner.fields;
+            kinds |= inner.kinds;
             level = level.max(inner.level.saturating_add(1));
         }
     }
-    block.counts = counts;
+    (block.counts, block.kinds) = (counts, kinds);
     (block.fields, block.level, block.has_error) = (fields, level, has_error);
 }
 

@@ -1,5 +1,7 @@
 //! The pass over the records.
 
+use std::sync::Arc;
+
 use super::ancestors::Level;
 use super::attempts::Offer;
 use super::bounds::Standing;
@@ -8,6 +10,7 @@ use crate::ids::FieldId;
 use crate::language::ERROR;
 use crate::query::plan::{KindPlan, Rule, context};
 use crate::query::predicates::PredicateEvaluator;
+use crate::tree::block::Block;
 use crate::tree::place::Place;
 
 /// How many nodes are scanned between two calls of the progress callback.
@@ -154,19 +157,25 @@ impl<'t> Matcher<'_, 't> {
         let (parent, bounds) = (&self.ancestors.levels[depth - 1], &self.bounds);
         let (standing, is_unrooted) = (parent.standing, self.plan.has_unrooted_starts);
         let is_deep_enough = bounds.allows_start_at(depth) || standing.reach > 0;
+        // A pattern of siblings can start outside the range, but not in a block that lacks its first node.
+        let may_start_siblings = || {
+            let has_first = |block: &Arc<Block>| block.kinds & self.plan.unrooted_kinds != 0;
+            is_unrooted
+                && standing.is_in_range
+                && is_deep_enough
+                && (self.attempts.is_unsettled || place.linked().is_none_or(has_first))
+        };
         let is_wanted = if standing.is_in_range && bounds.range.intersects(place) {
             parent.is_watched || is_deep_enough
         } else if !self.by_capture {
-            parent.is_watched
-                || standing.reach > 0
-                || (is_unrooted && standing.is_in_range && is_deep_enough)
+            parent.is_watched || standing.reach > 0 || may_start_siblings()
         } else if parent.is_watched {
             // Past the range, only a match that already holds a capture can still show one.
             is_unrooted
                 || bounds.range.ends_after(place)
                 || self.attempts.earliest_capture().is_some()
         } else {
-            is_unrooted && standing.is_in_range && is_deep_enough
+            may_start_siblings()
         };
         is_wanted && bounds.containing.intersects(place)
     }

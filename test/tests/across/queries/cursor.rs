@@ -115,6 +115,31 @@ fn narrowing_drops_the_matches_that_were_found_ahead() {
 }
 
 #[test]
+fn siblings_before_a_range_are_passed_over_unless_a_pattern_can_start_there() {
+    let text = format!("[null, {}true]", "1,".repeat(20_000));
+    let tree = ours::parse(&json(), &text);
+    let query = Query::new(&json(), "((false) @a (true) @b) ((null) @a . (number) @b)").unwrap();
+    let mut reports = 0;
+    let mut count = |_: &QueryCursorState| {
+        reports += 1;
+        ControlFlow::Continue(())
+    };
+    let (mut cursor, options) = (
+        QueryCursor::new(),
+        QueryCursorOptions::new().progress_callback(&mut count),
+    );
+    cursor.set_byte_range(text.len() - 5..text.len());
+    let found = cursor
+        .matches_with_options(&query, tree.root_node(), text.as_bytes(), options)
+        .count();
+    // There is a report for every 128 nodes that are visited.
+    assert!(
+        found == 1 && reports < 10,
+        "{found} matches, {reports} reports"
+    );
+}
+
+#[test]
 fn progress_is_reported_by_work_as_well_as_by_nodes() {
     let text = format!("[{}2]", "1,".repeat(50));
     let query = Query::new(&json(), "(array (_) @a (_) @b (_) @c (null))").unwrap();
