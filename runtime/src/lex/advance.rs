@@ -166,6 +166,12 @@ impl Lexer<'_> {
         token
     }
 
+    /// Forgets how far the last tokens looked ahead, if the parse does not depend on them.
+    #[cfg(feature = "repair")]
+    pub fn forget_lookahead(&mut self) {
+        self.furthest = 0;
+    }
+
     #[cold]
     pub(super) fn note_lookahead(&mut self, position: u32) {
         let lookahead_end = std::mem::take(&mut self.furthest);

@@ -399,6 +399,21 @@ impl<'a> Reader<'a> {
         self.position = until;
     }
 
+    /// The bytes of a stretch of included text, or fewer if the text ends before that does.
+    #[cfg(feature = "repair")]
+    pub fn copy(&mut self, bytes: std::ops::Range<u32>) -> Vec<u8> {
+        let mut copy = Vec::new();
+        while let missing @ 1.. = bytes.len() - copy.len() {
+            let at = bytes.start + copy.len() as u32;
+            self.locate(at);
+            match self.source.held(at) {
+                [] => break,
+                held => copy.extend_from_slice(&held[..held.len().min(missing)]),
+            }
+        }
+        copy
+    }
+
     /// How many included characters precede `at` on its line.
     pub fn column_at(&mut self, at: u32) -> u32 {
         let point = self.source.point(at);

@@ -95,6 +95,7 @@ impl Session {
             self.tables = Arc::downgrade(grammar);
             self.lexing.forget_language();
             self.predictor.forget();
+            self.repair.forget_language();
         }
     }
 
@@ -116,8 +117,7 @@ impl Session {
         };
         self.forced_ranges.clear();
         self.lexing.forget_text();
-        self.repair
-            .begin(mode, old_tree.is_some_and(|tree| tree.0.is_repaired));
+        self.repair.begin(mode, old_tree);
         self.restart(&mut job);
         self.job = Some(job);
     }

@@ -1,7 +1,7 @@
 //! Decides where each search starts, and which of its results stands.
 
 use super::script::Fix;
-use super::search::{self, Doubt, Workspace};
+use super::search::{self, Doubt, SearchCache, Workspace};
 use super::{Case, Diagnostic, ErrorMode, Remedy, RepairState, explain};
 use crate::ids::StateId;
 use crate::language::END_OF_INPUT;
@@ -54,6 +54,8 @@ pub(super) struct Searches {
     frontier: u32,
     steps: u64,
     pub workspace: Workspace,
+    /// It outlasts the parse.
+    pub cache: SearchCache,
 }
 
 impl Searches {
@@ -163,7 +165,8 @@ impl RepairState {
             searched_from: earlier.map(|it| it.search_start),
             describes,
         };
-        let finding = search::run(&request, &mut self.searches.workspace, lexer);
+        let Searches { cache, workspace, .. } = &mut self.searches;
+        let finding = cache.run(&request, self.is_reparse, workspace, lexer);
         lexer.input.dependencies.truncate(dependencies);
         self.searches.steps += finding.steps;
         let best = finding.plans.first();

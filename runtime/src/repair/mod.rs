@@ -38,6 +38,7 @@ pub(crate) use self::script::{EditKind, Script};
 #[cfg(feature = "repair")]
 pub(crate) use self::{driver::SearchStart, explain::complete};
 use crate::lex::Token;
+use crate::tree::Tree;
 
 /// What the parser must do about an error.
 #[derive(Clone, Copy, PartialEq)]
@@ -79,6 +80,7 @@ pub(crate) struct RepairState {
     recovery_end: u32,
     /// Before this offset, the parser only repeats what it did before it rewound.
     retraced: u32,
+    is_reparse: bool,
     is_old_tree_repaired: bool,
     #[cfg(feature = "repair")]
     searches: driver::Searches,
@@ -86,11 +88,12 @@ pub(crate) struct RepairState {
 
 impl RepairState {
     /// Gets ready for a new parse.
-    pub fn begin(&mut self, mode: ErrorMode, is_old_tree_repaired: bool) {
+    pub fn begin(&mut self, mode: ErrorMode, old_tree: Option<&Tree>) {
         self.script.clear();
         #[cfg(feature = "repair")]
         self.searches.clear();
-        (self.mode, self.is_old_tree_repaired, self.case) = (mode, is_old_tree_repaired, None);
+        (self.mode, self.is_reparse, self.case) = (mode, old_tree.is_some(), None);
+        self.is_old_tree_repaired = old_tree.is_some_and(|tree| tree.0.is_repaired);
         (self.recovery_end, self.retraced) = (0, 0);
     }
 
@@ -100,6 +103,11 @@ impl RepairState {
             feature = "repair" => { self.searches.workspace.bytes() }
             _ => { 0 }
         }
+    }
+
+    pub fn forget_language(&mut self) {
+        #[cfg(feature = "repair")]
+        drop(std::mem::take(&mut self.searches.cache));
     }
 
     pub fn free_memory(&mut self) {

@@ -88,12 +88,20 @@ impl Script {
     /// The start of the first forced range that does not end before `position`.
     #[inline]
     pub fn next_forced(&self, position: u32) -> u32 {
-        let next = self
-            .forced_ranges
-            .partition_point(|forced_range| *forced_range.end() < position);
-        self.forced_ranges
-            .get(next)
-            .map_or(u32::MAX, |forced_range| *forced_range.start())
+        let next = self.forced_from(position).first();
+        next.map_or(u32::MAX, |forced_range| *forced_range.start())
+    }
+
+    /// The forced ranges that do not end before `position`.
+    #[inline]
+    pub(super) fn forced_from(&self, position: u32) -> &[RangeInclusive<u32>] {
+        &self.forced_ranges[self.forced_ranges.partition_point(|it| *it.end() < position)..]
+    }
+
+    /// The edits for a parser at `position`, each with the scanner's state after it if it changes that.
+    pub(super) fn edits_from(&self, position: u32) -> impl Iterator<Item = (&TokenEdit, Option<&[u8]>)> {
+        let edits = self.edits[self.cursor_at(position) as usize..].iter();
+        edits.map(|stored| (&stored.edit, stored.scanner.as_deref()))
     }
 
     /// The index of the first edit for a parser at `position`.

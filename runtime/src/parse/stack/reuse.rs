@@ -88,7 +88,7 @@ impl Stack {
             entry,
             states,
             tail,
-            move_token(*next, end.wrapping_neg()),
+            next.moved(end.wrapping_neg()),
         ))
     }
 
@@ -216,7 +216,7 @@ impl Stack {
             self.raise_barrier();
         }
         let [_, before, after] = reuse_info.states();
-        let mut next = move_token(reuse_info.next, link.end);
+        let mut next = reuse_info.next.moved(link.end);
         next.before = input.states.add(before);
         next.after = if after == before {
             next.before
@@ -250,16 +250,5 @@ fn move_node(pending: PendingNode, by: u32) -> PendingNode {
         start: pending.start.wrapping_add(by),
         end: pending.end.wrapping_add(by),
         ..pending
-    }
-}
-
-fn move_token(token: Token, by: u32) -> Token {
-    let [padding_start, start, end] =
-        [token.padding_start, token.start, token.end].map(|at| at.wrapping_add(by));
-    Token {
-        padding_start,
-        start,
-        end,
-        ..token
     }
 }

@@ -7,7 +7,7 @@ use super::stacks::Reception;
 use crate::ids::{StateId, SymbolId};
 use crate::language::{END_OF_INPUT, Grammar};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(in super::super) struct Expectation {
     /// From the likeliest.
     pub tokens: Vec<SymbolId>,

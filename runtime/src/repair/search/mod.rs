@@ -9,6 +9,7 @@
 //! before the error, lexes afresh after each edit, and follows forks. It does not try all sequences
 //! of edits, and so needs no clock to stop it.
 
+mod cache;
 mod candidates;
 mod completion;
 mod expectation;
@@ -21,6 +22,7 @@ mod stacks;
 mod strings;
 mod trials;
 
+pub(super) use self::cache::SearchCache;
 pub(super) use self::expectation::Expectation;
 use self::history::Checkpoint;
 use self::race::{Race, Standings};
@@ -31,7 +33,7 @@ use super::SearchStart;
 use super::lexicon::{self, Role};
 use super::script::{EditKind, Script, TokenEdit};
 use crate::language::END_OF_INPUT;
-use crate::lex::{EmptyTokens, Lexer, Token};
+use crate::lex::{EmptyTokens, Encoding, Lexer, Token, USUAL_LOOKAHEAD};
 
 /// The steps that each stage may take: so many, and so many more for each token of the history.
 const STEPS_PER_STAGE: u64 = 120_000;
@@ -86,6 +88,10 @@ pub(super) struct Finding {
     /// How the best repair compares with that of another search. More is better.
     pub merit: (bool, i64),
     pub steps: u64,
+    /// With this many steps or more to spend, the search would have gone just the same.
+    ample_steps: u64,
+    /// No text from this offset on was read.
+    reach: u32,
 }
 
 /// Memory that one search hands on to the next.
@@ -111,7 +117,7 @@ enum Stage {
     Several,
 }
 
-pub(super) fn run(
+fn run(
     request: &Request<'_>,
     workspace: &mut Workspace,
     lexer: &mut Lexer<'_>,
@@ -131,6 +137,7 @@ pub(super) fn run(
         stacks,
         error: request.stuck.start,
         starts: Vec::new(),
+        furthest: request.stuck.end,
     };
     // The ids of scanner states do not outlast a rewind.
     let stuck_in = |before| Token {
@@ -145,6 +152,8 @@ pub(super) fn run(
         doubt: None,
         merit: (false, i64::MIN),
         steps: 0,
+        ample_steps: 0,
+        reach: 0,
     };
     if history::record(runner, request.search_start, request.stuck, history) {
         let last = &history[history.len() - 1];
@@ -176,18 +185,25 @@ pub(super) fn run(
         finding.steps = runner.stacks.steps;
         finding.expectation = Expectation::in_state(runner.grammar, request.stuck.state);
     }
+    finding.ample_steps = finding.steps + allowance(history);
+    finding.reach = runner.furthest.saturating_add(USUAL_LOOKAHEAD + 2 * Encoding::MAX_WIDTH);
+    lexer.forget_lookahead();
     finding
+}
+
+/// The steps that one stage may take.
+fn allowance(history: &[Checkpoint]) -> u64 {
+    STEPS_PER_STAGE + STEPS_PER_TOKEN * history.len() as u64
 }
 
 fn run_stages(request: &Request<'_>, trials: &mut Trials<'_, '_, '_>) -> Standings {
     let history = trials.history;
-    let allowance = STEPS_PER_STAGE + STEPS_PER_TOKEN * history.len() as u64;
     let score_at_error = history.last().map_or(0, |last| last.thread.score);
     let mut standings = Standings::default();
     for stage in [Stage::Near, Stage::Back, Stage::Several] {
         let stacks = &mut *trials.runner.stacks;
         // Half is for making candidates, which must leave enough to race them.
-        let left = request.steps.saturating_sub(stacks.steps).min(allowance);
+        let left = request.steps.saturating_sub(stacks.steps).min(allowance(history));
         let most_steps = stacks.steps + left;
         stacks.most_steps = most_steps - left / 2;
         match stage {

@@ -107,6 +107,8 @@ pub(super) struct Runner<'r, 'a> {
     pub error: u32,
     /// The starts of the tokens before that in the unedited text, once they are known.
     pub starts: Vec<u32>,
+    /// The furthest offset that was read, but for the usual lookahead of a token.
+    pub furthest: u32,
 }
 
 impl Runner<'_, '_> {
@@ -132,6 +134,7 @@ impl Runner<'_, '_> {
         let token = (self.lexer).next(state, thread.position, thread.scanner, empty_tokens);
         self.stacks.steps +=
             STEPS_OF_LEXING + u64::from((token.end - token.padding_start) / BYTES_PER_STEP);
+        self.furthest = self.furthest.max(token.end);
         // A comment that never ends is read to the end of the text, and then is no token.
         if let Some(reach) = self
             .lexer
@@ -139,6 +142,7 @@ impl Runner<'_, '_> {
             .dependencies
             .lookahead_end_since(dependencies)
         {
+            self.furthest = self.furthest.max(reach);
             let in_vain = reach.saturating_sub(token.end + FREE_LOOKAHEAD);
             self.stacks.steps += u64::from(in_vain / BYTES_PER_STEP / 4);
             self.lexer.input.dependencies.truncate(dependencies);
