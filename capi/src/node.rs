@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 
 use treewright::Node;
-use treewright::raw::{NodeHandle, kind_symbol};
+use treewright::raw::{NodeHandle, field_of_child, kind_symbol};
 
 use crate::allocator::hand_over_text;
 use crate::language::LanguagePointer;
@@ -100,11 +100,10 @@ impl TSNode {
         (self.language()).ask(|language| language.symbol_name(self.ask(|node| symbol(&node))))
     }
 
-    fn field_name<'t>(&'t self, field: impl FnOnce(Node<'t>) -> Option<&'t str>) -> *const c_char {
-        self.language().ask(|language| {
-            let name = self.node().and_then(field);
-            language.field_name(name.map_or(0, |name| language.field_for_name(name.as_bytes())))
-        })
+    #[inline(always)]
+    fn field_name(&self, index: u32, is_named: bool) -> *const c_char {
+        let field = self.ask(|node| field_of_child(&node, index, is_named));
+        self.language().ask(|language| language.field_name(field))
     }
 }
 
@@ -276,7 +275,7 @@ extern "C" fn ts_node_child(node: TSNode, index: u32) -> TSNode {
 
 #[unsafe(no_mangle)]
 extern "C" fn ts_node_field_name_for_child(node: TSNode, index: u32) -> *const c_char {
-    node.field_name(|node| node.field_name_for_child(index))
+    node.field_name(index, false)
 }
 
 #[unsafe(no_mangle)]
@@ -286,7 +285,7 @@ extern "C" fn ts_node_named_child(node: TSNode, index: u32) -> TSNode {
 
 #[unsafe(no_mangle)]
 extern "C" fn ts_node_field_name_for_named_child(node: TSNode, index: u32) -> *const c_char {
-    node.field_name(|node| node.field_name_for_named_child(index))
+    node.field_name(index, true)
 }
 
 #[unsafe(no_mangle)]

@@ -181,8 +181,9 @@ impl Loader {
             (tables, library)
         });
         let tables = tables?;
-        if tables.vocabulary.external_tokens.is_empty() {
-            return Ok(Language::from_tables(tables)?);
+        if tables.get().vocabulary.external_tokens.is_empty() {
+            // SAFETY: there is no scanner.
+            return Ok(unsafe { tables.into_language(None) });
         }
         let library = library.ok_or_else(|| LoadError::NoScanner(dir.join("src/scanner.c")))??;
         library.into_language(tables)

@@ -9,7 +9,7 @@ use treewright_tables::{Entries, Entry, Tables};
 
 use crate::cache::Contents;
 
-/// The tables that a cache entry holds. Making a language of them validates them.
+/// The tables that a cache entry holds.
 pub(crate) fn tables(file: Contents<Mmap>) -> Option<Tables> {
     if cfg!(target_endian = "big") {
         return Tables::from_bytes(file.bytes()).ok();

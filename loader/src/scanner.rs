@@ -9,11 +9,11 @@ use tempfile::TempDir;
 use treewright::{ExternalScanner, Language};
 use treewright_generator::inputs::{Digest, Inputs};
 use treewright_system::files::FileError;
-use treewright_tables::Tables;
 
 use crate::cache::Key;
 use crate::compiler::{self, Compiler, Imports};
 use crate::library::Library;
+use crate::tables::ValidTables;
 use crate::{LoadError, Loader};
 
 /// Which library a scanner's source gave, and from which files.
@@ -103,8 +103,13 @@ pub(crate) fn build(
 }
 
 impl Scanner {
-    pub fn into_language(self, tables: Tables) -> Result<Language, LoadError> {
-        let name = |function| format!("tree_sitter_{}_external_scanner_{function}", tables.name);
+    pub fn into_language(self, tables: ValidTables) -> Result<Language, LoadError> {
+        let name = |function| {
+            format!(
+                "tree_sitter_{}_external_scanner_{function}",
+                tables.get().name
+            )
+        };
         let (library, may_have_globals) = (&self.library, self.library.may_have_globals);
         // SAFETY: these names have these signatures in Tree-sitter's scanner interface, and the
         // language owns the library for as long as it can call them.
@@ -116,7 +121,7 @@ impl Scanner {
                 serialize: library.function(&name("serialize"))?,
                 deserialize: library.function(&name("deserialize"))?,
             };
-            Language::from_tables_with_scanner(tables, functions, Box::new(self))?
+            tables.into_language(Some((functions, Box::new(self))))
         };
         language.set_parses_one_at_a_time(may_have_globals);
         Ok(language)

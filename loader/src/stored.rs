@@ -10,6 +10,7 @@ use treewright_system::files::{read_text, real_path};
 use treewright_tables::Tables;
 
 use crate::config::read_json;
+use crate::tables::ValidTables;
 use crate::{LoadError, Loader, scanner};
 
 impl Loader {
@@ -33,7 +34,7 @@ impl Loader {
             );
             return Err(faulty(path, cause));
         }
-        scanner::build(&source, &[], self)?.into_language(tables)
+        scanner::build(&source, &[], self)?.into_language(ValidTables::new(tables)?)
     }
 }
 

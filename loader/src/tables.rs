@@ -5,9 +5,11 @@
 //! its `grammar.js` gave and all that it looked at on the way. While those are unchanged, no
 //! JavaScript is run.
 
+use std::any::Any;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
+use treewright::{ExternalScanner, Language};
 use treewright_generator::CompileOptions;
 use treewright_generator::inputs::{Digest, Inputs};
 use treewright_generator::project::{find_grammar, grammar_version};
@@ -25,7 +27,31 @@ struct Trace {
     missing_module: Option<String>,
 }
 
-pub(crate) fn load(dir: &Path, loader: &Loader) -> Result<Tables, LoadError> {
+/// Tables that have been validated, by this process or by the one that put them in the cache.
+pub(crate) struct ValidTables(Tables);
+
+impl ValidTables {
+    pub fn new(tables: Tables) -> Result<Self, LoadError> {
+        tables.validate()?;
+        Ok(Self(tables))
+    }
+
+    pub fn get(&self) -> &Tables {
+        &self.0
+    }
+
+    /// # Safety
+    /// The scanner must be this grammar's, and callable for as long as its owner lives.
+    pub unsafe fn into_language(
+        self,
+        scanner: Option<(ExternalScanner, Box<dyn Any + Send + Sync>)>,
+    ) -> Language {
+        // SAFETY: an entry of the cache has a checksum, and is trusted as the libraries beside it are.
+        unsafe { Language::from_valid_tables(self.0, scanner) }
+    }
+}
+
+pub(crate) fn load(dir: &Path, loader: &Loader) -> Result<ValidTables, LoadError> {
     let (cache, start) = (&loader.cache, loader.options.start.as_deref());
     let path = find_grammar(dir).ok_or_else(|| LoadError::NoGrammar(dir.to_owned()))?;
     // The version is only a label, and a faulty `tree-sitter.json` has been reported already.
@@ -35,7 +61,8 @@ pub(crate) fn load(dir: &Path, loader: &Loader) -> Result<Tables, LoadError> {
         let start = start.map(|rule| (rule, include_str!("fragment.rs")));
         Key::new("tables", (json, version, start))
     };
-    let cached = |json, start| mapped::tables(cache.map(&tables_key(json, start))?);
+    let cached =
+        |json, start| mapped::tables(cache.map(&tables_key(json, start))?).map(ValidTables);
     let announce_stand_in = |trace: &Trace| {
         if let Some(module) = trace.missing_module.clone() {
             loader.notify(stand_in::notice(&path, module));
@@ -63,19 +90,19 @@ pub(crate) fn load(dir: &Path, loader: &Loader) -> Result<Tables, LoadError> {
         ..CompileOptions::default()
     };
     let keep = |tables: Tables, start| {
-        cache.put(&tables_key(trace.json, start), &tables.to_bytes());
-        tables
+        ValidTables::new(tables)
+            .inspect(|it| cache.put(&tables_key(trace.json, start), &it.0.to_bytes()))
     };
     // Even for a fragment, so that the grammar's faults are found and traced to their source.
     let whole = match cached(trace.json, None) {
         Some(tables) => tables,
         None => {
             let notify = &mut |notice| loader.notify(Notice::Source(notice));
-            keep(source.compile(&options, notify)?.tables, None)
+            keep(source.compile(&options, notify)?.tables, None)?
         }
     };
     Ok(match start {
-        Some(rule) => keep(fragment::tables(source.json(), rule, &options)?, start),
+        Some(rule) => keep(fragment::tables(source.json(), rule, &options)?, start)?,
         None => whole,
     })
 }

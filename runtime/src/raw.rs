@@ -17,6 +17,7 @@ pub use crate::language::abi::view::LanguageView;
 use crate::position::InputEdit;
 use crate::position::{Extent, Position};
 use crate::tree::block::Block;
+use crate::tree::navigation::Among;
 use crate::tree::place::{Place, address};
 use crate::tree::{Node, Tree};
 
@@ -214,6 +215,13 @@ fn moved_into<'t>(block: &'t Block, place: Place<'_>) -> Place<'t> {
 #[inline]
 pub fn kind_symbol(node: &Node<'_>) -> u16 {
     node.data().kind.0
+}
+
+/// The id of the field of a node's child, or of its named child, at an index. 0 is none.
+#[inline]
+pub fn field_of_child(node: &Node<'_>, index: u32, is_named: bool) -> u16 {
+    let among = if is_named { Among::Named } else { Among::All };
+    node.nth_child(index, among).map_or(0, |(_, field)| field.0)
 }
 
 /// Has a compiled lexer learnt from the first byte on, for tests with short texts. False if it cannot be.

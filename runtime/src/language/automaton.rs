@@ -135,6 +135,12 @@ impl Automaton {
         }
     }
 
+    /// Whether two states have the same cell for each symbol that both have one for.
+    pub fn agree(&self, [first, second]: [StateId; 2]) -> bool {
+        let is_same = |(symbol, cell)| [0, cell].contains(&self.lookup(second, symbol));
+        self.row(first).into_iter().all(is_same)
+    }
+
     /// For each state, the first with the same items.
     pub fn primary_states(&self) -> Vec<StateId> {
         match &self.table {

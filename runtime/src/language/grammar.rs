@@ -4,7 +4,7 @@ use std::any::Any;
 use std::num::NonZeroU16;
 use std::sync::{Arc, OnceLock};
 
-use treewright_tables::{Dfa, ParseTable, Production, Symbol, Tables, TablesError, Vocabulary};
+use treewright_tables::{Dfa, ParseTable, Production, Symbol, Tables, Vocabulary};
 
 use super::abi::{Compiled, ExternalScanner, LexFn};
 use super::automaton::{Automaton, Table};
@@ -87,10 +87,17 @@ impl Grammar {
         }
     }
 
-    pub(super) fn from_tables(tables: Tables) -> Result<Self, TablesError> {
-        tables.validate()?;
+    /// # Safety
+    /// The tables must be valid. The scanner must be this grammar's, and callable for as long as its owner lives.
+    pub(super) unsafe fn from_tables(
+        tables: Tables,
+        scanner: Option<(ExternalScanner, Shared)>,
+    ) -> Self {
+        let (scanner, owner) = scanner.unzip();
         let lexers = Lexers::Tables([tables.lexer, tables.keyword_lexer].map(Arc::new));
-        Ok(Self {
+        Self {
+            scanner,
+            owner,
             identity: Some((tables.name, tables.version)),
             lexers: Some(lexers).into(),
             ..Self::new(
@@ -98,16 +105,6 @@ impl Grammar {
                 tables.vocabulary,
                 Table::Own(tables.parser),
             )
-        })
-    }
-
-    /// # Safety
-    /// `scanner` must be this grammar's, and callable for as long as `owner` lives.
-    pub(super) unsafe fn with_scanner(self, scanner: ExternalScanner, owner: Shared) -> Self {
-        Self {
-            scanner: Some(scanner),
-            owner: Some(owner),
-            ..self
         }
     }
 

@@ -100,7 +100,9 @@ impl Language {
     /// # Errors
     /// If the tables are not [valid](Tables::validate).
     pub fn from_tables(tables: Tables) -> Result<Self, TablesError> {
-        Ok(Self::owning(Grammar::from_tables(tables)?))
+        tables.validate()?;
+        // SAFETY: they are valid.
+        Ok(unsafe { Self::from_valid_tables(tables, None) })
     }
 
     /// Like [`Self::from_tables`], for a grammar with an external scanner. `owner` is dropped once
@@ -116,11 +118,23 @@ impl Language {
         scanner: ExternalScanner,
         owner: Box<dyn Any + Send + Sync>,
     ) -> Result<Self, TablesError> {
-        let grammar = Grammar::from_tables(tables)?;
+        tables.validate()?;
+        // SAFETY: they are valid, and the rest is passed on to the caller.
+        Ok(unsafe { Self::from_valid_tables(tables, Some((scanner, owner))) })
+    }
+
+    /// Like [`Self::from_tables_with_scanner`], but without validation, which takes a third of the time to load a
+    /// large grammar from a cache.
+    ///
+    /// # Safety
+    /// As for that function, and the tables must be [valid](Tables::validate).
+    #[must_use]
+    pub unsafe fn from_valid_tables(
+        tables: Tables,
+        scanner: Option<(ExternalScanner, Box<dyn Any + Send + Sync>)>,
+    ) -> Self {
         // SAFETY: passed on to the caller.
-        Ok(Self::owning(unsafe {
-            grammar.with_scanner(scanner, owner)
-        }))
+        Self::owning(unsafe { Grammar::from_tables(tables, scanner) })
     }
 
     fn owning(grammar: Grammar) -> Self {

@@ -39,8 +39,14 @@ impl Token {
     /// The same token, with a distance, which wraps, added to its offsets.
     #[inline]
     pub fn moved(self, by: u32) -> Self {
-        let [padding_start, start, end] = [self.padding_start, self.start, self.end].map(|at| at.wrapping_add(by));
-        Self { padding_start, start, end, ..self }
+        let [padding_start, start, end] =
+            [self.padding_start, self.start, self.end].map(|at| at.wrapping_add(by));
+        Self {
+            padding_start,
+            start,
+            end,
+            ..self
+        }
     }
 
     /// Whether it has neither text nor padding, so that shifting it leaves the parser where it is. The

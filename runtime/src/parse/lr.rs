@@ -76,6 +76,7 @@ fn take_actions<const LOG: bool, const UTF8: bool>(
         if !action.is_shift() || token.start >= cursor.next_stop() {
             std::hint::cold_path();
             if action.is_error() && lexer.demote_keyword(&mut token, state) {
+                cursor.with_stack(|stack| stack.rely_on_state(&mut lexer.input, token.start));
                 symbol = token.symbol;
                 continue;
             } else if !(action.is_shift() || action.is_shift_extra()) {
@@ -175,6 +176,7 @@ impl<'s> LrParser<'s> {
 
     /// Gets past a fork if the predictor decides it.
     fn take_fork(&mut self, context: &mut Context<'_, '_>, token: &mut Token) -> Result<(), Exit> {
+        (context.stack).rely_on_state(&mut context.lexer.input, token.start);
         let limit = (context.forced_ranges.next_start(token.start))
             .min(context.repair.script.next_forced(token.start));
         let next =
@@ -286,6 +288,7 @@ fn lex(context: &mut Context<'_, '_>, token: &mut Token) -> Result<(), Exit> {
     if !stack.finish_extra(&mut lexer.input) {
         return Err(Exit::Fork(HandOver::Lex(token.end, token.after)));
     }
+    stack.rely_on_state(&mut lexer.input, token.end);
     *token = lexer.next(
         stack.top().state,
         token.end,

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::stack::Stack;
-use crate::position::{Position, Span};
+use crate::position::{Extent, Position, Span};
 use crate::tree::Tree;
 use crate::tree::block::{Block, Link};
 use crate::tree::record::Record;
@@ -54,6 +54,7 @@ impl OldBlocks {
                 block: Some(linked.block.clone()),
                 record: 0,
                 surplus: 0,
+                point: Extent::default(),
             }]
             .into();
             self.first_own.get_or_insert(self.path.len());

@@ -165,7 +165,9 @@ impl RepairState {
             searched_from: earlier.map(|it| it.search_start),
             describes,
         };
-        let Searches { cache, workspace, .. } = &mut self.searches;
+        let Searches {
+            cache, workspace, ..
+        } = &mut self.searches;
         let finding = cache.run(&request, self.is_reparse, workspace, lexer);
         lexer.input.dependencies.truncate(dependencies);
         self.searches.steps += finding.steps;

@@ -95,11 +95,16 @@ impl Script {
     /// The forced ranges that do not end before `position`.
     #[inline]
     pub(super) fn forced_from(&self, position: u32) -> &[RangeInclusive<u32>] {
-        &self.forced_ranges[self.forced_ranges.partition_point(|it| *it.end() < position)..]
+        &self.forced_ranges[self
+            .forced_ranges
+            .partition_point(|it| *it.end() < position)..]
     }
 
     /// The edits for a parser at `position`, each with the scanner's state after it if it changes that.
-    pub(super) fn edits_from(&self, position: u32) -> impl Iterator<Item = (&TokenEdit, Option<&[u8]>)> {
+    pub(super) fn edits_from(
+        &self,
+        position: u32,
+    ) -> impl Iterator<Item = (&TokenEdit, Option<&[u8]>)> {
         let edits = self.edits[self.cursor_at(position) as usize..].iter();
         edits.map(|stored| (&stored.edit, stored.scanner.as_deref()))
     }

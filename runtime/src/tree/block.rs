@@ -52,6 +52,8 @@ pub(crate) struct Link {
     pub record: u16,
     /// How many more nodes than records there are, up to and including this link. It wraps.
     pub surplus: u32,
+    /// The point at which its block starts. Every way down a tree needs it, so it is not looked up.
+    pub point: Extent,
 }
 
 /// How many nodes a run of siblings holds.

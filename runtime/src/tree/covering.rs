@@ -60,9 +60,9 @@ impl<'tree> Node<'tree> {
     }
 
     fn covering(&self, start: Threshold, end: Threshold, among: Among) -> Self {
-        let mut choose = |place: Place<'tree>| {
+        let choose = &mut |place: Place<'tree>| {
             let place_end = place.end_byte();
-            if place_end < end.at || place.start_byte() >= start.past {
+            if place.start_byte() >= start.past {
                 Choice::Skip
             } else if place.linked().is_some() {
                 Choice::Enter
@@ -75,7 +75,7 @@ impl<'tree> Node<'tree> {
             }
         };
         let (mut best, mut current) = (self.place, self.place);
-        while let Some((child, _)) = current.children().find(&mut choose) {
+        while let Some((child, _)) = current.children().find_past(end.at, choose) {
             current = child;
             if self.is_among(child, among) {
                 best = child;

@@ -1,5 +1,6 @@
 //! Walking a tree. Each move first tries the usual case, in which no link is crossed.
 
+use std::cell::Cell;
 use std::num::NonZeroU16;
 
 use super::place::{Place, SiblingRun};
@@ -288,7 +289,14 @@ impl<'tree> TreeCursor<'tree> {
 
     /// Moves to the first child that ends after `point`, and returns its index among the children.
     pub fn goto_first_child_for_point(&mut self, point: Point) -> Option<usize> {
-        self.enter_child(|stop| stop.place.end_point() > point.into())
+        // The point is turned into an offset once for each block on the way.
+        let known = Cell::new((std::ptr::null(), 0));
+        self.enter_child(|Stop { place, .. }| {
+            if !std::ptr::eq(known.get().0, place.block) {
+                known.set((place.block, place.offset_past(point.into())));
+            }
+            place.block.end(place.index()) >= known.get().1
+        })
     }
 
     /// Starts over, as a cursor made on `node`.

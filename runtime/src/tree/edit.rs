@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::block::Block;
+use super::block::{Block, Link};
 use super::place::Place;
 use crate::lines::Anchor;
 use crate::position::{Edit, Position};
@@ -93,7 +93,7 @@ impl Change<'_> {
                 .as_ref()
                 .is_some_and(|inner| self.is_reached(reach(inner)))
             {
-                let old = Place::new(block, self.old).at(index).start();
+                let old = Place::new(block, self.old).at(index).start_of_link();
                 let inner = Self {
                     old,
                     new: self.edit.move_position(old),
@@ -129,6 +129,7 @@ impl Change<'_> {
             around.push(index as u16);
             index += 1;
         }
+        self.move_links(block);
         let mut first_moved = self.moves(block.length).then_some(block.length);
         let mut note = |bound: u32| {
             if self.moves(bound) {
@@ -177,23 +178,50 @@ impl Change<'_> {
         }
     }
 
+    fn moved_position(&self, Position { byte, point }: Position) -> Position {
+        let moved = self.edit.move_position(Position {
+            byte: self.absolute(byte),
+            point: self.old.point.plus(point),
+        });
+        Position {
+            byte: moved.byte.saturating_sub(self.new.byte),
+            point: moved.point.minus(self.new.point),
+        }
+    }
+
+    /// Moves the points of the links, while their records still have the old offsets.
+    fn move_links(&self, block: &mut Block) {
+        let start_of = |block: &Block, link: &Link| block.start(link.record.into());
+        let stay = block
+            .links
+            .partition_point(|link| !self.moves(start_of(block, link)));
+        let Edit {
+            old_end, new_end, ..
+        } = self.edit;
+        let keeps_rows =
+            old_end.point.row == new_end.point.row && self.old.point.row == self.new.point.row;
+        for number in stay..block.links.len() {
+            let link = &block.links[number];
+            let (byte, point) = (start_of(block, link), link.point);
+            if link.block.is_none() {
+                continue;
+            } else if keeps_rows
+                && point.row > 0
+                && self.old.point.plus(point).row > old_end.point.row
+            {
+                break;
+            }
+            block.links[number].point = self.moved_position(Position { byte, point }).point;
+        }
+    }
+
     /// Keeps the points of all bounds of records right. `bound` is the old offset of the first that moves.
     ///
     /// An edit does not say where the lines of its new text start. So if it adds any, an anchor gives the
     /// point of that bound. However many edits there are, a block has no more anchors than bounds.
     fn move_lines(&self, block: &mut Block, bound: u32) {
-        let move_position = |Position { byte, point }| {
-            let moved = self.edit.move_position(Position {
-                byte: self.absolute(byte),
-                point: self.old.point.plus(point),
-            });
-            Position {
-                byte: moved.byte.saturating_sub(self.new.byte),
-                point: moved.point.minus(self.new.point),
-            }
-        };
         let (byte, point) = (bound, block.point(bound));
-        let position = move_position(Position { byte, point });
+        let position = self.moved_position(Position { byte, point });
         let Edit { start, old_end, .. } = self.edit;
 
         let [first, kept] = [start, old_end].map(|end| {
@@ -218,7 +246,7 @@ impl Change<'_> {
         let goes = block.anchors[stays..]
             .partition_point(|it| self.absolute(it.position.byte) < old_end.byte);
         for anchor in &mut block.anchors[stays + goes..] {
-            anchor.position = move_position(anchor.position);
+            anchor.position = self.moved_position(anchor.position);
             anchor.lines_before = anchor
                 .lines_before
                 .saturating_sub(kept.saturating_sub(first) as u32);

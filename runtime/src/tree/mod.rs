@@ -5,7 +5,7 @@ mod changes;
 mod covering;
 mod cursor;
 mod edit;
-mod navigation;
+pub(crate) mod navigation;
 mod node;
 mod offsets;
 pub(crate) mod place;

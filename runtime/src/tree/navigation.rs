@@ -12,7 +12,7 @@ use crate::position::narrow;
 
 /// Which nodes a search counts.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Among {
+pub(crate) enum Among {
     All,
     /// A search for these looks into an anonymous node's children too, one level down.
     Named,
@@ -74,7 +74,11 @@ impl<'tree> Node<'tree> {
     }
 
     #[inline(always)]
-    fn nth_child(&self, mut index: u32, among: Among) -> Option<(Place<'tree>, FieldId)> {
+    pub(crate) fn nth_child(
+        &self,
+        mut index: u32,
+        among: Among,
+    ) -> Option<(Place<'tree>, FieldId)> {
         self.child_run().find(&mut |place| {
             let count = self.count(place, among);
             if index >= count {
@@ -340,12 +344,8 @@ impl<'tree> Node<'tree> {
     }
 
     fn first_child_after(&self, byte: u32, among: Among) -> Option<Self> {
-        let (place, _) = self
-            .child_run()
-            .find(&mut |place| match place.end_byte() > byte {
-                true => self.choose(place, among),
-                false => Choice::Skip,
-            })?;
+        let choose = &mut |place| self.choose(place, among);
+        let (place, _) = self.child_run().find_past(byte.checked_add(1)?, choose)?;
         Some(self.at(place))
     }
 }

@@ -129,11 +129,25 @@ impl<'t> Place<'t> {
         }
     }
 
+    /// [`Self::start`] for a link, which is quicker.
+    #[inline]
+    pub fn start_of_link(self) -> Position {
+        Position {
+            byte: self.start_byte(),
+            point: self.absolute(self.block.links[usize::from(self.data().detail)].point),
+        }
+    }
+
     #[inline(always)]
     fn point_at(self, offset: u32) -> Extent {
-        let mut point = self.block.point(offset);
+        self.absolute(self.block.point(offset))
+    }
+
+    /// The point in the text of one that counts from the block's start.
+    #[inline(always)]
+    fn absolute(self, mut point: Extent) -> Extent {
         if self.pivot != Self::NO_PIVOT {
-            point = point.minus(self.block.point(self.block.start(self.pivot.into())));
+            point = point.minus(self.origin());
         }
         self.point.plus(point)
     }
@@ -150,7 +164,7 @@ impl<'t> Place<'t> {
     pub fn inside(self, field: FieldId) -> SiblingRun<'t> {
         match self.linked() {
             Some(block) => SiblingRun {
-                first: Self::new(block, self.start()),
+                first: Self::new(block, self.start_of_link()),
                 end: block.records.len(),
                 field: self.data().field(field),
             },
@@ -216,6 +230,28 @@ impl<'t> Place<'t> {
             })
     }
 
+    /// The offset in its block from which on the bounds of records lie past `point`.
+    pub fn offset_past(self, point: Extent) -> u32 {
+        if point < self.point {
+            return 0;
+        }
+        let next = point
+            .minus(self.point)
+            .saturating_plus(Extent { row: 0, column: 1 });
+        self.block
+            .lines()
+            .offset_at(self.origin().saturating_plus(next))
+    }
+
+    /// The point in its block that [`Self::point`] stands for.
+    #[inline(always)]
+    fn origin(self) -> Extent {
+        match self.pivot {
+            Self::NO_PIVOT => Extent::default(),
+            pivot => self.block.point(self.block.start(pivot.into())),
+        }
+    }
+
     /// Where `point` lies among the bounds of this record and of those under it.
     pub fn threshold_at(self, point: Extent) -> Threshold {
         let (mut place, mut start) = (self, self.start_point());
@@ -236,7 +272,7 @@ impl<'t> Place<'t> {
                 .map(|link| place.at(link.record.into()));
             match link.filter(|link| link.linked().is_some() && block.start(link.index()) < offset)
             {
-                Some(link) if link.start_point() <= point => {
+                Some(link) if link.start_of_link().point <= point => {
                     place = link.inside(FieldId::NONE).first;
                     (start, origin) = (place.point, Extent::default());
                 }
@@ -276,17 +312,27 @@ impl<'t> SiblingRun<'t> {
     /// The first record that `choose` takes, with its field.
     #[inline(always)]
     pub fn find(
+        self,
+        choose: &mut impl FnMut(Place<'t>) -> Choice,
+    ) -> Option<(Place<'t>, FieldId)> {
+        self.find_past(0, choose)
+    }
+
+    /// The same, among those that end at or past `byte`. Passing over the others is a tight loop.
+    #[inline(always)]
+    pub fn find_past(
         mut self,
+        byte: u32,
         choose: &mut impl FnMut(Place<'t>) -> Choice,
     ) -> Option<(Place<'t>, FieldId)> {
         // Most searches enter nothing, and this loop needs no stack.
-        for place in self.places() {
+        for place in self.places().filter(|place| place.end_byte() >= byte) {
             match choose(place) {
                 Choice::Skip => {}
                 Choice::Take => return Some((place, place.data().field(self.field))),
                 Choice::Enter => {
                     self.first = place.at(place.block.after(place.index()));
-                    return self.find_after_entering(place, choose);
+                    return self.find_after_entering(place, byte, choose);
                 }
             }
         }
@@ -297,10 +343,11 @@ impl<'t> SiblingRun<'t> {
     fn find_after_entering(
         self,
         entered: Place<'t>,
+        byte: u32,
         choose: &mut impl FnMut(Place<'t>) -> Choice,
     ) -> Option<(Place<'t>, FieldId)> {
         let take_first = |run: &mut Self| {
-            let place = run.places().next()?;
+            let place = run.places().find(|place| place.end_byte() >= byte)?;
             run.first = place.at(place.block.after(place.index()));
             Some(place)
         };

@@ -26,6 +26,8 @@ pub(crate) struct ReuseInfo {
     /// The scanner's states after the first token, before `next` and after it, end to end.
     states: Box<[u8]>,
     state_ends: [u16; 2],
+    /// Whether it fits in no other state than its entry's.
+    pub relies_on_state: bool,
     pub surroundings: Option<Box<Surroundings>>,
 }
 
@@ -59,6 +61,7 @@ impl ReuseInfo {
             next,
             states: states.concat().into(),
             state_ends,
+            relies_on_state: true,
             surroundings: None,
         }
     }

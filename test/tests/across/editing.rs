@@ -68,6 +68,46 @@ fn a_keystroke_lexes_little_again() {
     }
 }
 
+#[test]
+fn a_bracket_above_a_list_leaves_its_elements_reusable() {
+    for language in JAVASCRIPT.both_ways() {
+        let mut text = "let a = f(b, 1);\n".repeat(2000).into_bytes();
+        text.push(b'}');
+        let mut parser = ours::parser(&language);
+        let mut tree = ours::reparse(&mut parser, &text, None);
+        for (removed, inserted) in [(17..17, "if (c) {"), (17..25, "")] {
+            tree.edit(&replace(&mut text, removed, inserted.as_bytes()));
+            let again;
+            (tree, again) = parse_counting_tokens(&mut parser, &text, Some(&tree));
+            assert!(again < 1500, "{again} of 20,000 tokens");
+            assert_same(
+                &tree,
+                &JAVASCRIPT.stock_parser().parse(&text, None).unwrap(),
+                inserted,
+            );
+        }
+    }
+}
+
+#[test]
+fn a_word_becomes_a_keyword_in_a_list_that_moves_into_a_block() {
+    let language = language_of(
+        r"word: $ => $.name, rules: { file: $ => repeat($._item), _item: $ => choice($.line, $.block),
+        block: $ => seq('begin', repeat($._item), 'end', ';'), line: $ => seq($.name, ';'), name: _ => /[a-z]+/ }",
+    );
+    let lines = "a;\n".repeat(500);
+    let mut text = format!("{lines}end;{lines}").into_bytes();
+    let mut parser = ours::parser(&language);
+    let mut tree = ours::reparse(&mut parser, &text, None);
+    tree.edit(&replace(&mut text, 0..0, b"begin "));
+    let tree = ours::reparse(&mut parser, &text, Some(&tree));
+    assert!(!tree.root_node().has_error());
+    assert_eq!(
+        tree.root_node().child(0).unwrap().end_byte(),
+        6 + lines.len() + 4
+    );
+}
+
 const ROWS: &str = r"rules: { file: $ => repeat($.row), row: $ => seq($.name, '=', '[', repeat($.number), ']'),
     name: _ => /[a-z]+/, number: _ => /\d+/ }";
 

@@ -234,16 +234,19 @@ impl Compiled {
 
     /// The symbols that have a cell in a state, with those cells.
     pub fn row(self, state: StateId) -> Vec<(SymbolId, u16)> {
+        let mut cells = Vec::with_capacity(member!(self, token_count) as usize);
         match self.dense_row(state) {
-            Some(row) => (0..)
-                .map(SymbolId)
-                .zip(row.iter().copied())
-                .filter(|cell| cell.1 != 0)
-                .collect(),
-            None => (self.groups(state))
-                .flat_map(|(value, symbols)| symbols.iter().map(move |&symbol| (symbol, value)))
-                .collect(),
+            Some(row) => cells.extend(
+                (0..)
+                    .map(SymbolId)
+                    .zip(row.iter().copied())
+                    .filter(|cell| cell.1 != 0),
+            ),
+            None => self.groups(state).for_each(|(value, symbols)| {
+                cells.extend(symbols.iter().map(|&symbol| (symbol, value)))
+            }),
         }
+        cells
     }
 
     /// ABI 13 does not say which states have the same items, so there each stands for itself.

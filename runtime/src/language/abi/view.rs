@@ -96,11 +96,21 @@ impl LanguageView {
         if is_named && name == b"ERROR" {
             return ERROR.0;
         }
-        let found = (0..self.symbol_count() as u16).find(|&symbol| {
+        let names = items!(
+            member!(self.0, symbol_names),
+            0,
+            self.symbol_count() as usize
+        );
+        // SAFETY: a name that is not null is a C string, which has at least its terminator.
+        let initial =
+            |name: *const c_char| unsafe { name.cast::<u8>().as_ref() }.map_or(0, |&it| it);
+        let has_initial = |other| initial(other) == name.first().map_or(0, |&it| it);
+        let mut symbols = (0..)
+            .zip(names)
+            .filter(|(_, other)| has_initial(**other) && bytes_of!(**other) == name);
+        let found = symbols.find_map(|(symbol, _)| {
             let [visible, named, supertype] = self.symbol_flags(symbol);
-            (visible || supertype)
-                && named == is_named
-                && bytes_of!(self.symbol_name(symbol)) == name
+            ((visible || supertype) && named == is_named).then_some(symbol)
         });
         let public = found.and_then(|symbol| self.entry(member!(self.0, public_symbols), symbol));
         public.unwrap_or(0)

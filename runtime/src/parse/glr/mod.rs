@@ -166,6 +166,7 @@ impl Engine<'_, '_, '_> {
             (from, self.lexer.input.dependencies.count());
         self.glr.needed = Dependencies::NOTHING;
         let position = self.glr.entry_bounds().1;
+        self.stack.rely_on_state(&mut self.lexer.input, position);
         self.log
             .say(LogType::Parse, || format!("fork at byte {position}"));
         self.glr.first_try.clear();

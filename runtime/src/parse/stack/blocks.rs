@@ -12,7 +12,7 @@ use crate::language::provenance::Tag;
 use crate::lex::Dependencies;
 use crate::lex::{Input, Source, USUAL_LOOKAHEAD};
 use crate::lines::LineTable;
-use crate::position::Position;
+use crate::position::{Extent, Position};
 use crate::tree::block::{Block, Counts, Link};
 use crate::tree::reuse_info::ReuseInfo;
 
@@ -129,11 +129,12 @@ impl BlockBuilder {
             );
             let (pending, linked) = (nodes[at], nodes.take_linked(at));
             surplus = surplus.wrapping_sub(1);
+            let mut point = Extent::default();
             if let Some(linked) = &linked {
                 needed.add(linked.needed);
                 surplus = surplus.wrapping_add(linked.block.node_count());
                 block.height = block.height.max(linked.block.height + 1);
-                lines.leave_out(pending.start..pending.end);
+                point = lines.leave_out(pending.start..pending.end);
             }
             let data = &mut block.records[index].data;
             (data.kind, data.detail) = (SymbolId::NONE, number as u16);
@@ -141,6 +142,7 @@ impl BlockBuilder {
                 block: linked.map(|linked| linked.block),
                 record: index as u16,
                 surplus,
+                point,
             }
         });
         block.links = links.collect();
@@ -210,15 +212,17 @@ impl<'a, 'b> BlockLines<'a, 'b> {
         self.table.copy(lines, (self.done, end), self.base);
     }
 
-    /// Skips the text of a linked block.
-    fn leave_out(&mut self, bytes: Range<u32>) {
+    /// Skips the text of a linked block, and returns the point at which that starts.
+    fn leave_out(&mut self, bytes: Range<u32>) -> Extent {
         self.copy_to(bytes.start);
+        let start = self.source.point(bytes.start).minus(self.base.point);
         self.done = bytes.end.max(self.done);
         let point = self.source.point(self.done).minus(self.base.point);
         self.table.anchor(Position {
             byte: self.done - self.base.byte,
             point,
         });
+        start
     }
 
     fn finish(mut self, end: u32) -> &'a LineTable {

@@ -293,6 +293,7 @@ impl Stack {
             token,
             is_visible.then_some(NodeData::token(token.symbol, token.state)),
         );
+        self.rely_on_state(input, token.start);
         self.chunk_gap(input);
     }
 
@@ -369,7 +370,12 @@ impl Stack {
                             slot: slot + usize::from(opener.entry.extends_list),
                             padding_start: opener.padding_start(first.start),
                         };
-                        (ReuseInfo::spanning(opener, closer), recording_start)
+                        let mut reuse_info = ReuseInfo::spanning(opener, closer);
+                        if opener.entry.extends_list {
+                            // The first run may have been recorded in another state of the list.
+                            reuse_info.entry.state = self.frames[slot].state;
+                        }
+                        (reuse_info, recording_start)
                     });
             let start = self.nodes[stretch.clone()]
                 .iter()

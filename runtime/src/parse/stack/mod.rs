@@ -18,6 +18,7 @@ mod rebuild;
 mod reduce;
 mod reuse;
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use self::blocks::BlockBuilder;
@@ -63,6 +64,8 @@ pub(super) struct Stack {
     leading_extra: Option<u32>,
     /// The LR loop pauses before it shifts a token that starts at or past this offset.
     next_stop: u32,
+    /// For the pairs of a list's states that this parse has compared, whether they agree.
+    agreements: BTreeMap<[StateId; 2], bool>,
     chunker: Chunker,
     builder: BlockBuilder,
     bounds: CursorBounds,
@@ -74,6 +77,7 @@ impl Stack {
         self.frames.push(Frame::base(START_STATE, 0, 0));
         self.nodes.clear();
         self.boundaries.clear();
+        self.agreements.clear();
         self.chunker.clear(is_reparse);
         (self.barrier, self.leading_extra, self.next_stop) = (0, None, 0);
         self.choose_block_weight();

@@ -7,6 +7,11 @@
 //! state, and the text is unchanged as far as the recording looked, it would do exactly the same, and
 //! may jump to the end. That is why a reparse always equals a fresh parse, on broken text too.
 //!
+//! A run of a list's elements may also be reused in another state of the same list, as when a bracket above has
+//! put it in a block. Usually a run reads only those cells of its state that begin an element, and every state of
+//! that list has those. Then it is enough that the two states agree wherever both have a cell. A run *relies on
+//! its state* if it did more there: if it lexed, demoted a keyword, or had a fork or an error reach that far down.
+//!
 //! Error recovery also weighs going back below where the block started. What it saw there is kept as the
 //! block's surroundings, which must be the same too. Going further back only costs more, so for a place that
 //! was too costly it is enough that the place is still at least as far away.
@@ -15,6 +20,7 @@ use std::sync::Arc;
 
 use super::chunk::LINK_WEIGHT;
 use super::{Frame, LinkedBlock, Stack, has_error};
+use crate::language::Grammar;
 use crate::lex::{Dependencies, Input, MAX_LENGTH, ScanState, ScanStates, Token, TokenSource};
 use crate::position::Position;
 use crate::tree::block::Block;
@@ -58,6 +64,19 @@ impl Stack {
                 (bytes, row(start).wrapping_sub(row(needed.recovery_start)))
             }),
         })
+    }
+
+    /// Notes that the parser does more at `position` than to take a cell of the top state. If that is a list's
+    /// state, this counts as a fork that has popped all above the list.
+    #[inline]
+    pub fn rely_on_state(&self, input: &mut Input<'_>, position: u32) {
+        if self.top().flags & Frame::OPEN_RUN != 0 {
+            let needed = Dependencies {
+                slot: self.frames.len() as u32,
+                ..Dependencies::NOTHING
+            };
+            input.dependencies.add(position, needed);
+        }
     }
 
     /// The recording that ends with the stack as it is now, and `next` as the lookahead.
@@ -115,6 +134,8 @@ impl Stack {
         if (needed.slot as usize) < slot || (needed.recovery_start <= start && !is_at_padding) {
             return None;
         }
+        reuse_info.relies_on_state =
+            !reuse_info.entry.extends_list || needed.slot as usize == slot || needed.reads_stack;
         if needed.column || needed.reads_stack || needed.recovery_start <= start {
             reuse_info.surroundings =
                 Some(Box::new(self.surroundings(needed, slot, start, input)?));
@@ -123,15 +144,16 @@ impl Stack {
     }
 
     /// Whether the recording applies to a parser that is about to shift `token`.
-    pub fn fits(&self, reuse_info: &ReuseInfo, token: &Token, input: &mut Input<'_>) -> bool {
+    pub fn fits(&mut self, reuse_info: &ReuseInfo, token: &Token, input: &mut Input<'_>) -> bool {
         let entry = reuse_info.entry;
         // The recording would depend on the empty tokens before it, as in `recording`.
         let starts_empty = token.start == token.end && token.source != TokenSource::Scanner;
-        entry.state == self.top().state
-            && !starts_empty
+        !starts_empty
             && (entry.first_symbol, entry.first_length) == (token.symbol, token.end - token.start)
             && reuse_info.states()[0] == input.states.get(token.after)
             && !(entry.extends_list && self.top_slot() == self.boundary())
+            && (entry.state == self.top().state
+                || (!reuse_info.relies_on_state && self.is_in_same_list(entry, input.grammar)))
             && reuse_info.surroundings.as_deref().is_none_or(|recorded| {
                 let needed = reuse_info.needed(token.start);
                 // Recovery that went back to an ERROR would take it in.
@@ -144,6 +166,18 @@ impl Stack {
                         .as_ref()
                         == Some(recorded)
             })
+    }
+
+    /// Whether the top frame is the list that a run extends, in a state that parses its elements alike.
+    #[cold]
+    fn is_in_same_list(&mut self, entry: ReuseEntry, grammar: &Grammar) -> bool {
+        let [.., below, top] = &self.frames[..] else {
+            return false;
+        };
+        let states = [entry.state, top.state];
+        let agree = || grammar.automaton.agree(states);
+        grammar.automaton.next_state(below.state, entry.symbol) == top.state
+            && *self.agreements.entry(states).or_insert_with(agree)
     }
 
     /// Plays back a block that [fits](Self::fits), in place of shifting `token`. Returns the next
@@ -180,6 +214,10 @@ impl Stack {
         let is_list = grammar.is_list(symbol);
         let needed = Dependencies {
             lookahead_end: lookahead_end - super::blocks::CHARACTER_MARGIN,
+            slot: match extends_list && reuse_info.relies_on_state {
+                true => self.frames.len() as u32,
+                false => u32::MAX,
+            },
             ..reuse_info.needed(token.start)
         };
         let linked = LinkedBlock {
@@ -235,6 +273,7 @@ impl Stack {
         input.dependencies.add(
             next.start,
             Dependencies {
+                slot: u32::MAX,
                 reads_stack: false,
                 recovery_start: u32::MAX,
                 too_far: u32::MAX,

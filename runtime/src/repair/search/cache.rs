@@ -54,11 +54,13 @@ impl SearchCache {
                 && entry.finding.ample_steps <= request.steps
                 && lexer.input.reader.copy(rest) == entry.rest
         };
-        let known = [&mut self.newer, &mut self.older].into_iter().find_map(|searches| {
-            let entries = searches.get_mut(&key)?;
-            let index = entries.iter().rposition(&mut applies)?;
-            Some(entries.swap_remove(index))
-        });
+        let known = [&mut self.newer, &mut self.older]
+            .into_iter()
+            .find_map(|searches| {
+                let entries = searches.get_mut(&key)?;
+                let index = entries.iter().rposition(&mut applies)?;
+                Some(entries.swap_remove(index))
+            });
         if let Some(entry) = known {
             let finding = moved(&entry.finding, origin, &entry.states, lexer.input.states);
             self.keep(key, entry);
@@ -69,7 +71,12 @@ impl SearchCache {
             let mut states = ScanStates::default();
             let entry = Entry {
                 rest: lexer.input.reader.copy(error..finding.reach),
-                finding: moved(&finding, origin.wrapping_neg(), lexer.input.states, &mut states),
+                finding: moved(
+                    &finding,
+                    origin.wrapping_neg(),
+                    lexer.input.states,
+                    &mut states,
+                ),
                 states,
             };
             self.keep(key, entry);
@@ -84,7 +91,8 @@ impl SearchCache {
             (self.older, self.newer_bytes) = (std::mem::take(&mut self.newer), 0);
         }
         let edits: usize = entry.finding.plans.iter().map(|it| it.edits.len()).sum();
-        self.newer_bytes += key.0.len() + entry.rest.len() + edits * size_of::<TokenEdit>() + size_of::<Entry>();
+        self.newer_bytes +=
+            key.0.len() + entry.rest.len() + edits * size_of::<TokenEdit>() + size_of::<Entry>();
         let entries = self.newer.entry(key).or_default();
         entries.drain(..entries.len().saturating_sub(MOST_ALIKE - 1));
         entries.push(entry);
@@ -95,7 +103,11 @@ impl Key {
     /// `None` if the tokens depend on more than bytes: on the bounds of ranges, or on a caller's decoder.
     fn of(request: &Request<'_>, lexer: &mut Lexer<'_>) -> Option<Self> {
         let (start, stuck) = (request.search_start, request.stuck);
-        let (origin, reader, states) = (start.position, &mut lexer.input.reader, &*lexer.input.states);
+        let (origin, reader, states) = (
+            start.position,
+            &mut lexer.input.reader,
+            &*lexer.input.states,
+        );
         let encoding = match (reader.source().encoding, reader.source().ranges) {
             (Encoding::Utf8, [Span::EVERYTHING]) => 0,
             (Encoding::Utf16Le, [Span::EVERYTHING]) => 1,
@@ -112,7 +124,13 @@ impl Key {
             request.searched_from.map_or(u32::MAX, relative),
         ]);
         // Only a scanner can ask for a column in characters.
-        key.add(lexer.input.grammar.scanner().map(|_| reader.column_at(origin)));
+        key.add(
+            lexer
+                .input
+                .grammar
+                .scanner()
+                .map(|_| reader.column_at(origin)),
+        );
         key.add([start.stacks.len() as u32]);
         for stack in &start.stacks {
             key.add(stack.iter().map(|state| state.0.into()));
@@ -128,7 +146,11 @@ impl Key {
         key.add(forced.flat_map(|range| [*range.start(), *range.end()].map(relative)));
         key.add_bytes(&reader.copy(origin..stuck.end));
         for (edit, scanner) in request.script.edits_from(origin) {
-            key.add([edit.kind as u32, edit.is_late.into(), scanner.is_some().into()]);
+            key.add([
+                edit.kind as u32,
+                edit.is_late.into(),
+                scanner.is_some().into(),
+            ]);
             key.add_token(&edit.token, origin);
             key.add_bytes(scanner.unwrap_or_default());
         }
@@ -138,7 +160,8 @@ impl Key {
     /// Each part is followed by its length, so that no two lists of parts give the same key.
     fn add(&mut self, numbers: impl IntoIterator<Item = u32>) {
         let start = self.0.len();
-        self.0.extend(numbers.into_iter().flat_map(u32::to_le_bytes));
+        self.0
+            .extend(numbers.into_iter().flat_map(u32::to_le_bytes));
         self.0.extend((self.0.len() - start).to_le_bytes());
     }
 
@@ -168,12 +191,19 @@ fn moved(finding: &Finding, by: u32, from: &ScanStates, to: &mut ScanStates) -> 
             true => before,
             false => to.add(from.get(token.after)),
         };
-        Token { before, after, ..token.moved(by) }
+        Token {
+            before,
+            after,
+            ..token.moved(by)
+        }
     };
     let found = move_token(finding.found);
     let move_plan = |plan: &Plan| Plan {
         forced_start: plan.forced_start.wrapping_add(by),
-        edits: Vec::from_iter(plan.edits.iter().map(|&edit| TokenEdit { token: move_token(edit.token), ..edit })),
+        edits: Vec::from_iter(plan.edits.iter().map(|&edit| TokenEdit {
+            token: move_token(edit.token),
+            ..edit
+        })),
         handicap: plan.handicap,
     };
     Finding {

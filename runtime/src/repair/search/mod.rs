@@ -117,11 +117,7 @@ enum Stage {
     Several,
 }
 
-fn run(
-    request: &Request<'_>,
-    workspace: &mut Workspace,
-    lexer: &mut Lexer<'_>,
-) -> Finding {
+fn run(request: &Request<'_>, workspace: &mut Workspace, lexer: &mut Lexer<'_>) -> Finding {
     let Workspace {
         stacks,
         history,
@@ -186,7 +182,9 @@ fn run(
         finding.expectation = Expectation::in_state(runner.grammar, request.stuck.state);
     }
     finding.ample_steps = finding.steps + allowance(history);
-    finding.reach = runner.furthest.saturating_add(USUAL_LOOKAHEAD + 2 * Encoding::MAX_WIDTH);
+    finding.reach = runner
+        .furthest
+        .saturating_add(USUAL_LOOKAHEAD + 2 * Encoding::MAX_WIDTH);
     lexer.forget_lookahead();
     finding
 }
@@ -203,7 +201,10 @@ fn run_stages(request: &Request<'_>, trials: &mut Trials<'_, '_, '_>) -> Standin
     for stage in [Stage::Near, Stage::Back, Stage::Several] {
         let stacks = &mut *trials.runner.stacks;
         // Half is for making candidates, which must leave enough to race them.
-        let left = request.steps.saturating_sub(stacks.steps).min(allowance(history));
+        let left = request
+            .steps
+            .saturating_sub(stacks.steps)
+            .min(allowance(history));
         let most_steps = stacks.steps + left;
         stacks.most_steps = most_steps - left / 2;
         match stage {

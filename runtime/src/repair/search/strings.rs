@@ -65,7 +65,10 @@ impl Trials<'_, '_, '_> {
             return;
         }
         let ends = spelling::ends_of_text(self.runner.lexer, &token);
-        self.runner.furthest = self.runner.furthest.max(self.runner.lexer.input.reader.position);
+        self.runner.furthest = self
+            .runner
+            .furthest
+            .max(self.runner.lexer.input.reader.position);
         for &end in ends.iter().rev().take(MOST_CUTS) {
             let mut text = whole;
             text.token.end = end;
