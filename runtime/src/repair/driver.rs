@@ -28,6 +28,8 @@ pub(crate) struct SearchStart {
     pub token: Option<Token>,
     /// Where the outermost unfinished construct starts.
     pub outermost: u32,
+    /// Whether that is at the left margin, so that the indentation agrees with the nesting up to there.
+    pub is_flush: bool,
 }
 
 impl SearchStart {
@@ -105,10 +107,12 @@ impl RepairState {
 
         let (result, doubt) = self.search(search_start, &stuck, earlier.as_ref(), lexer);
         let from = match doubt.filter(|_| earlier.is_none()) {
-            Some(Doubt::Unclosed) => search_start
+            Some(Doubt::Unbalanced) if !search_start.is_flush => {
+                stuck.padding_start.saturating_sub(FAR)
+            }
+            Some(Doubt::Unclosed | Doubt::Unbalanced) => search_start
                 .outermost
                 .max(stuck.padding_start.saturating_sub(FAR)),
-            Some(Doubt::Unbalanced) => stuck.padding_start.saturating_sub(FAR),
             Some(Doubt::ShortLived) => stuck
                 .padding_start
                 .saturating_sub(MIDDLING)

@@ -63,6 +63,10 @@ impl Engine<'_, '_, '_> {
             scanner,
             token,
             outermost: outermost.map_or(position, |frame| frame.start.min(frame.end)),
+            is_flush: outermost.is_some_and(|frame| {
+                frame.start < frame.end
+                    && self.lexer.input.reader.source().point(frame.start).column == 0
+            }),
             stacks: self.stacks_at(position),
         }
     }

@@ -26,7 +26,7 @@ pub(super) use self::cache::SearchCache;
 pub(super) use self::expectation::Expectation;
 use self::history::Checkpoint;
 use self::race::{Race, Standings};
-use self::runner::Runner;
+use self::runner::{Last, Runner};
 use self::stacks::Stacks;
 use self::trials::{Sketches, Trials};
 use super::SearchStart;
@@ -168,6 +168,13 @@ fn run(request: &Request<'_>, workspace: &mut Workspace, lexer: &mut Lexer<'_>) 
         let standings = run_stages(request, &mut trials);
         finding.plans = trials.plans(&standings);
         finding.doubt = doubt(runner, last, &finding, standings.have_lasted);
+        if standings.have_lasted
+            && history
+                .windows(2)
+                .any(|pair| starts_at_top_level(&pair[0], &pair[1]))
+        {
+            finding.doubt = None;
+        }
         if let Some(&(_, score)) = standings.plans.first() {
             let saving = i64::from(last.thread.score + standings.bulk) - i64::from(score);
             finding.merit = (standings.have_lasted, saving);
@@ -187,6 +194,18 @@ fn run(request: &Request<'_>, workspace: &mut Workspace, lexer: &mut Lexer<'_>) 
         .saturating_add(USUAL_LOOKAHEAD + 2 * Encoding::MAX_WIDTH);
     lexer.forget_lookahead();
     finding
+}
+
+/// Whether a construct starts at the top level and at the left margin. A bracket before such a place is
+/// not to blame for an error after it.
+fn starts_at_top_level(checkpoint: &Checkpoint, next: &Checkpoint) -> bool {
+    /// The start state, a list, and the token.
+    const TOP_LEVEL: u32 = 3;
+    checkpoint.column == Some(0)
+        && checkpoint.depth.is_some_and(|depth| depth <= TOP_LEVEL)
+        && next.thread.last == Last::Token
+        && !next.is_in_extra
+        && !checkpoint.is_in_extra
 }
 
 /// The steps that one stage may take.
