@@ -72,6 +72,11 @@ impl RepairState {
         std::mem::take(&mut self.searches.diagnostics)
     }
 
+    /// A number that changes whenever a search is answered from the cache.
+    pub fn cache_hits(&self) -> u32 {
+        self.searches.cache.hits
+    }
+
     /// Whether an error at `stuck` is one to search for.
     pub fn is_new(&self, stuck: &Token) -> bool {
         self.is_on() && stuck.start >= self.searches.frontier

@@ -13,7 +13,7 @@
 //!
 //! Each of these depends only on the text and on the stack, and is bounded by a count of steps. A
 //! reparse reuses no block that has an error or touches a repair. So it meets the same errors with the
-//! same stacks and steps as a fresh parse, and gives the same tree.
+//! same stacks and steps as a fresh parse, and gives the same tree. Searches that it has made before come from a cache.
 
 mod script;
 

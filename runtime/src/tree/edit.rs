@@ -11,7 +11,7 @@ use smallvec::{SmallVec, smallvec};
 use super::block::{Block, Link};
 use super::place::Place;
 use crate::lines::Anchor;
-use crate::position::{Edit, Position};
+use crate::position::{Edit, Extent, Position};
 
 /// An edit, as it concerns one block.
 #[derive(Clone, Copy)]
@@ -189,26 +189,27 @@ impl Change<'_> {
         }
     }
 
+    /// Whether a point after the edit stays as it is, as all after it then do.
+    fn keeps(&self, point: Extent) -> bool {
+        let Edit {
+            old_end, new_end, ..
+        } = self.edit;
+        (old_end.point.row, self.old.point.row) == (new_end.point.row, self.new.point.row)
+            && point.row > old_end.point.row.saturating_sub(self.old.point.row)
+    }
+
     /// Moves the points of the links, while their records still have the old offsets.
     fn move_links(&self, block: &mut Block) {
         let start_of = |block: &Block, link: &Link| block.start(link.record.into());
         let stay = block
             .links
             .partition_point(|link| !self.moves(start_of(block, link)));
-        let Edit {
-            old_end, new_end, ..
-        } = self.edit;
-        let keeps_rows =
-            old_end.point.row == new_end.point.row && self.old.point.row == self.new.point.row;
         for number in stay..block.links.len() {
             let link = &block.links[number];
             let (byte, point) = (start_of(block, link), link.point);
             if link.block.is_none() {
                 continue;
-            } else if keeps_rows
-                && point.row > 0
-                && self.old.point.plus(point).row > old_end.point.row
-            {
+            } else if self.keeps(point) {
                 break;
             }
             block.links[number].point = self.moved_position(Position { byte, point }).point;
@@ -245,11 +246,17 @@ impl Change<'_> {
             .partition_point(|it| !self.moves(it.position.byte));
         let goes = block.anchors[stays..]
             .partition_point(|it| self.absolute(it.position.byte) < old_end.byte);
-        for anchor in &mut block.anchors[stays + goes..] {
+        let distance = self.distance(block.length).filter(|_| first == kept);
+        let later = &mut block.anchors[stays + goes..];
+        let moving =
+            later.partition_point(|it| distance.is_none() || !self.keeps(it.position.point));
+        for anchor in &mut later[..moving] {
             anchor.position = self.moved_position(anchor.position);
-            anchor.lines_before = anchor
-                .lines_before
-                .saturating_sub(kept.saturating_sub(first) as u32);
+            anchor.lines_before =
+                (anchor.lines_before).saturating_sub(kept.saturating_sub(first) as u32);
+        }
+        for Anchor { position, .. } in &mut later[moving..] {
+            position.byte = position.byte.wrapping_add(distance.unwrap_or(0));
         }
         if goes > 0 {
             block.anchors = [&block.anchors[..stays], &block.anchors[stays + goes..]]

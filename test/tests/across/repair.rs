@@ -1,6 +1,7 @@
 //! Repair and diagnostics.
 
 use std::ops::ControlFlow;
+use std::sync::{Arc, Mutex};
 
 use treewright::{Diagnostic, Encoding, Language, ParseOptions, ParseState, Parser, Tree};
 use treewright_test::grammar::Sample;
@@ -237,6 +238,34 @@ fn a_keystroke_beside_a_repair_reuses_the_rest() {
     let (new, tokens) = crate::editing::parse_counting_tokens(&mut parser, &text, Some(&tree));
     assert!(tokens < 2000, "{tokens}");
     assert_same(&new, &ours::reparse(&mut parser, &text, None));
+}
+
+#[test]
+fn a_keystroke_does_not_search_for_other_repairs_again() {
+    let part = format!("{}f(a b);\n", JAVASCRIPT.text.repeat(4));
+    let mut text = part.repeat(5).into_bytes();
+    let mut parser = repairer(JAVASCRIPT.tables());
+    let mut tree = ours::reparse(&mut parser, &text, None);
+    let log = Arc::new(Mutex::new(Vec::new()));
+    let lines = log.clone();
+    parser.set_logger(Some(Box::new(move |_, line| {
+        lines.lock().unwrap().push(line.to_owned())
+    })));
+    // The second edit lies in the text that one search read.
+    for (at, inserted, searches) in [(0, ";", 0), (2 * part.len() - 4, "c ", 1)] {
+        tree.edit(&replace(&mut text, at..at, inserted.as_bytes()));
+        tree = ours::reparse(&mut parser, &text, Some(&tree));
+        let log = std::mem::take(&mut *log.lock().unwrap());
+        let count = |start| log.iter().filter(|it| it.starts_with(start)).count();
+        assert_eq!(
+            (count("look for a repair"), count("recall a search")),
+            (5, 5 - searches)
+        );
+        assert_same(
+            &tree,
+            &ours::reparse(&mut repairer(JAVASCRIPT.tables()), &text, None),
+        );
+    }
 }
 
 #[test]

@@ -45,7 +45,13 @@ impl Engine<'_, '_, '_> {
         // The script will have the versions ask for other tokens.
         self.buffered.clear();
         let search_start = self.search_start();
+        let hits = self.repair.cache_hits();
         let remedy = self.repair.find_repair(&search_start, stuck, self.lexer);
+        if self.repair.cache_hits() != hits {
+            self.log.say(LogType::Parse, || {
+                format!("recall a search from byte {}", search_start.position)
+            });
+        }
         self.stack.stop_at(0);
         if remedy == Remedy::Follow {
             self.start(Retry::Possible);

@@ -32,6 +32,8 @@ pub(in super::super) struct SearchCache {
     newer: HashMap<Key, Vec<Entry>>,
     older: HashMap<Key, Vec<Entry>>,
     newer_bytes: usize,
+    /// How many requests it has answered. It wraps.
+    pub hits: u32,
 }
 
 impl SearchCache {
@@ -62,6 +64,7 @@ impl SearchCache {
                 Some(entries.swap_remove(index))
             });
         if let Some(entry) = known {
+            self.hits = self.hits.wrapping_add(1);
             let finding = moved(&entry.finding, origin, &entry.states, lexer.input.states);
             self.keep(key, entry);
             return finding;
