@@ -16,10 +16,11 @@ use crate::tree::TSTree;
 pub struct TSTreeCursor {
     tree: *const TSTree,
     state: Option<Box<State>>,
-    unused: [u32; 3],
+    unused: [u32; 2],
 }
 
-const _: () = assert!(size_of::<TSTreeCursor>() == 32);
+// A program that was compiled for Tree-sitter 0.21 or older has room for no more. Later headers have 32 bytes.
+const _: () = assert!(size_of::<TSTreeCursor>() == 24);
 
 #[derive(Clone)]
 struct State {

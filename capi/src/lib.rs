@@ -7,6 +7,7 @@
 
 mod allocator;
 mod cursor;
+mod diagnostics;
 mod language;
 mod lookahead;
 mod node;
@@ -17,6 +18,7 @@ mod query_cursor;
 mod query_text;
 #[cfg(test)]
 mod tests;
+mod timeout;
 mod tree;
 mod wasm;
 

@@ -293,6 +293,17 @@ extern "C" fn ts_node_child_with_descendant(node: TSNode, descendant: TSNode) ->
     node.find(|node| node.child_with_descendant(descendant.node()?))
 }
 
+/// As in Tree-sitter 0.24, it finds nothing if the descendant is a child.
+#[unsafe(no_mangle)]
+extern "C" fn ts_node_child_containing_descendant(node: TSNode, descendant: TSNode) -> TSNode {
+    let child = ts_node_child_with_descendant(node, descendant);
+    if ts_node_eq(child, descendant) {
+        TSNode::default()
+    } else {
+        child
+    }
+}
+
 #[unsafe(no_mangle)]
 extern "C" fn ts_node_child_by_field_id(node: TSNode, field: u16) -> TSNode {
     node.find(|node| node.child_by_field_id(field))
@@ -353,8 +364,8 @@ extern "C" fn ts_node_named_descendant_for_point_range(
 
 #[unsafe(no_mangle)]
 pub extern "C" fn ts_node_edit(node: &mut TSNode, edit: &TSInputEdit) {
-    *node = node.find(|mut node| {
-        node.edit(&edit.into());
-        Some(node)
-    });
+    if node.handle.id() != 0 {
+        // SAFETY: it is no null node, so its tree is alive, even if the caller has left the pointer out.
+        guard(|| unsafe { node.handle.edit(&edit.into()) });
+    }
 }

@@ -3,11 +3,13 @@
 use std::ffi::{c_char, c_int, c_uint, c_void};
 use std::mem::MaybeUninit;
 use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use treewright::{Encoding, LogType, ParseOptions, ParseState, Parser, Point, Range, Tree};
 
 use crate::language::LanguagePointer;
 use crate::position::{TSPoint, TSRange};
+use crate::timeout::{Deadline, Timeout};
 use crate::tree::TSTree;
 use crate::{Out, borrow, delete, file_of, guard, lend};
 
@@ -20,6 +22,9 @@ pub struct TSParser {
     logger: TSLogger,
     /// The descriptor for graphs. It is closed when it is replaced, but not with the parser.
     graphs: Option<c_int>,
+    timeout: Timeout,
+    /// Null, or a flag that the caller keeps alive and may set from any thread.
+    cancellation_flag: *const AtomicUsize,
 }
 
 type Read = unsafe extern "C" fn(*mut c_void, u32, TSPoint, &mut u32) -> *const u8;
@@ -59,7 +64,7 @@ struct TSLogger {
 unsafe impl Send for TSLogger {}
 
 /// The values of `TSInputEncoding`, up to the custom one.
-const ENCODINGS: [Encoding<'_>; 3] = [Encoding::Utf8, Encoding::Utf16Le, Encoding::Utf16Be];
+pub const ENCODINGS: [Encoding<'_>; 3] = [Encoding::Utf8, Encoding::Utf16Le, Encoding::Utf16Be];
 const CUSTOM_ENCODING: c_uint = 3;
 
 impl TSLogger {
@@ -76,22 +81,59 @@ impl TSLogger {
     }
 }
 
+impl TSParseOptions {
+    fn cancels(&self, state: &ParseState) -> bool {
+        let mut state = TSParseState {
+            payload: self.payload,
+            current_byte_offset: state.current_byte_offset() as u32,
+            has_error: state.has_error(),
+        };
+        // SAFETY: the caller's function, with its payload.
+        self.progress_callback
+            .is_some_and(|callback| unsafe { callback(&mut state) })
+    }
+}
+
 impl TSParser {
     fn run(
         &mut self,
         old_tree: Option<&TSTree>,
-        parse: impl FnOnce(&mut Parser, Option<&Tree>) -> Option<Tree>,
+        options: TSParseOptions,
+        parse: impl FnOnce(&mut Parser, Option<&Tree>, Option<ParseOptions<'_>>) -> Option<Tree>,
     ) -> Option<Box<TSTree>> {
+        // SAFETY: the caller keeps it alive.
+        let (flag, deadline) = (
+            unsafe { self.cancellation_flag.as_ref() },
+            self.timeout.start(),
+        );
+        let progress = &mut |state: &ParseState| {
+            let is_cancelled = flag.is_some_and(|flag| flag.load(Ordering::Relaxed) != 0)
+                || deadline.is_some_and(Deadline::has_passed)
+                || options.cancels(state);
+            if is_cancelled {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        };
+        let is_watched =
+            flag.is_some() || deadline.is_some() || options.progress_callback.is_some();
+        let options = is_watched.then(|| ParseOptions::new().progress_callback(progress));
         let old_tree = old_tree.map(|tree| tree.held.get());
-        let Some(result) = guard(|| Some(parse(&mut self.parser, old_tree))) else {
-            // After a panic, the working memory may be in any state.
+        let result = self.guarded(|parser| parse(parser, old_tree, options))?;
+        Some(TSTree::new(result?, self.language))
+    }
+
+    /// Does some work with the parser. After a panic its working memory may be in any state, so it is replaced.
+    pub fn guarded<T>(&mut self, work: impl FnOnce(&mut Parser) -> T) -> Option<T> {
+        let result = guard(|| Some(work(&mut self.parser)));
+        if result.is_none() {
             guard(|| {
                 self.renew();
                 ts_parser_set_language(self, self.language)
             });
-            return None;
-        };
-        Some(TSTree::new(result?, self.language))
+        }
+        result
     }
 
     /// Starts afresh, with the same settings but no language.
@@ -211,22 +253,7 @@ extern "C" fn ts_parser_parse_with_options(
     } else {
         *ENCODINGS.get(input.encoding as usize)?
     };
-    let mut progress = options.progress_callback.map(|callback| {
-        move |state: &ParseState| {
-            let mut state = TSParseState {
-                payload: options.payload,
-                current_byte_offset: state.current_byte_offset() as u32,
-                has_error: state.has_error(),
-            };
-            // SAFETY: the caller's function, with its payload.
-            match unsafe { callback(&mut state) } {
-                true => ControlFlow::Break(()),
-                false => ControlFlow::Continue(()),
-            }
-        }
-    });
-    let options = (progress.as_mut()).map(|it| ParseOptions::new().progress_callback(it));
-    parser.run(old_tree, |parser, old_tree| {
+    parser.run(old_tree, options, |parser, old_tree, options| {
         parser.parse_pieces(read, encoding, old_tree, options)
     })
 }
@@ -253,14 +280,36 @@ unsafe extern "C" fn ts_parser_parse_string_encoding(
     // SAFETY: the caller passes a string with its length.
     let text = unsafe { borrow(text, length) };
     let encoding = *ENCODINGS.get(encoding as usize)?;
-    parser.run(old_tree, |parser, old_tree| {
-        parser.parse_slice(text, encoding, old_tree, None)
-    })
+    parser.run(
+        old_tree,
+        TSParseOptions::default(),
+        |parser, old_tree, options| parser.parse_slice(text, encoding, old_tree, options),
+    )
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn ts_parser_reset(parser: &mut TSParser) {
     guard(|| parser.parser.reset());
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ts_parser_set_timeout_micros(parser: &mut TSParser, timeout: Timeout) {
+    parser.timeout = timeout;
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ts_parser_timeout_micros(parser: &TSParser) -> Timeout {
+    parser.timeout
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ts_parser_set_cancellation_flag(parser: &mut TSParser, flag: *const AtomicUsize) {
+    parser.cancellation_flag = flag;
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ts_parser_cancellation_flag(parser: &TSParser) -> *const AtomicUsize {
+    parser.cancellation_flag
 }
 
 #[unsafe(no_mangle)]
@@ -295,4 +344,18 @@ unsafe extern "C" fn ts_parser_print_dot_graphs(parser: &mut TSParser, descripto
         Some(file) => parser.parser.print_dot_graphs(&file),
         None => parser.parser.stop_printing_dot_graphs(),
     });
+}
+
+/// Tree-sitter's Rust binding copies a descriptor with this before it hands that over for graphs.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn _ts_dup(
+    #[cfg(unix)] descriptor: c_int,
+    #[cfg(windows)] handle: libc::intptr_t,
+) -> c_int {
+    // SAFETY: the caller passes an open file. On Windows, the descriptor that borrows its handle is never closed.
+    unsafe {
+        #[cfg(windows)]
+        let descriptor = libc::open_osfhandle(handle, 0);
+        libc::dup(descriptor)
+    }
 }

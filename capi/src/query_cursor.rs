@@ -11,11 +11,13 @@ use treewright::{
 use crate::node::{Source, TSNode, ts_node_eq};
 use crate::position::TSPoint;
 use crate::query::TSQuery;
+use crate::timeout::{Deadline, Timeout};
 use crate::{Out, delete, give, guard};
 
 #[derive(Default)]
 pub struct TSQueryCursor {
     settings: QueryCursor,
+    timeout: Timeout,
     search: Option<Search>,
     lent: LentCaptures,
 }
@@ -24,6 +26,7 @@ struct Search {
     run: OwnedQueryRun,
     source: Source,
     options: TSQueryCursorOptions,
+    deadline: Option<Deadline>,
     /// Whether a match has had more captures than C's form can count.
     has_cut_short: bool,
 }
@@ -116,22 +119,24 @@ impl TSQueryCursor {
             payload,
             progress_callback,
         } = search.options;
-        let mut progress = progress_callback.map(|callback| {
-            move |state: &QueryCursorState| {
-                let current_byte_offset = state.current_byte_offset() as u32;
-                let mut state = TSQueryCursorState {
-                    payload,
-                    current_byte_offset,
-                };
-                // SAFETY: the caller's function, with its payload.
-                match unsafe { callback(&mut state) } {
-                    true => ControlFlow::Break(()),
-                    false => ControlFlow::Continue(()),
-                }
+        let deadline = search.deadline;
+        let mut progress = |state: &QueryCursorState| {
+            let current_byte_offset = state.current_byte_offset() as u32;
+            let mut state = TSQueryCursorState {
+                payload,
+                current_byte_offset,
+            };
+            // SAFETY: the caller's function, with its payload.
+            let is_cancelled =
+                progress_callback.is_some_and(|callback| unsafe { callback(&mut state) });
+            match is_cancelled || deadline.is_some_and(Deadline::has_passed) {
+                true => ControlFlow::Break(()),
+                false => ControlFlow::Continue(()),
             }
-        });
+        };
+        let is_watched = progress_callback.is_some() || deadline.is_some();
         let options = QueryCursorOptions {
-            progress_callback: progress.as_mut().map(|callback| callback as _),
+            progress_callback: is_watched.then_some(&mut progress as _),
         };
         let result =
             guard(|| {
@@ -208,6 +213,7 @@ extern "C" fn ts_query_cursor_exec_with_options(
             run: OwnedQueryRun::new(&cursor.settings, query, node),
             source,
             options: options.copied().unwrap_or_default(),
+            deadline: cursor.timeout.start(),
             has_cut_short: false,
         });
         Some(())
@@ -260,6 +266,16 @@ extern "C" fn ts_query_cursor_match_limit(cursor: &TSQueryCursor) -> u32 {
 #[unsafe(no_mangle)]
 extern "C" fn ts_query_cursor_set_match_limit(cursor: &mut TSQueryCursor, limit: u32) {
     cursor.set(|settings| settings.set_match_limit(limit));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ts_query_cursor_set_timeout_micros(cursor: &mut TSQueryCursor, timeout: Timeout) {
+    cursor.timeout = timeout;
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ts_query_cursor_timeout_micros(cursor: &TSQueryCursor) -> Timeout {
+    cursor.timeout
 }
 
 #[unsafe(no_mangle)]

@@ -13,6 +13,7 @@ use std::sync::{Arc, OnceLock, Weak};
 pub use crate::fast_path::FastPath;
 use crate::ids::FieldId;
 use crate::language::Language;
+use crate::language::abi::Compiled;
 pub use crate::language::abi::view::LanguageView;
 use crate::position::InputEdit;
 use crate::position::{Extent, Position};
@@ -48,6 +49,42 @@ impl NodeHandle {
     #[inline]
     pub fn start_byte(self) -> u32 {
         self.start_byte
+    }
+
+    /// Moves it as [`Node::edit`] does. It needs no tree, since Tree-sitter's binding for Node.js passes none.
+    ///
+    /// # Safety
+    /// It must be the handle of a node whose tree is alive.
+    pub unsafe fn edit(&mut self, edit: &InputEdit) {
+        // SAFETY: passed on to the caller.
+        *self = Self::new(unsafe { self.place() }.edited(edit));
+    }
+
+    /// # Safety
+    /// It must be the handle of a node whose tree is alive for `'t`.
+    #[inline]
+    unsafe fn place<'t>(self) -> Place<'t> {
+        let Self {
+            row,
+            column,
+            index,
+            pivot,
+            ..
+        } = self;
+        // SAFETY: this undoes `Self::new`, and gives a block of the tree as parsed.
+        let block = unsafe {
+            &*self
+                .id
+                .wrapping_byte_sub(usize::from(index) * Self::INDEX_UNIT)
+        };
+        let byte = self.start_byte.wrapping_sub(block.start(index.into()));
+        Place {
+            block,
+            byte,
+            point: Extent { row, column },
+            index,
+            pivot,
+        }
     }
 
     #[cold]
@@ -129,19 +166,8 @@ impl HeldTree {
     /// The handle must be that of a node, from this tree or a clone of it, edited or not.
     #[inline]
     pub unsafe fn node(&self, handle: NodeHandle) -> Node<'_> {
-        let NodeHandle { row, column, .. } = handle;
-        let offset = usize::from(handle.index) * NodeHandle::INDEX_UNIT;
-        // SAFETY: this undoes `NodeHandle::new`, and gives a block of the tree as parsed, which `self` keeps alive.
-        let block = unsafe { &*handle.id.wrapping_byte_sub(offset) };
-        let mut place = Place {
-            block,
-            byte: handle
-                .start_byte
-                .wrapping_sub(block.start(handle.index.into())),
-            point: Extent { row, column },
-            index: handle.index,
-            pivot: handle.pivot,
-        };
+        // SAFETY: `self` keeps the tree as parsed alive.
+        let mut place = unsafe { handle.place() };
         if let Some(edited) = &self.edited {
             place = edited.to_copy(&self.tree, place);
         }
@@ -222,6 +248,15 @@ pub fn kind_symbol(node: &Node<'_>) -> u16 {
 pub fn field_of_child(node: &Node<'_>, index: u32, is_named: bool) -> u16 {
     let among = if is_named { Among::Named } else { Among::All };
     node.nth_child(index, among).map_or(0, |(_, field)| field.0)
+}
+
+/// The compiled parser of a language, unless that was made from tables or unloads its library when it is dropped.
+#[inline]
+pub fn view(language: &Language) -> Option<LanguageView> {
+    language
+        .compiled()
+        .filter(|_| !language.has_owner())
+        .map(Compiled::view)
 }
 
 /// Has a compiled lexer learnt from the first byte on, for tests with short texts. False if it cannot be.

@@ -176,6 +176,31 @@ static void repairing(void) {
   ts_parser_delete(parser);
 }
 
+static void diagnosing(void) {
+  TSParser *parser = parser_for(json);
+  const char *text = "[1 2]\n{\"a\" 3}";
+  TSTree *tree = ts_parser_parse_string(parser, NULL, text, strlen(text));
+  uint32_t count;
+  for (uint32_t most = 0; most < 4; most++) {
+    TWDiagnostics *all = tw_parser_diagnose(parser, tree, text, strlen(text), TSInputEncodingUTF8, most);
+    const TWDiagnostic *error = tw_diagnostics_list(all, &count);
+    assert(count == (most < 2 ? most : 2));
+    if (count > 0) {
+      assert(strcmp(error->message, "expected `,` or `]`, found `2`") == 0 && error->range.start_byte == 3);
+      assert(strcmp(error->construct, "array") == 0 && error->construct_range.end_byte == 5);
+      assert(error->expected_count == 2 && strchr(",]", *ts_language_symbol_name(json, error->expected[1])));
+      const TWRepair *best = error->repairs;
+      assert(error->repair_count > 1 && strcmp(best->message, "insert `,`") == 0 && best->edit_count == 1);
+      assert(best->edits->range.start_byte == 2 && best->edits->range.end_byte == 2 && strcmp(best->edits->text, ",") == 0);
+    }
+    assert(count < 2 || error[1].range.start_point.row == 1);
+    tw_diagnostics_delete(all);
+  }
+  assert(!tw_diagnostics_list(tw_parser_diagnose(parser, tree, text, 1, TSInputEncodingCustom, 1), &count) && count == 0);
+  ts_tree_delete(tree);
+  ts_parser_delete(parser);
+}
+
 /* In `word`, the plain "*" is always aliased, and its immediate twin never is. */
 static void a_token_does_not_take_the_alias_of_its_twin(const char *path) {
   void *library;
@@ -198,5 +223,6 @@ int main(int count, char **arguments) {
   threads_share_an_edited_tree();
   refusals();
   repairing();
+  diagnosing();
   a_token_does_not_take_the_alias_of_its_twin(arguments[2]);
 }

@@ -1,15 +1,12 @@
--- Opens a file in Neovim, highlights it, edits it, and prints its trees, captures and colours.
+-- Highlights the file that Neovim has opened, edits it, and prints its trees, captures and colours.
 --
--- usage: nvim --clean --headless -l neovim.lua LANGUAGE FILE
+-- usage: PARSER=LANGUAGE nvim --clean --headless FILE -S neovim.lua
 -- The folder in $SITE has parser/ and queries/, which come before Neovim's own.
 
-local language, path = arg[1], arg[2]
+local language = vim.env.PARSER
 vim.opt.runtimepath:prepend(vim.env.SITE)
 vim.o.termguicolors = true
-vim.o.swapfile = false
 vim.g._ts_force_sync_parsing = true
-vim.cmd('syntax off | filetype off')
-vim.cmd.edit(path)
 vim.bo.readonly = false
 
 local function say(...)

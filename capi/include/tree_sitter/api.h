@@ -324,6 +324,38 @@ void ts_parser_reset(TSParser *parser);
  * have. It is off in a new parser, which recovers from errors as Tree-sitter does. */
 void tw_parser_set_repair(TSParser *parser, bool repair);
 
+/* Only in Treewright: descriptions of syntax errors. Strings are UTF-8, whatever the text's encoding. */
+typedef struct TWEdit {
+  TSRange range;
+  const char *text; /* what to put in its place */
+} TWEdit;
+
+typedef struct TWRepair {
+  const char *message; /* such as "insert `,`" */
+  const TWEdit *edits; /* in the order of the text */
+  uint32_t edit_count;
+} TWRepair;
+
+typedef struct TWDiagnostic {
+  const char *message; /* such as "expected `,` or `]`, found `2`" */
+  TSRange range;       /* of the first token that the parser could not take */
+  const char *construct; /* the kind of node that the error is in, or NULL at the top level */
+  TSRange construct_range;
+  const TSSymbol *expected;
+  const TWRepair *repairs; /* from the best */
+  uint32_t expected_count, repair_count;
+} TWDiagnostic;
+
+typedef struct TWDiagnostics TWDiagnostics;
+
+/* Describes up to `most` errors of a text, in order. `tree` is that of the text, made with repair on or
+ * off. For a custom encoding the result is NULL. The next two functions accept NULL. */
+TWDiagnostics *tw_parser_diagnose(TSParser *parser, const TSTree *tree, const char *text, uint32_t length,
+                                  TSInputEncoding encoding, uint32_t most);
+/* All that this leads to lasts until `diagnostics` is deleted. */
+const TWDiagnostic *tw_diagnostics_list(const TWDiagnostics *diagnostics, uint32_t *count);
+void tw_diagnostics_delete(TWDiagnostics *diagnostics);
+
 /* A logger whose `log` is NULL turns logging off. The payload stays yours. */
 void ts_parser_set_logger(TSParser *parser, TSLogger logger);
 TSLogger ts_parser_logger(const TSParser *parser);
@@ -462,6 +494,20 @@ size_t ts_wasm_store_language_count(const TSWasmStore *store);
 bool ts_language_is_wasm(const TSLanguage *language);
 void ts_parser_set_wasm_store(TSParser *parser, TSWasmStore *store);
 TSWasmStore *ts_parser_take_wasm_store(TSParser *parser);
+
+/* Tree-sitter has dropped these since 0.24 or 0.25, and programs that were built for those import them. */
+
+/* A parse returns NULL once it has taken this long, or once the flag is not 0. As after a progress
+ * callback has cancelled it, the next call resumes it. 0 is no timeout, and NULL is no flag. */
+void ts_parser_set_timeout_micros(TSParser *parser, uint64_t timeout);
+uint64_t ts_parser_timeout_micros(const TSParser *parser);
+void ts_parser_set_cancellation_flag(TSParser *parser, const size_t *flag);
+const size_t *ts_parser_cancellation_flag(const TSParser *parser);
+/* A search ends this long after `ts_query_cursor_exec` started it. */
+void ts_query_cursor_set_timeout_micros(TSQueryCursor *cursor, uint64_t timeout);
+uint64_t ts_query_cursor_timeout_micros(const TSQueryCursor *cursor);
+/* Like `ts_node_child_with_descendant`, but null if the descendant is itself a child. */
+TSNode ts_node_child_containing_descendant(TSNode node, TSNode descendant);
 
 #ifdef __cplusplus
 }

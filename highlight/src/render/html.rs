@@ -14,12 +14,22 @@ pub struct HtmlRenderer {
     /// The HTML, which ends with a line feed.
     pub html: Vec<u8>,
     carriage_return: Option<Highlight>,
+    is_like_tree_sitter: bool,
 }
 
 impl HtmlRenderer {
     /// A renderer that holds nothing yet.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// One that writes just what Tree-sitter's does: empty spans too, control characters as they are, and no
+    /// carriage return.
+    pub fn like_tree_sitter() -> Self {
+        Self {
+            is_like_tree_sitter: true,
+            ..Self::default()
+        }
     }
 
     /// Shows a carriage return that does not end a line as an empty `span` with this highlight,
@@ -71,19 +81,34 @@ impl HtmlRenderer {
     ) -> Result<(), Error> {
         let html = &mut self.html;
         let mut has_ended_line = !html.is_empty();
+        let is_eager = self.is_like_tree_sitter;
         let write_start = |highlight, html: &mut Vec<u8>| {
             html.extend(b"<span ");
             attribute_callback(highlight, html);
             html.push(b'>');
         };
-        // Of the open highlights, only the first `written` have their tags on this line. The others
-        // wait for some text, so that the end of a line leaves no empty spans on the next.
+        let write_text = |text: &str, html: &mut Vec<u8>| match self.is_like_tree_sitter {
+            true => text.split('\r').for_each(|part| push_escaped(html, part)),
+            false => push_escaped(html, &printable(text)),
+        };
+        // Of the open highlights, only the first `written` have their tags on this line. Unless it is eager, the
+        // others wait for some text, so that the end of a line leaves no empty spans on the next.
         let (mut open, mut written) = (Vec::new(), 0);
+        let open_all = |open: &[Highlight], written: &mut usize, html: &mut Vec<u8>| {
+            open[*written..]
+                .iter()
+                .for_each(|&it| write_start(it, html));
+            *written = open.len();
+        };
         let close_down_to = |count: usize, written: &mut usize, html: &mut Vec<u8>| {
             (count..*written).for_each(|_| html.extend(b"</span>"));
             *written = count.min(*written);
         };
         for event in events {
+            if is_eager && written < open.len() {
+                open_all(&open, &mut written, html);
+                has_ended_line = false;
+            }
             let (start, end) = match event? {
                 HighlightEvent::Source { start, end } => (start, end),
                 HighlightEvent::HighlightStart(highlight) => {
@@ -97,21 +122,20 @@ impl HtmlRenderer {
                 }
             };
             for (text, ends_line) in line_parts(source, start, end) {
-                if !text.is_empty() {
-                    open[written..].iter().for_each(|&it| write_start(it, html));
-                    written = open.len();
+                if is_eager || !text.is_empty() {
+                    open_all(&open, &mut written, html);
                     has_ended_line = false;
                 }
                 let mut rest = &*text;
                 while let Some(highlight) = self.carriage_return
                     && let Some((before, after)) = rest.split_once('\r')
                 {
-                    push_escaped(html, before);
+                    write_text(before, html);
                     write_start(highlight, html);
                     html.extend(b"</span>");
                     rest = after;
                 }
-                push_escaped(html, rest);
+                write_text(rest, html);
                 if ends_line {
                     close_down_to(0, &mut written, html);
                     html.push(b'\n');
@@ -133,17 +157,25 @@ impl HtmlRenderer {
         let lines = self.html.split_inclusive(|&byte| byte == b'\n');
         lines.map(|line| str::from_utf8(line).unwrap_or_default())
     }
+
+    /// Where each of those lines starts.
+    pub fn line_offsets(&self) -> impl Iterator<Item = u32> {
+        let ends = (1..self.html.len() as u32)
+            .zip(&self.html)
+            .filter(|(_, byte)| **byte == b'\n');
+        std::iter::once(0).chain(ends.map(|(offset, _)| offset))
+    }
 }
 
 /// Text that stays text in an element or a quoted attribute, and is [`printable`].
 pub fn escape_html(text: &str) -> String {
     let mut html = Vec::new();
-    push_escaped(&mut html, text);
+    push_escaped(&mut html, &printable(text));
     String::from_utf8_lossy(&html).into_owned()
 }
 
 fn push_escaped(html: &mut Vec<u8>, text: &str) {
-    for byte in printable(text).bytes() {
+    for byte in text.bytes() {
         match byte {
             b'&' => html.extend(b"&amp;"),
             b'<' => html.extend(b"&lt;"),

@@ -35,6 +35,16 @@ fn html(marked: &[u8]) -> String {
     html_by(HtmlRenderer::new(), marked)
 }
 
+#[test]
+fn tree_sitters_html_has_empty_spans_and_control_characters() {
+    let html = |marked: &[u8]| html_by(HtmlRenderer::like_tree_sitter(), marked);
+    assert_eq!(
+        html(b"{x\r\n\n}\x0c\r<"),
+        "<span a>x</span>\n<span a></span>\n<span a></span>\x0c&lt;\n"
+    );
+    assert_eq!(html(b"x\n{}"), "x\n<span a></span>\n");
+}
+
 fn ansi(theme: Option<&Theme>, marked: &[u8]) -> String {
     let ((events, source), mut out) = (events(marked), Vec::new());
     write_ansi(&mut out, events, &source, theme).unwrap();

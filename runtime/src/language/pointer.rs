@@ -174,14 +174,23 @@ impl Language {
 
     /// What tells this language from all others: the compiled parser's address, if it has one.
     fn address(&self) -> *const c_void {
+        self.compiled().map_or(self.0, Compiled::address)
+    }
+
+    #[inline]
+    pub(crate) fn compiled(&self) -> Option<Compiled> {
         match self.pointee() {
-            Pointee::Grammar(grammar)
-                if let Table::Compiled(compiled) = grammar.automaton.table =>
-            {
-                compiled.address()
-            }
-            _ => self.0,
+            Pointee::Compiled(compiled) => Some(compiled),
+            Pointee::Grammar(grammar) => match grammar.automaton.table {
+                Table::Compiled(compiled) => Some(compiled),
+                Table::Own(_) => None,
+            },
         }
+    }
+
+    #[inline]
+    pub(crate) fn has_owner(&self) -> bool {
+        matches!(self.pointee(), Pointee::Grammar(grammar) if grammar.has_owner())
     }
 
     /// Makes parsers on different threads take turns with this language, its clones, and any other that has

@@ -189,7 +189,7 @@ impl Change<'_> {
         }
     }
 
-    /// Whether a point after the edit stays as it is, as all after it then do.
+    /// Whether a point after the edit stays as it is. If so, every later point stays too.
     fn keeps(&self, point: Extent) -> bool {
         let Edit {
             old_end, new_end, ..

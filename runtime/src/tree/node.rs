@@ -9,7 +9,7 @@ use super::record::NodeData;
 use super::{TreeCursor, TreeInner, sexp};
 use crate::ids::{StateId, SymbolId};
 use crate::language::{ERROR, Grammar, LanguageRef};
-use crate::position::{Edit, InputEdit, Point, Range};
+use crate::position::{InputEdit, Point, Range};
 
 /// One node of a [`Tree`](crate::Tree).
 ///
@@ -262,11 +262,7 @@ impl<'tree> Node<'tree> {
     /// Moves this handle to where the node starts after an edit. Its length stays the same. Nodes
     /// taken from a tree after [`Tree::edit`](crate::Tree::edit) do not need this.
     pub fn edit(&mut self, edit: &InputEdit) {
-        let start = Edit::from(edit).move_position(self.place.start());
-        self.place.byte = start
-            .byte
-            .wrapping_sub(self.place.block.start(self.place.index()));
-        (self.place.point, self.place.pivot) = (start.point, self.place.index);
+        self.place = self.place.edited(edit);
     }
 }
 

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::block::Block;
 use super::record::NodeData;
 use crate::ids::FieldId;
-use crate::position::{Extent, Position};
+use crate::position::{Edit, Extent, InputEdit, Position};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Place<'t> {
@@ -150,6 +150,18 @@ impl<'t> Place<'t> {
             point = point.minus(self.origin());
         }
         self.point.plus(point)
+    }
+
+    /// The same record, starting where an edit has moved its start to.
+    pub fn edited(self, edit: &InputEdit) -> Self {
+        let start = Edit::from(edit).move_position(self.start());
+        let byte = start.byte.wrapping_sub(self.block.start(self.index()));
+        Self {
+            byte,
+            point: start.point,
+            pivot: self.index,
+            ..self
+        }
     }
 
     /// The block that this record links to, if it is a link.

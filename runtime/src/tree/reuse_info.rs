@@ -26,7 +26,7 @@ pub(crate) struct ReuseInfo {
     /// The scanner's states after the first token, before `next` and after it, end to end.
     states: Box<[u8]>,
     state_ends: [u16; 2],
-    /// Whether it fits in no other state than its entry's.
+    /// Whether it did more in its entry's state than to begin nodes, so that it fits no other state of a list.
     pub relies_on_state: bool,
     pub surroundings: Option<Box<Surroundings>>,
 }

@@ -89,12 +89,12 @@ fn a_bracket_above_a_list_leaves_its_elements_reusable() {
     }
 }
 
+const WORDS_OR_KEYWORDS: &str = r"word: $ => $.name, rules: { file: $ => repeat($._item), _item: $ => choice($.line, $.block),
+        block: $ => seq('begin', repeat($._item), 'end', ';'), line: $ => seq($.name, ';'), name: _ => /[a-z]+/ }";
+
 #[test]
 fn a_word_becomes_a_keyword_in_a_list_that_moves_into_a_block() {
-    let language = language_of(
-        r"word: $ => $.name, rules: { file: $ => repeat($._item), _item: $ => choice($.line, $.block),
-        block: $ => seq('begin', repeat($._item), 'end', ';'), line: $ => seq($.name, ';'), name: _ => /[a-z]+/ }",
-    );
+    let language = language_of(WORDS_OR_KEYWORDS);
     let lines = "a;\n".repeat(500);
     let mut text = format!("{lines}end;{lines}").into_bytes();
     let mut parser = ours::parser(&language);
@@ -106,6 +106,28 @@ fn a_word_becomes_a_keyword_in_a_list_that_moves_into_a_block() {
         tree.root_node().child(0).unwrap().end_byte(),
         6 + lines.len() + 4
     );
+}
+
+#[test]
+fn a_keyword_that_was_a_word_for_a_while_ends_its_block_again() {
+    let language = language_of(WORDS_OR_KEYWORDS);
+    // The keyword must come just where a run of the list ends, so every place in one run is tried.
+    for before in 300..430 {
+        let (head, tail) = ("a;\n".repeat(before), "a;\n".repeat(900));
+        let mut text = format!("a;\nbegin {head}end;{tail}").into_bytes();
+        let mut parser = ours::parser(&language);
+        let first = ours::reparse(&mut parser, &text, None);
+        let mut tree = first.clone();
+        for (removed, inserted) in [(3..9, ""), (3..3, "begin ")] {
+            tree.edit(&replace(&mut text, removed, inserted.as_bytes()));
+            tree = ours::reparse(&mut parser, &text, Some(&tree));
+        }
+        assert_eq!(
+            tree.root_node().child_count(),
+            first.root_node().child_count(),
+            "{before}"
+        );
+    }
 }
 
 const ROWS: &str = r"rules: { file: $ => repeat($.row), row: $ => seq($.name, '=', '[', repeat($.number), ']'),

@@ -14,7 +14,7 @@ use crate::language::{ERROR, HIDDEN_ERROR};
 pub struct LanguageView(Compiled);
 
 impl Compiled {
-    pub(in crate::language) fn view(self) -> LanguageView {
+    pub(crate) fn view(self) -> LanguageView {
         LanguageView(self)
     }
 }

@@ -7,8 +7,8 @@
 //! state, and the text is unchanged as far as the recording looked, it would do exactly the same, and
 //! may jump to the end. That is why a reparse always equals a fresh parse, on broken text too.
 //!
-//! A run of a list's elements may also be reused in another state of the same list, as when a bracket above has
-//! put it in a block. Usually a run reads only those cells of its state that begin an element, and every state of
+//! A run of a list's elements may also be reused in another state of the same list, as when an opening bracket
+//! has been typed above it. Usually a run reads only those cells of its state that begin an element, and every state of
 //! that list has those. Then it is enough that the two states agree wherever both have a cell. A run *relies on
 //! its state* if it did more there: if it lexed, demoted a keyword, or had a fork or an error reach that far down.
 //!
@@ -67,10 +67,10 @@ impl Stack {
     }
 
     /// Notes that the parser does more at `position` than to take a cell of the top state. If that is a list's
-    /// state, this counts as a fork that has popped all above the list.
+    /// state, the slot above the list is recorded, by which [`Self::restrict`] knows that a run relies on its state.
     #[inline]
     pub fn rely_on_state(&self, input: &mut Input<'_>, position: u32) {
-        if self.top().flags & Frame::OPEN_RUN != 0 {
+        if self.top().flags & Frame::LIST != 0 {
             let needed = Dependencies {
                 slot: self.frames.len() as u32,
                 ..Dependencies::NOTHING
@@ -134,8 +134,7 @@ impl Stack {
         if (needed.slot as usize) < slot || (needed.recovery_start <= start && !is_at_padding) {
             return None;
         }
-        reuse_info.relies_on_state =
-            !reuse_info.entry.extends_list || needed.slot as usize == slot || needed.reads_stack;
+        reuse_info.relies_on_state = needed.slot as usize == slot || needed.reads_stack;
         if needed.column || needed.reads_stack || needed.recovery_start <= start {
             reuse_info.surroundings =
                 Some(Box::new(self.surroundings(needed, slot, start, input)?));
@@ -176,7 +175,8 @@ impl Stack {
         };
         let states = [entry.state, top.state];
         let agree = || grammar.automaton.agree(states);
-        grammar.automaton.next_state(below.state, entry.symbol) == top.state
+        entry.extends_list
+            && grammar.automaton.next_state(below.state, entry.symbol) == top.state
             && *self.agreements.entry(states).or_insert_with(agree)
     }
 
@@ -214,8 +214,8 @@ impl Stack {
         let is_list = grammar.is_list(symbol);
         let needed = Dependencies {
             lookahead_end: lookahead_end - super::blocks::CHARACTER_MARGIN,
-            slot: match extends_list && reuse_info.relies_on_state {
-                true => self.frames.len() as u32,
+            slot: match reuse_info.relies_on_state {
+                true => self.top_slot() as u32 + u32::from(extends_list),
                 false => u32::MAX,
             },
             ..reuse_info.needed(token.start)

@@ -2,8 +2,8 @@
 //!
 //! A search is a function of its request and of the text from its start to where it stopped reading. So the
 //! cache is keyed by those, with offsets counted from the search's start, and needs to know nothing of edits.
-//! The steps that were left are not part of the key: only a search that had more than it could use is kept,
-//! and it is only given to a request that has as many.
+//! The steps that were left are not part of the key: a search is kept, and given to a later request, only if
+//! its `ample_steps` were left, so that the limit made no difference.
 
 use std::collections::HashMap;
 
@@ -37,8 +37,8 @@ pub(in super::super) struct SearchCache {
 }
 
 impl SearchCache {
-    /// Like [`super::run`]. Only a reparse is answered from the cache, since a scanner that does not save all
-    /// its state notices whether a search ran.
+    /// Like [`super::run`]. A scanner that does not save all its state may act otherwise if a search is left out.
+    /// A reparse leaves out calls of the scanner anyway, so only a reparse is answered from the cache.
     pub fn run(
         &mut self,
         request: &Request<'_>,
@@ -70,7 +70,9 @@ impl SearchCache {
             return finding;
         }
         let finding = super::run(request, workspace, lexer);
-        if finding.ample_steps <= request.steps {
+        if finding.ample_steps <= request.steps
+            && finding.reach.saturating_sub(origin) as usize <= GENERATION_BYTES
+        {
             let mut states = ScanStates::default();
             let entry = Entry {
                 rest: lexer.input.reader.copy(error..finding.reach),
