@@ -56,6 +56,9 @@ impl Hosts {
             for source in ["host.c", "input.c", "nodes.c", "typing.c"] {
                 compile.arg(Path::new(HERE).join("bench").join(source));
             }
+            compile
+                .args(["-Xlinker", "-rpath", "-Xlinker"])
+                .arg(folder.path().join("lib"));
             run(compile.arg(library).args(["-ldl", "-o"]).arg(&program))?;
             Ok(program)
         };
