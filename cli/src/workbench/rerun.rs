@@ -85,6 +85,10 @@ fn build(flags: &LanguageFlags, sources: &mut Sources) -> Result<()> {
 
 /// Gives no status for a run that was stopped because the files had changed again.
 fn run(sources: &mut Sources) -> Result<Option<ExitStatus>> {
+    // A file may have been half saved when it was last looked at. A later change back to that would then go unseen.
+    if sources.take_change() {
+        return Ok(None);
+    }
     let arguments = env::args_os().skip(1).filter(|word| word != "--watch");
     let (guard, mut command) = (ChildGuard::new(None), Command::new(env::current_exe()?));
     let child = guard.spawn(command.args(arguments));
