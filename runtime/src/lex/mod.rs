@@ -135,6 +135,13 @@ impl<'a> Lexer<'a> {
         self.scanner.as_deref_mut()
     }
 
+    /// Gives the external scanner, if there is one, a new live state.
+    pub fn renew_scanner(&mut self) {
+        if let Some(scanner) = self.scanner() {
+            scanner.renew();
+        }
+    }
+
     /// Whether a version that is about to lex may take a token that another one lexed instead.
     #[inline]
     pub fn can_share(

@@ -254,8 +254,8 @@ impl<'s> LrParser<'s> {
         let next = stack.reuse(&mut lexer.input, block, token)?;
         // The scanner's state became empty inside the block. Restoring no bytes may not clear that
         // state, so a new scanner is made.
-        if let ([[_, ..], _, []], Some(scanner)) = (reuse_info.states(), lexer.scanner()) {
-            scanner.renew();
+        if let [[_, ..], _, []] = reuse_info.states() {
+            lexer.renew_scanner();
         }
         log.say(LogType::Parse, || {
             format!("reuse bytes {}..{}", token.start, stack.top().end)

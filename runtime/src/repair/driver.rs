@@ -177,7 +177,10 @@ impl RepairState {
         let Searches {
             cache, workspace, ..
         } = &mut self.searches;
+        // A search goes back and forth in the text, so it shares no live state of the scanner with the parse.
+        lexer.renew_scanner();
         let finding = cache.run(&request, self.is_reparse, workspace, lexer);
+        lexer.renew_scanner();
         lexer.input.dependencies.truncate(dependencies);
         self.searches.steps += finding.steps;
         let best = finding.plans.first();

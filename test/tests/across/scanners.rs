@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use tree_sitter_generate::PARSER_HEADER;
 use treewright::LogType;
 use treewright_test::grammar::load_parser_c;
+use treewright_test::text::replace;
 use treewright_test::{ours, stock};
 
 use crate::languages::{assert_same, compiled_by_stock, parser_by_stock, with_scanner};
@@ -90,6 +91,37 @@ fn looking_far_ahead_leaves_no_trace_in_a_scanner() {
             assert_same(&tree, &stock::parse(&compiled.into(), &text), &text);
         }
     }
+}
+
+#[test]
+fn a_search_for_a_repair_leaves_no_trace_in_a_scanner() {
+    let compiled = compiled_by_stock(
+        "externals: $ => [$.early, $.late], rules: { file: $ => repeat(seq('(', choice($.early, $.late), ')')) }",
+        r"
+        #include <stdlib.h>
+        void *SCANNER(create)(void) { return calloc(1, sizeof(int)); }
+        void SCANNER(destroy)(void *state) { free(state); }
+        unsigned SCANNER(serialize)(void *state, char *bytes) { return 0; }
+        void SCANNER(deserialize)(void *state, const char *bytes, unsigned length) {}
+        bool SCANNER(scan)(void *state, TSLexer *lexer, const bool *valid) {
+          if (lexer->lookahead != '*') return false;
+          lexer->advance(lexer, false);
+          lexer->result_symbol = ++*(int *)state > 4;
+          return true;
+        }",
+    );
+    let mut parser = ours::parser(&compiled.into());
+    parser.set_repair(true);
+    let mut text = b"(*)(*(*)(*)".to_vec();
+    let expected = r#"(file (early) (early) (MISSING ")") (early) (early))"#;
+    let mut tree = parser.parse(&text, None).unwrap();
+    assert_eq!(tree.root_node().to_sexp(), expected);
+
+    // This time the search is answered from the cache.
+    let same = text.clone();
+    tree.edit(&replace(&mut text, 0..same.len(), &same));
+    let tree = parser.parse(&text, Some(&tree)).unwrap();
+    assert_eq!(tree.root_node().to_sexp(), expected);
 }
 
 #[test]

@@ -37,8 +37,8 @@ pub(in super::super) struct SearchCache {
 }
 
 impl SearchCache {
-    /// Like [`super::run`]. A scanner that does not save all its state may act otherwise if a search is left out.
-    /// A reparse leaves out calls of the scanner anyway, so only a reparse is answered from the cache.
+    /// Like [`super::run`]. Only a reparse is answered from the cache, so that a fresh parse depends on no
+    /// earlier one, even if the scanner has global variables.
     pub fn run(
         &mut self,
         request: &Request<'_>,
