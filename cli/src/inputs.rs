@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use treewright::{Language, Parser};
 use treewright_system::files::read_text;
+use treewright_system::walk::source_files;
 use treewright_tools::source::Encoding;
 
 use crate::languages::Languages;
@@ -205,24 +206,9 @@ fn add(path: PathBuf, languages: &Languages, files: &mut Vec<PathBuf>) {
     if !path.is_dir() {
         return files.push(path);
     }
-    for entry in ignore::WalkBuilder::new(path)
-        .require_git(false)
-        // Siblings differ only in their names, and whole paths are quicker to get at.
-        .sort_by_file_path(|a, b| a.as_os_str().cmp(b.as_os_str()))
-        .build()
-    {
+    for entry in source_files(&path, |file| languages.claims(file)) {
         match entry {
-            Ok(entry) => {
-                // The walk knows this of all but links, without asking the system again.
-                let is_plain = entry.file_type().is_some_and(|kind| kind.is_file());
-                if languages.claims(entry.path()) && (is_plain || entry.path().is_file()) {
-                    files.push(entry.into_path());
-                }
-            }
-            Err(ignore::Error::WithPath { path, err }) if err.is_io() && path.is_dir() => {
-                files.push(path)
-            }
-            // Such as a faulty line in a `.gitignore`.
+            Ok(file) => files.push(file),
             Err(error) => console::warning(error),
         }
     }

@@ -3,10 +3,10 @@
 //! Each thread costs address space, for its stack and for the allocator's arena, and a process may be
 //! limited in that. So there is one pool, of a few threads, and Rayon's global one is never started.
 
-use std::sync::LazyLock;
-use std::{env, thread};
+use std::sync::{Mutex, PoisonError};
+use std::{env, process, thread};
 
-use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::error::GrammarError;
 use crate::limits;
@@ -26,16 +26,24 @@ pub(crate) fn on_deep_stack<T: Send>(
     if cfg!(target_family = "wasm") {
         return work();
     }
-    static POOL: LazyLock<Result<ThreadPool, ThreadPoolBuildError>> = LazyLock::new(|| {
-        ThreadPoolBuilder::new()
-            .num_threads(wanted_threads().min(MOST_THREADS))
-            .stack_size(limits::NESTING.maximum * STACK_BYTES_PER_LEVEL)
-            .build()
-    });
-    let pool = POOL.as_ref().map_err(|error| GrammarError::Thread {
-        cause: error.to_string(),
-    })?;
-    pool.install(work)
+    pool()?.install(work)
+}
+
+/// A forked process has none of its parent's threads, so it makes a pool of its own.
+fn pool() -> Result<&'static ThreadPool, GrammarError> {
+    static POOL: Mutex<Option<(u32, &ThreadPool)>> = Mutex::new(None);
+    let mut known = POOL.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some((_, pool)) = known.filter(|&(owner, _)| owner == process::id()) {
+        return Ok(pool);
+    }
+    let pool = ThreadPoolBuilder::new()
+        .num_threads(wanted_threads().min(MOST_THREADS))
+        .stack_size(limits::NESTING.maximum * STACK_BYTES_PER_LEVEL)
+        .build()
+        .map_err(|error| GrammarError::Thread {
+            cause: error.to_string(),
+        })?;
+    Ok(known.insert((process::id(), Box::leak(Box::new(pool)))).1)
 }
 
 /// Runs work that has parallel parts: in the caller's pool if it has one, and else in ours.

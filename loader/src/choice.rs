@@ -140,8 +140,13 @@ impl Loader {
 impl Grammar {
     /// Whether this file's name, or one of its extensions, is among the grammar's file types.
     pub fn has_type_of(&self, path: &Path) -> bool {
-        file_types(path).any(|kind| has_type(self, kind))
+        has_file_type(path, self.file_types())
     }
+}
+
+/// Whether this file's name, or one of its extensions, is among `types`.
+pub fn has_file_type(path: &Path, types: &[String]) -> bool {
+    file_types(path).any(|kind| types.iter().any(|known| known.as_bytes() == kind))
 }
 
 /// The whole file name, and then its extensions from the longest: `a.d.ts`, `d.ts`, `ts`.

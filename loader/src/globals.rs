@@ -3,7 +3,7 @@
 //! One that does works in a program that parses one text at a time, so its author may never learn
 //! of the fault. On several threads it would give wrong trees, or crash.
 
-use object::{Object, ObjectSection, ObjectSymbol, SectionKind, SymbolKind};
+use object::{Object, ObjectSection, ObjectSymbol, ReadRef, SectionKind, SymbolKind};
 
 /// How the names begin of the functions that other libraries can be trusted to run on many threads:
 /// those for memory, strings, characters and printing, and the runtime of C and C++.
@@ -13,6 +13,14 @@ const STATELESS_IMPORTS: &str = "malloc calloc realloc free aligned_alloc ts_cur
     printf fprintf sprintf snprintf vprintf vfprintf vsprintf vsnprintf puts putc fputs fputc fwrite \
     fflush stdout stderr assert ctype_ errno_location stack_chk_ cxa_ gxx_ gmon_start Unwind_ ITM_ \
     Zn Zd ZSt ZNSt ZNKSt ZNSo ZNSs ZNKSs ZNSa ZT";
+/// What the `binding.c` of a grammar's Python wheel calls, to make its module and hand out its language.
+const PYTHON_IMPORTS: [&str; 5] = [
+    "PyCapsule_New",
+    "PyLong_FromVoidPtr",
+    "PyModuleDef_Init",
+    "PyModule_Create2",
+    "PyUnstable_Module_SetGIL",
+];
 /// It begins like the functions above, but remembers its last argument.
 const STATEFUL_IMPORT: &str = "strtok";
 
@@ -21,7 +29,7 @@ const CPP_VARIABLES: [&str; 2] = ["DW.ref.", "_ZStL8__ioinit"];
 
 /// Whether a library has a variable that may change, or may reach one in another library. The
 /// answer is yes for any file but an ELF one with all its symbols.
-pub(crate) fn may_have_globals(library: &[u8]) -> bool {
+pub(crate) fn may_have_globals<'a>(library: impl ReadRef<'a>) -> bool {
     let Ok(file) = object::File::parse(library) else {
         return true;
     };
@@ -30,7 +38,7 @@ pub(crate) fn may_have_globals(library: &[u8]) -> bool {
         return true;
     }
     let (mut source, mut has_own_scanner_file) = ("", false);
-    let (mut has_private_symbols, mut has_parser_variables) = (false, false);
+    let (mut has_private_symbols, mut has_other_variables) = (false, false);
     for symbol in file.symbols() {
         let name = symbol.name().unwrap_or_default();
         // The private symbols of each source file follow its name.
@@ -56,19 +64,22 @@ pub(crate) fn may_have_globals(library: &[u8]) -> bool {
         }
         match source {
             // Generated tables are not always declared as constant, although they are.
-            "parser.c" if symbol.is_local() => has_parser_variables = true,
+            // A binding's private variables are out of the reach of a scanner in another file.
+            "parser.c" | "binding.c" if symbol.is_local() => has_other_variables = true,
             "crtstuff.c" | "crtbegin.c" if symbol.is_local() => {}
             _ => return true,
         }
     }
     // The start-up code has a private variable, so a file that shows none has been stripped.
-    !has_private_symbols || (has_parser_variables && !has_own_scanner_file)
+    !has_private_symbols || (has_other_variables && !has_own_scanner_file)
 }
 
 fn is_stateless(import: &str) -> bool {
     let name = import.trim_start_matches('_');
     let mut prefixes = STATELESS_IMPORTS.split_whitespace();
-    name.is_empty() || (name != STATEFUL_IMPORT && prefixes.any(|prefix| name.starts_with(prefix)))
+    name.is_empty()
+        || PYTHON_IMPORTS.contains(&name)
+        || (name != STATEFUL_IMPORT && prefixes.any(|prefix| name.starts_with(prefix)))
 }
 
 #[cfg(all(test, target_os = "linux"))]
@@ -92,7 +103,7 @@ mod tests {
         cc.current_dir(&dir)
             .args(["-O2", "-shared", "-fPIC", "parser.c", "scanner.c"]);
         assert!(cc.args(flags).status().unwrap().success());
-        may_have_globals(&fs::read(dir.path().join("a.out")).unwrap())
+        may_have_globals(&fs::read(dir.path().join("a.out")).unwrap()[..])
     }
 
     #[test]
@@ -118,6 +129,6 @@ mod tests {
         assert!(!verdict(words, statements, &[]));
         assert!(verdict(words, statements, &["-s"]));
         assert!(verdict(words, statements, &["-Wl,-x"]));
-        assert!(may_have_globals(b"MZ, and so no ELF file"));
+        assert!(may_have_globals(&b"MZ, and so no ELF file"[..]));
     }
 }

@@ -18,6 +18,8 @@ pub struct Grammar {
     origin: Origin,
     pub(crate) entry: Entry,
     pub(crate) home: Home,
+    /// The file that defines it, if that was named and need not be the folder's usual one.
+    pub(crate) file: Option<PathBuf>,
     name: OnceLock<String>,
     pub(crate) first_line_regex: Pattern,
     pub(crate) content_regex: Pattern,
@@ -118,6 +120,7 @@ impl Grammar {
             content_regex: Pattern::new(&entry.content_regex),
             injection_regex: Pattern::new(&entry.injection_regex),
             language: OnceLock::new(),
+            file: None,
             origin,
             entry,
             home,

@@ -44,6 +44,8 @@ mod manifest;
 #[cfg(feature = "generate")]
 mod mapped;
 #[cfg(feature = "generate")]
+mod published;
+#[cfg(feature = "generate")]
 mod scanner;
 #[cfg(feature = "generate")]
 mod stand_in;
@@ -53,15 +55,17 @@ mod stored;
 mod tables;
 
 pub use error::LoadError;
-pub use library::{load_library, reload_library};
+pub use library::{load_library, may_have_globals, reload_library};
 
 #[cfg(feature = "generate")]
 pub use {
     build::{LibraryOptions, Outdated, build_library, outdated},
+    choice::has_file_type,
     config::Config,
     error::Notice,
     grammar::{BuiltIn, Grammar, Origin, QueryKind},
     loader::{Loader, Options},
+    published::published_file_types,
     stored::read_tables,
     treewright_generator::source::JsRuntime,
 };

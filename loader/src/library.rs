@@ -5,6 +5,7 @@ use std::ffi::c_void;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use object::ReadCache;
 use treewright::Language;
 use treewright_system::files::{FileError, real_path};
 
@@ -26,6 +27,15 @@ pub fn reload_library(path: &Path, name: Option<&str>) -> Result<Language, LoadE
     let copy = folder.path().join(path.file_name().unwrap_or_default());
     fs::copy(path, &copy).map_err(FileError::reading(path))?;
     language_in(Library::open(&copy, path)?, name)
+}
+
+/// Whether parsers must take turns with the scanner in this library. It is true unless the file shows that
+/// it keeps no state in global variables. See [`Language::set_parses_one_at_a_time`].
+pub fn may_have_globals(library: &Path) -> bool {
+    // Only the symbols are read, which are a small part of a parser.
+    fs::File::open(library).map_or(true, |file| {
+        globals::may_have_globals(&ReadCache::new(file))
+    })
 }
 
 fn language_in(library: Library, name: Option<&str>) -> Result<Language, LoadError> {
@@ -85,9 +95,7 @@ impl Library {
             })?;
         Ok(Self {
             handle,
-            may_have_globals: globals::may_have_globals(
-                &fs::read(path).map_err(FileError::reading(path))?,
-            ),
+            may_have_globals: may_have_globals(path),
             shown_as: shown_as.to_owned(),
         })
     }

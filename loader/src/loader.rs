@@ -14,7 +14,7 @@ use treewright_tables::Tables;
 
 use crate::cache::Cache;
 use crate::grammar::Home;
-use crate::manifest::Manifest;
+use crate::manifest::{Entry, Manifest};
 use crate::{BuiltIn, Grammar, LoadError, Notice, Origin, config, fragment, scanner, tables};
 
 /// How languages are built.
@@ -79,6 +79,25 @@ impl Loader {
     /// Adds the grammars of the folder that the user is working in, and says how many it has.
     pub fn add_directory(&mut self, dir: &Path) -> Result<usize, LoadError> {
         self.add_folder(dir, Origin::Local)
+    }
+
+    /// Adds the grammar that one `grammar.js` or `grammar.json` defines, whatever the file is called.
+    /// Its scanner and queries are those of the file's folder or, if that is `src`, of the one above.
+    pub fn add_file(&mut self, path: &Path) -> Result<(), LoadError> {
+        let path = real_path(path).map_err(FileError::reading(path))?;
+        let mut above = path.ancestors().skip(1);
+        let dir = above.find(|dir| !(dir.ends_with("src") && path.parent() == Some(dir)));
+        let dir = dir.unwrap_or(&path);
+        let mut manifest = Manifest::of_directory(dir, &self.on_notice);
+        let described = (manifest.entries.iter()).find(|it| it.dir(manifest.root()) == dir);
+        let entry = described.cloned().unwrap_or_else(|| {
+            manifest.path = dir.join("tree-sitter.json");
+            Entry::default()
+        });
+        let mut grammar = Grammar::in_folder(&manifest, entry, Origin::Local);
+        grammar.file = Some(path);
+        self.add(grammar);
+        Ok(())
     }
 
     /// Adds the grammars in each folder's children named `tree-sitter-*`. A folder that does not
@@ -176,7 +195,7 @@ impl Loader {
             let library = scanner::find(dir).map(|source| {
                 scope.spawn(move || scanner::build(&source, &grammar.external_files(), self))
             });
-            let tables = tables::load(dir, self);
+            let tables = tables::load(dir, grammar.file.as_deref(), self);
             let library = library.map(|job| job.join().unwrap_or_else(|e| panic::resume_unwind(e)));
             (tables, library)
         });

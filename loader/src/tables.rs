@@ -51,9 +51,14 @@ impl ValidTables {
     }
 }
 
-pub(crate) fn load(dir: &Path, loader: &Loader) -> Result<ValidTables, LoadError> {
+pub(crate) fn load(
+    dir: &Path,
+    file: Option<&Path>,
+    loader: &Loader,
+) -> Result<ValidTables, LoadError> {
     let (cache, start) = (&loader.cache, loader.options.start.as_deref());
-    let path = find_grammar(dir).ok_or_else(|| LoadError::NoGrammar(dir.to_owned()))?;
+    let path = file.map(Path::to_owned).or_else(|| find_grammar(dir));
+    let path = path.ok_or_else(|| LoadError::NoGrammar(dir.to_owned()))?;
     // The version is only a label, and a faulty `tree-sitter.json` has been reported already.
     let version = grammar_version(dir).unwrap_or_default();
     let tables_key = |json: Digest, start: Option<&str>| {

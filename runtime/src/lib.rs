@@ -71,8 +71,9 @@ pub use self::position::{InputEdit, Point, Range};
 #[cfg(feature = "query")]
 pub use self::query::{
     CaptureQuantifier, Query, QueryCapture, QueryCaptures, QueryCursor, QueryCursorOptions,
-    QueryCursorState, QueryError, QueryErrorKind, QueryMatch, QueryMatches, QueryPredicate,
-    QueryPredicateArg, QueryPredicateStep, QueryProperty, QueryRun, TextProvider,
+    QueryCursorState, QueryDialect, QueryError, QueryErrorKind, QueryMatch, QueryMatches,
+    QueryPredicate, QueryPredicateArg, QueryPredicateStep, QueryProperty, QueryRegex, QueryRun,
+    TextProvider,
 };
 #[cfg(feature = "repair")]
 pub use self::repair::{Construct, Diagnostic, Repair, RepairEdit, RepairKind, Terminal};

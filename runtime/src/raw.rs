@@ -1,4 +1,4 @@
-//! What the C library and the tests need beyond the public API. It may change in any release.
+//! What the C library, the bindings and the tests need beyond the public API. It may change in any release.
 //!
 //! A C caller holds nodes as plain bytes, and may go on using them after it edits their tree. An
 //! edit replaces blocks by copies with the same records in the same order, so a handle always names
@@ -7,7 +7,10 @@
 //! there are, no more than two versions are held.
 
 use std::collections::HashMap;
+use std::num::NonZeroU16;
 use std::sync::{Arc, OnceLock, Weak};
+
+use smallvec::SmallVec;
 
 #[cfg(feature = "switches")]
 pub use crate::fast_path::FastPath;
@@ -20,6 +23,7 @@ use crate::position::{Extent, Position};
 use crate::tree::block::Block;
 use crate::tree::navigation::Among;
 use crate::tree::place::{Place, address};
+use crate::tree::record::NodeData;
 use crate::tree::{Node, Tree};
 
 /// A node without its tree: the `context` and `id` of a `TSNode`. The default is no node.
@@ -35,6 +39,11 @@ pub struct NodeHandle {
     /// The block's address, plus the index in the high bits, in which no two blocks differ alone.
     id: *const Block,
 }
+
+// SAFETY: it is plain data until it is used with its tree, which threads can share.
+unsafe impl Send for NodeHandle {}
+// SAFETY: as above.
+unsafe impl Sync for NodeHandle {}
 
 impl NodeHandle {
     /// What one step of the index adds to an id.
@@ -248,6 +257,35 @@ pub fn kind_symbol(node: &Node<'_>) -> u16 {
 pub fn field_of_child(node: &Node<'_>, index: u32, is_named: bool) -> u16 {
     let among = if is_named { Among::Named } else { Among::All };
     node.nth_child(index, among).map_or(0, |(_, field)| field.0)
+}
+
+/// True only for a node without children. It is quicker than counting them.
+#[inline]
+pub fn is_leaf(node: &Node<'_>) -> bool {
+    node.data().size() == 0
+}
+
+/// Visits a node's children with their fields. Unlike a cursor, it allocates nothing for a short list.
+#[inline(always)]
+pub fn for_each_child<'t>(node: Node<'t>, mut visit: impl FnMut(Node<'t>, Option<NonZeroU16>)) {
+    let (mut run, mut above) = (node.place.children(), SmallVec::<[_; 4]>::new());
+    loop {
+        let place = run.first;
+        if place.index() >= run.end {
+            let Some(rest) = above.pop() else { return };
+            run = rest;
+            continue;
+        }
+        run.first = place.at(place.block.after(place.index()));
+        if !place.data().is_special() {
+            let field = place.data().field(run.field);
+            let id = NonZeroU16::new(field.0).filter(|_| field != NodeData::NO_FIELD);
+            visit(node.at(place), id);
+        } else if place.width() > 0 {
+            let inside = place.inside(run.field);
+            above.push(std::mem::replace(&mut run, inside));
+        }
+    }
 }
 
 /// The compiled parser of a language, unless that was made from tables or unloads its library when it is dropped.

@@ -4,3 +4,5 @@
 
 pub mod children;
 pub mod files;
+#[cfg(feature = "walk")]
+pub mod walk;

@@ -67,6 +67,20 @@ impl Encoding {
         }
     }
 
+    /// The text of some bytes, with U+FFFD for what cannot be decoded.
+    pub fn decode(self, bytes: &[u8]) -> Cow<'_, str> {
+        self.codec().decode_without_bom_handling(bytes).0
+    }
+
+    /// Bytes as queries need them: UTF-16 becomes UTF-8, and any others stay as they are.
+    #[inline]
+    pub fn to_utf8(self, bytes: &[u8]) -> Cow<'_, [u8]> {
+        match self {
+            Self::Utf8 => bytes.into(),
+            _ => self.decode(bytes).into_owned().into_bytes().into(),
+        }
+    }
+
     /// The size of a code unit in bytes.
     pub fn unit(self) -> usize {
         if self == Self::Utf8 { 1 } else { 2 }
@@ -135,16 +149,14 @@ impl Source {
 
     /// The text of a range of bytes, with U+FFFD for what cannot be decoded.
     pub fn text(&self, range: Range<usize>) -> Cow<'_, str> {
-        let bytes = self.bytes.get(range).unwrap_or_default();
-        self.encoding.codec().decode_without_bom_handling(bytes).0
+        self.encoding
+            .decode(self.bytes.get(range).unwrap_or_default())
     }
 
-    /// A range as queries need it: UTF-16 becomes UTF-8, and any other bytes stay as they are.
+    /// A range as [queries need it](Encoding::to_utf8).
     pub fn utf8(&self, range: Range<usize>) -> Cow<'_, [u8]> {
-        match self.encoding {
-            Encoding::Utf8 => self.bytes.get(range).unwrap_or_default().into(),
-            _ => self.text(range).into_owned().into_bytes().into(),
-        }
+        self.encoding
+            .to_utf8(self.bytes.get(range).unwrap_or_default())
     }
 
     /// The parts of a range that lie on different lines, each with its line feed. None is empty.

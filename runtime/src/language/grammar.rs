@@ -52,7 +52,7 @@ pub(crate) struct Grammar {
     pub packed_actions: LazyTable<{ 1 << 16 }>,
     pub unit_chains: UnitChainCache,
     pub provenances: Provenances,
-    scanner: Option<ExternalScanner>,
+    pub(super) scanner: Option<ExternalScanner>,
     pub scanner_lock: ScannerLock,
     /// Indexed by symbol + 2, which wraps the two error symbols round to the front.
     kinds: Vec<Kind>,

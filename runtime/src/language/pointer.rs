@@ -172,6 +172,13 @@ impl Language {
         }
     }
 
+    /// The same language, in a form that holds what has been derived from it. Each use of a bare pointer
+    /// looks that up, and asks the system which library it is in.
+    #[must_use]
+    pub fn resolved(&self) -> Self {
+        Self::tagged(Arc::into_raw(self.grammar()))
+    }
+
     /// What tells this language from all others: the compiled parser's address, if it has one.
     fn address(&self) -> *const c_void {
         self.compiled().map_or(self.0, Compiled::address)
@@ -197,6 +204,16 @@ impl Language {
     /// this setting and the same external scanner. That is for a scanner which keeps state in global variables.
     pub fn set_parses_one_at_a_time(&self, takes_turns: bool) {
         self.grammar().scanner_lock.set(takes_turns);
+    }
+
+    /// Whether it has an external scanner with which parsers [take turns](Self::set_parses_one_at_a_time).
+    /// If that has never been set, it is set now to what `decide` says.
+    pub fn parses_one_at_a_time_or(&self, decide: impl FnOnce() -> bool) -> bool {
+        let grammar = self.grammar();
+        if grammar.scanner.is_some() && !grammar.scanner_lock.is_set() {
+            grammar.scanner_lock.set(decide());
+        }
+        grammar.scanner.is_some() && grammar.scanner_lock.is_needed()
     }
 }
 

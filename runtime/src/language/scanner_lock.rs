@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
 use super::ExternalScanner;
@@ -15,12 +15,18 @@ static LOCKS: Mutex<BTreeMap<usize, Weak<Mutex<()>>>> = Mutex::new(BTreeMap::new
 #[derive(Default)]
 pub(crate) struct ScannerLock {
     is_needed: AtomicBool,
+    is_set: AtomicBool,
     lock: OnceLock<Arc<Mutex<()>>>,
 }
 
 impl ScannerLock {
     pub fn set(&self, is_needed: bool) {
         self.is_needed.store(is_needed, Relaxed);
+        self.is_set.store(true, Release);
+    }
+
+    pub fn is_set(&self) -> bool {
+        self.is_set.load(Acquire)
     }
 
     pub fn is_needed(&self) -> bool {

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use super::analysis::{analyse, find_foreseen};
 use super::automaton::{Automaton, COMPLETE, Gap, MAX_EDGES};
 use super::plan::Plan;
-use super::predicates::{Predicates, RegexBudget};
+use super::predicates::{Predicates, QueryDialect, RegexBudget};
 use super::syntax::{Element, ElementId, Kinds, Quantifiers, parse};
 use super::{CaptureQuantifier, Query, QueryError, QueryErrorKind, QueryPredicateStep};
 use crate::ids::FieldId;
@@ -42,28 +42,15 @@ impl Query {
                 syntax.elements[element as usize].offset,
             )
         })?;
-        let mut predicates = Vec::with_capacity(syntax.patterns.len());
-        let mut budget = RegexBudget::default();
-        for pattern in &syntax.patterns {
-            let steps = if reads_predicates {
-                &pattern.steps[..]
-            } else {
-                &[]
-            };
-            let refuse = |message| QueryError::in_predicate(source, pattern.bytes.start, message);
-            predicates
-                .push(Predicates::new(steps, &syntax.strings.list, &mut budget).map_err(refuse)?);
-        }
-
         let mut query = Self {
             grammar,
             is_disabled: vec![false; syntax.patterns.len()],
+            predicates: vec![Predicates::default(); syntax.patterns.len()],
             patterns: syntax.patterns,
             automaton,
             capture_names: CaptureNames::new(syntax.captures.list),
             strings: syntax.strings.list,
             quantifiers: Quantifiers::new(&syntax.roots),
-            predicates,
             elements: syntax.elements,
             outlooks: analysis.outlooks,
             impossible: analysis.impossible,
@@ -74,8 +61,32 @@ impl Query {
         query.tries_every_fit = (0..query.elements.len() as ElementId)
             .map(|id| query.can_fits_differ(id))
             .collect();
+        if reads_predicates {
+            query.read_predicates(source, &mut RegexBudget::default())?;
+        }
         query.plan();
         Ok(query)
+    }
+
+    /// Has a query from [`Self::with_raw_predicates`] read its predicates after all, as a binding for another
+    /// language would. Cursors then evaluate those on text. `source` is what it was compiled from.
+    ///
+    /// # Errors
+    /// At the first predicate with wrong arguments.
+    pub fn read_predicates(
+        &mut self,
+        source: &str,
+        dialect: &mut dyn QueryDialect,
+    ) -> Result<(), QueryError> {
+        for (pattern, predicates) in self.patterns.iter().zip(&mut self.predicates) {
+            if !pattern.steps.is_empty() {
+                self.plan.take();
+                let start = pattern.bytes.start.min(source.len());
+                *predicates = Predicates::new(&pattern.steps, &self.strings, dialect)
+                    .map_err(|message| QueryError::in_predicate(source, start, message))?;
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn plan(&self) -> &Plan {

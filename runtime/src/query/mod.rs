@@ -26,7 +26,8 @@ pub use self::error::{QueryError, QueryErrorKind};
 use self::plan::Plan;
 use self::predicates::Predicates;
 pub use self::predicates::{
-    QueryPredicate, QueryPredicateArg, QueryPredicateStep, QueryProperty, TextProvider,
+    QueryDialect, QueryPredicate, QueryPredicateArg, QueryPredicateStep, QueryProperty, QueryRegex,
+    TextProvider,
 };
 pub use self::results::{QueryCapture, QueryCaptures, QueryMatch, QueryMatches};
 pub use self::run::QueryRun;

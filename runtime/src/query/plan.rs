@@ -207,7 +207,7 @@ fn ancestry<'a>(query: &'a Query, element: &'a Element) -> impl Iterator<Item = 
 /// has the innermost element of each.
 fn find_leaves(query: &Query, pattern: usize, leaves: &mut Vec<ElementId>) -> bool {
     let compares_captures =
-        |predicate: &TextPredicate| matches!(predicate.against, Against::Capture(_));
+        |predicate: &TextPredicate| matches!(predicate.against, Against::Capture { .. });
     let predicates = &query.predicates[pattern].text;
     if predicates.len() > MOST_PREDICATES
         || predicates.iter().any(compares_captures)

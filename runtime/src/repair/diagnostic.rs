@@ -99,11 +99,16 @@ impl Repair {
     /// The UTF-8 text that was diagnosed, with the edits made.
     #[must_use]
     pub fn apply(&self, text: impl AsRef<[u8]>) -> Vec<u8> {
-        let text = text.as_ref();
+        self.apply_encoded(text.as_ref(), |inserted| inserted.into())
+    }
+
+    /// Like [`Self::apply`], for text in any encoding. `encode` gives the bytes of what is inserted.
+    #[must_use]
+    pub fn apply_encoded(&self, text: &[u8], encode: impl Fn(&str) -> Vec<u8>) -> Vec<u8> {
         let (mut mended, mut done) = (Vec::with_capacity(text.len() + 8), 0);
         for edit in &self.edits {
             mended.extend_from_slice(text.get(done..edit.range.start_byte).unwrap_or_default());
-            mended.extend_from_slice(edit.text.as_bytes());
+            mended.extend(encode(&edit.text));
             done = edit.range.end_byte;
         }
         mended.extend_from_slice(text.get(done..).unwrap_or_default());

@@ -96,8 +96,17 @@ impl<'a, T: TextProvider<I>, I: AsRef<[u8]>> Texts<'a, T, I> {
             (Against::Test(_), true) => {
                 own.clone().next().is_none() || own.any(|node| self.passes(predicate, node))
             }
-            (&Against::Capture(other), is_any) => {
-                let (count, other_count) = (own.clone().count(), nodes(other).count());
+            (
+                &Against::Capture {
+                    other,
+                    skips_unpaired,
+                },
+                is_any,
+            ) => {
+                let (count, other_count) = match (own.clone().count(), nodes(other).count()) {
+                    (left, right) if skips_unpaired => (left.min(right), left.min(right)),
+                    counts => counts,
+                };
                 let mut pairs = own.zip(nodes(other));
                 let pair_holds = |(left, right)| self.are_equal(left, right) == predicate.wanted;
                 if is_any {

@@ -1,9 +1,11 @@
 //! Sorts a pattern's predicates into those that the cursor evaluates and those left to the caller.
 
+mod dialect;
 mod evaluate;
 mod row;
 mod text_test;
 
+pub use self::dialect::{QueryDialect, QueryRegex};
 pub use self::evaluate::TextProvider;
 pub(super) use self::evaluate::{NoPredicates, PredicateEvaluator, Texts};
 pub(super) use self::text_test::{RegexBudget, TextTest};
@@ -75,7 +77,7 @@ pub(crate) struct TextPredicate {
 #[derive(Clone, Debug)]
 pub(crate) enum Against {
     Test(TextTest),
-    Capture(u32),
+    Capture { other: u32, skips_unpaired: bool },
 }
 
 /// The predicates of one pattern.
@@ -98,7 +100,7 @@ impl Predicates {
     pub fn new(
         steps: &[QueryPredicateStep],
         strings: &[Box<str>],
-        budget: &mut RegexBudget,
+        dialect: &mut dyn QueryDialect,
     ) -> Result<Self, String> {
         let mut predicates = Self::default();
         let mut words = Vec::with_capacity(steps.len());
@@ -110,7 +112,7 @@ impl Predicates {
                 }
                 QueryPredicateStep::Done => {
                     if let [Argument::String(name), arguments @ ..] = words.as_slice() {
-                        predicates.add(name, arguments, budget)?;
+                        predicates.add(name, arguments, dialect)?;
                     }
                     words.clear();
                 }
@@ -123,7 +125,7 @@ impl Predicates {
         &mut self,
         name: &str,
         arguments: &[Argument<'_>],
-        budget: &mut RegexBudget,
+        dialect: &mut dyn QueryDialect,
     ) -> Result<(), String> {
         match name {
             "set!" => self.settings.push(property(name, arguments)?),
@@ -132,7 +134,7 @@ impl Predicates {
                 .push((property(name, arguments)?, name == "is?")),
             "eq?" | "not-eq?" | "any-eq?" | "any-not-eq?" | "match?" | "not-match?"
             | "any-match?" | "any-not-match?" | "any-of?" | "not-any-of?" => {
-                self.text.push(text_predicate(name, arguments, budget)?);
+                self.text.push(text_predicate(name, arguments, dialect)?);
             }
             _ => self.general.push(QueryPredicate {
                 operator: name.into(),
@@ -159,7 +161,7 @@ fn strings<'a>(arguments: &[Argument<'a>]) -> Vec<&'a str> {
 fn text_predicate(
     name: &str,
     arguments: &[Argument<'_>],
-    budget: &mut RegexBudget,
+    dialect: &mut dyn QueryDialect,
 ) -> Result<TextPredicate, String> {
     let (is_list, is_equality) = (name.ends_with("of?"), name.ends_with("eq?"));
     let misuse = || {
@@ -177,8 +179,11 @@ fn text_predicate(
     let against = match *rest {
         _ if is_list && words.len() == rest.len() => Against::Test(TextTest::one_of(&words)),
         [Argument::String(_)] if is_equality => Against::Test(TextTest::one_of(&words)),
-        [Argument::Capture(other)] if is_equality => Against::Capture(other),
-        [Argument::String(regex)] => Against::Test(TextTest::regex(regex, budget)?),
+        [Argument::Capture(other)] if is_equality => Against::Capture {
+            other,
+            skips_unpaired: dialect.skips_unpaired_nodes(),
+        },
+        [Argument::String(regex)] => Against::Test(dialect.regex(regex)?.0),
         _ => return Err(misuse()),
     };
     Ok(TextPredicate {

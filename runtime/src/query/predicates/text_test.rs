@@ -12,6 +12,7 @@ use regex_automata::util::syntax;
 use regex_syntax::hir::literal::Extractor;
 use regex_syntax::hir::{Hir, HirKind, Look};
 
+use super::dialect::HostRegex;
 use super::row::Row;
 
 const MIB: usize = 1 << 20;
@@ -30,6 +31,7 @@ pub(crate) enum TextTest {
     Words(Arc<Words>),
     Row(Arc<Row>),
     Regex(Arc<Regex>),
+    Host(HostRegex),
 }
 
 impl TextTest {
@@ -82,6 +84,7 @@ impl TextTest {
             Self::Words(words) => words.contains(text),
             Self::Row(row) => row.matches(text),
             Self::Regex(regex) => regex.is_match(text),
+            Self::Host(regex) => regex.0(text),
         }
     }
 }
