@@ -1,0 +1,138 @@
+//! Results as Arrow tables, which need no Python object for each node.
+//!
+//! The thread that reads a search takes `inputs` and hands them out in jobs. Each `worker` turns its job into
+//! `rows`. `run` puts those together in the order of the inputs, and `arrow` passes them on without a copy.
+
+mod arrow;
+mod batch;
+mod inputs;
+mod nodes;
+mod progress;
+mod rows;
+mod run;
+mod worker;
+
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+use std::time::Duration;
+
+use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::types::PyCapsule;
+
+pub use self::batch::Batch;
+use self::inputs::Inputs;
+pub use self::nodes::nodes;
+use self::run::Run;
+use self::worker::Task;
+use crate::language::Language;
+use crate::query::{Query, QueryError};
+
+/// A tree takes several times the memory of its text, on each thread.
+const DEFAULT_MAX_BYTES: u64 = 256 << 20;
+
+/// Finds every capture of every match in files and folders, or in `texts`, on all cores.
+/// Nothing is read until the result is.
+#[pyfunction]
+#[pyo3(signature = (
+    query, paths = None, *, texts = None, file_types = None, threads = None,
+    max_bytes = DEFAULT_MAX_BYTES, timeout = None, progress = true,
+))]
+#[expect(clippy::too_many_arguments, reason = "most are keywords")]
+pub fn search(
+    query: Bound<'_, Query>,
+    paths: Option<Bound<'_, PyAny>>,
+    texts: Option<Bound<'_, PyAny>>,
+    file_types: Option<Vec<String>>,
+    threads: Option<NonZeroUsize>,
+    max_bytes: u64,
+    timeout: Option<f64>,
+    progress: bool,
+) -> PyResult<Search> {
+    let py = query.py();
+    let language = query.get().language.bind(py);
+    let inputs = match (paths, texts, file_types) {
+        (Some(paths), None, Some(types)) => Inputs::of_paths(&paths, types)?,
+        (Some(paths), None, None) => Inputs::of_paths(&paths, Language::file_types(language)?)?,
+        (None, Some(texts), None) => Inputs::of_texts(&texts)?,
+        _ => {
+            return Err(PyTypeError::new_err(
+                "search takes either paths, perhaps with file_types, or texts",
+            ));
+        }
+    };
+    let compiled = query.get().compiled(py);
+    refuse_unknown_predicates(&compiled)?;
+    let bad_timeout = |_| PyValueError::new_err("timeout must be a number of seconds, from 0");
+    let task = Task {
+        schema: rows::schema(inputs.are_texts()),
+        query: compiled,
+        language: language.clone().unbind(),
+        max_bytes: max_bytes.min(treewright::Parser::TOO_MANY_BYTES as u64 - 1),
+        timeout: timeout
+            .map(Duration::try_from_secs_f64)
+            .transpose()
+            .map_err(bad_timeout)?,
+    };
+    let threads = threads.or_else(|| std::thread::available_parallelism().ok());
+    Ok(Search {
+        task: Arc::new(task),
+        inputs,
+        threads: threads.map_or(1, usize::from),
+        shows_progress: progress,
+    })
+}
+
+/// Passing over such a predicate would give rows that the query rules out.
+fn refuse_unknown_predicates(query: &treewright::Query) -> PyResult<()> {
+    let mut all = (0..query.pattern_count()).flat_map(|index| query.general_predicates(index));
+    match all.find(|predicate| !predicate.operator.ends_with('!')) {
+        Some(unknown) => Err(QueryError::new_err(format!(
+            "search cannot evaluate #{}",
+            unknown.operator
+        ))),
+        None => Ok(()),
+    }
+}
+
+/// The rows of a search. Each reading of it, as Arrow or as an iterable of batches, runs the search.
+#[pyclass(frozen, module = "treewright")]
+pub struct Search {
+    task: Arc<Task>,
+    inputs: Inputs,
+    threads: usize,
+    shows_progress: bool,
+}
+
+impl Search {
+    fn run(&self) -> Run {
+        Run::new(
+            self.task.clone(),
+            self.inputs.clone(),
+            self.threads,
+            self.shows_progress,
+        )
+    }
+}
+
+#[pymethods]
+impl Search {
+    fn __iter__(&self) -> batch::Batches {
+        batch::Batches::new(self.run())
+    }
+
+    fn __arrow_c_schema__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyCapsule>> {
+        arrow::export_schema(py, &self.task.schema)
+    }
+
+    #[pyo3(signature = (requested_schema = None))]
+    fn __arrow_c_stream__<'py>(
+        &self,
+        py: Python<'py>,
+        requested_schema: Option<Bound<'py, PyAny>>,
+    ) -> PyResult<Bound<'py, PyCapsule>> {
+        // The protocol lets a producer keep to its own schema.
+        drop(requested_schema);
+        arrow::export_stream(py, self.task.schema.clone(), self.run().into_arrow())
+    }
+}
