@@ -20,6 +20,11 @@ mod tree;
 
 use pyo3::prelude::*;
 
+/// With glibc's allocator, a search on two cores takes about an eighth longer.
+#[cfg(target_os = "linux")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[pymodule(gil_used = false)]
 mod _native {
     use pyo3::prelude::*;

@@ -168,8 +168,8 @@ impl Node {
         find: impl for<'t> FnOnce(treewright::Node<'t>) -> Option<treewright::Node<'t>>,
     ) -> Option<Self> {
         let handle = self.handle(py);
-        // SAFETY: the handle is of this tree.
         let found = self.tree.get().held.with(py, |held| {
+            // SAFETY: the handle is of this tree.
             Some(Found::new(held, find(unsafe { held.node(handle) })?))
         });
         // SAFETY: so is the one that was found.

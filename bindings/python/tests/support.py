@@ -1,4 +1,6 @@
 import importlib
+import re
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -36,6 +38,20 @@ def preorder(node):
 
 def rows(search):
     return [row for batch in search for row in batch.to_pylist()]
+
+
+def run_examples(heading, folder):
+    """Runs the manual's examples from this heading on, up to the one for Ray, and compares what they print."""
+    page = (REPOSITORY / "docs/python.md").read_text()
+    section = page[page.index(heading) :].split("\n## Beyond one machine")[0]
+    examples = "\n".join(re.findall(r"```pycon\n(.*?)```", section, re.DOTALL))
+    assert ">>>" in examples
+    (folder / "examples.txt").write_text(examples)
+    shutil.copytree(REPOSITORY / "grammars", folder / "grammars")
+    (folder / "src").mkdir()
+    (folder / "src/greet.py").write_text("def greet(name):\n    print(name)\n    print()\n")
+    script = "import doctest; exit(doctest.testfile('examples.txt', module_relative=False).failed)"
+    run_python(script, cwd=folder)
 
 
 def run_python(code, *arguments, **options):

@@ -183,8 +183,7 @@ CASES = [
     "cursor = QueryCursor(query, match_limit=5); limit = cursor.match_limit; del cursor.match_limit; "
     "limit, cursor.match_limit, cursor.set_byte_range(5, 0) is cursor, cursor.did_exceed_match_limit",
     "[cursor := QueryCursor(query), query.disable_pattern(0) is query, cursor.matches(root)][1:]",
- "
-    "   "copy = query.copy(); query.disable_capture('a'); QueryCursor(query).matches(root), QueryCursor(copy).matches(root)",
+    "copy = query.copy(); query.disable_capture('a'); [QueryCursor(it).matches(root) for it in [query, copy]]",
     "query.pattern_settings(0), query.pattern_assertions(0), query.string_count, query.string_value(1)",
     "query.capture_quantifier(0, 0), query.capture_quantifier(1, 1), query.end_byte_for_pattern(0), "
     "query.capture_name(1)",

@@ -12,7 +12,7 @@ import pyarrow.parquet
 import pytest
 
 import treewright
-from support import REPOSITORY, language, rows
+from support import REPOSITORY, language, rows, run_examples
 
 pytestmark = pytest.mark.slow
 
@@ -97,3 +97,8 @@ def test_texts_keep_their_other_columns(cluster):
     assert sorted(found, key=lambda row: row["index"]) == rows(treewright.search(query, texts=texts, max_bytes=50))
     with pytest.raises(TypeError):
         search(query, dataset)
+
+
+def test_the_manuals_example_prints_what_it_says(cluster, tmp_path, monkeypatch):
+    monkeypatch.setenv("RAY_ADDRESS", cluster.address)
+    run_examples("## Beyond one machine", tmp_path)

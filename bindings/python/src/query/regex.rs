@@ -4,6 +4,7 @@
 //! syntax that Rust's dialect shares, and nearly all texts are ones on which the two agree. Those pairs are
 //! matched by the runtime, and every other pair by `re`.
 
+use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use regex_syntax::ast::parse::ParserBuilder;
@@ -40,8 +41,10 @@ struct PythonRegex {
 impl PythonRegex {
     fn search(&self, py: Python<'_>) -> PyResult<&Py<PyAny>> {
         self.search.get_or_try_init(py, || {
-            let pattern = py.import("re")?.call_method1("compile", (&*self.source,))?;
-            Ok(pattern.getattr("search")?.unbind())
+            let pattern = py
+                .import("re")?
+                .call_method1(intern!(py, "compile"), (&*self.source,))?;
+            Ok(pattern.getattr(intern!(py, "search"))?.unbind())
         })
     }
 
@@ -70,8 +73,9 @@ fn is_shared(source: &str) -> bool {
             .nest_limit(MOST_NESTING)
             .build()
             .parse(source)
+            .ok()
     };
-    is_plain && parse().is_ok_and(|ast| is_shared_part(&ast, source))
+    is_plain && parse().is_some_and(|ast| is_shared_part(&ast, source))
 }
 
 fn is_shared_part(ast: &Ast, source: &str) -> bool {
