@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use treewright::{Language, Parser};
 use treewright_system::files::read_text;
-use treewright_system::walk::source_files;
+use treewright_system::walk::{IgnoreFiles, source_files};
 use treewright_tools::source::Encoding;
 
 use crate::languages::Languages;
@@ -206,7 +206,7 @@ fn add(path: PathBuf, languages: &Languages, files: &mut Vec<PathBuf>) {
     if !path.is_dir() {
         return files.push(path);
     }
-    for entry in source_files(&path, |file| languages.claims(file)) {
+    for entry in source_files(&path, IgnoreFiles::All, |file| languages.claims(file)) {
         match entry {
             Ok(file) => files.push(file),
             Err(error) => console::warning(error),

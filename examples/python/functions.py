@@ -19,7 +19,7 @@ import treewright
 FUNCTIONS = """
 (function_definition
   name: (identifier) @name
-  body: (block . (expression_statement . (string) @docs .)?)) @function
+  body: (block . (expression_statement . [(string) (concatenated_string)] @docs .)?)) @function
 """
 
 
@@ -28,9 +28,11 @@ def one_row_for_each_function(captures: pyarrow.Table) -> pyarrow.Table:
         rows = captures.filter(pyarrow.compute.field("capture") == capture)
         return rows.select(["path", "match", *others, "text"]).rename_columns({"text": capture})
 
-    functions = texts_of("function", "start_row")
-    for capture in ["name", "docs"]:
-        functions = functions.join(texts_of(capture), ["path", "match"], use_threads=False)
+    functions, docs = texts_of("function", "start_row"), texts_of("docs")
+    # Bytes and f-strings are no docstrings.
+    docs = docs.filter(pyarrow.compute.match_substring_regex(docs["docs"], "^[rRuU]?['\"]"))
+    for column in [texts_of("name"), docs]:
+        functions = functions.join(column, ["path", "match"], use_threads=False)
     failures = captures.filter(pyarrow.compute.field("error").is_valid()).select(["path", "error"])
     rows = pyarrow.concat_tables([functions, failures], promote_options="default")
     # Ray redoes a lost worker's task, and needs the same rows in the same order from it.

@@ -13,7 +13,7 @@ const STATELESS_IMPORTS: &str = "malloc calloc realloc free aligned_alloc ts_cur
     printf fprintf sprintf snprintf vprintf vfprintf vsprintf vsnprintf puts putc fputs fputc fwrite \
     fflush stdout stderr assert ctype_ errno_location stack_chk_ cxa_ gxx_ gmon_start Unwind_ ITM_ \
     Zn Zd ZSt ZNSt ZNKSt ZNSo ZNSs ZNKSs ZNSa ZT";
-/// What the `binding.c` of a grammar's Python wheel calls, to make its module and hand out its language.
+/// What the binding in a grammar's Python wheel calls, to make its module and hand out its language.
 const PYTHON_IMPORTS: [&str; 5] = [
     "PyCapsule_New",
     "PyLong_FromVoidPtr",
@@ -65,7 +65,9 @@ pub(crate) fn may_have_globals<'a>(library: impl ReadRef<'a>) -> bool {
         match source {
             // Generated tables are not always declared as constant, although they are.
             // A binding's private variables are out of the reach of a scanner in another file.
-            "parser.c" | "binding.c" if symbol.is_local() => has_other_variables = true,
+            "parser.c" | "binding.c" | "language_extension.c" if symbol.is_local() => {
+                has_other_variables = true
+            }
             "crtstuff.c" | "crtbegin.c" if symbol.is_local() => {}
             _ => return true,
         }

@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 
 #[cfg(feature = "switches")]
 pub use crate::fast_path::FastPath;
-use crate::ids::FieldId;
+use crate::ids::{FieldId, SymbolId};
 use crate::language::Language;
 use crate::language::abi::Compiled;
 pub use crate::language::abi::view::LanguageView;
@@ -58,6 +58,18 @@ impl NodeHandle {
     #[inline]
     pub fn start_byte(self) -> u32 {
         self.start_byte
+    }
+
+    /// The address of its record in the tree as parsed, and whether the records of that block hold the whole of
+    /// their offsets. JavaScript reads records for itself.
+    ///
+    /// # Safety
+    /// It must be the handle of a node whose tree is alive.
+    #[inline]
+    pub unsafe fn record(self) -> (usize, bool) {
+        // SAFETY: passed on to the caller.
+        let place = unsafe { self.place() };
+        (place.id(), place.block.high_offsets.is_empty())
     }
 
     /// Moves it as [`Node::edit`] does. It needs no tree, since Tree-sitter's binding for Node.js passes none.
@@ -250,6 +262,11 @@ fn moved_into<'t>(block: &'t Block, place: Place<'_>) -> Place<'t> {
 #[inline]
 pub fn kind_symbol(node: &Node<'_>) -> u16 {
     node.data().kind.0
+}
+
+/// The [`kind_id`](Node::kind_id) of nodes with this [`kind_symbol`].
+pub fn public_symbol(language: &Language, symbol: u16) -> u16 {
+    language.grammar().kind(SymbolId(symbol)).public.0
 }
 
 /// The id of the field of a node's child, or of its named child, at an index. 0 is none.

@@ -4,11 +4,16 @@
 //! runtime has returned.
 
 use std::cell::RefCell;
+use std::hint::black_box;
+use std::mem::transmute;
 
 use pyo3::exceptions::{PyRuntimeError, PyTypeError};
 use pyo3::prelude::*;
+use pyo3::types::{PyIterator, PyTuple};
+use pyo3::{IntoPyObjectExt, ffi};
 
 use crate::arguments::type_name;
+use crate::direct::Pointer;
 
 thread_local! {
     static FAILURE: RefCell<Option<PyErr>> = const { RefCell::new(None) };
@@ -22,6 +27,53 @@ pub fn call<T>(callback: impl FnOnce(Python<'_>) -> PyResult<T>) -> Option<T> {
     let result = Python::try_attach(callback)
         .unwrap_or_else(|| Err(PyRuntimeError::new_err("the interpreter is shutting down")));
     result.map_err(|error| FAILURE.set(Some(error))).ok()
+}
+
+/// Calls the user's function.
+pub fn invoke<'py>(
+    function: &Bound<'py, PyAny>,
+    arguments: impl IntoPyObject<'py, Target = PyTuple>,
+) -> PyResult<Bound<'py, PyAny>> {
+    let py = function.py();
+    let arguments = arguments.into_bound_py_any(py)?;
+    // SAFETY: it takes any object and a tuple, and gives a new reference or an error.
+    unsafe {
+        let call: unsafe extern "C-unwind" fn(Pointer, Pointer) -> Pointer =
+            transmute(black_box(ffi::PyObject_CallObject as *const ()));
+        Bound::from_owned_ptr_or_err(
+            py,
+            outlast_exit(|| call(function.as_ptr(), arguments.as_ptr())),
+        )
+    }
+}
+
+/// Takes an item from the user's iterator.
+pub fn next_of<'py>(iterator: &Bound<'py, PyIterator>) -> PyResult<Option<Bound<'py, PyAny>>> {
+    // SAFETY: it takes an iterator, and gives a new reference, or null at the end and for an error.
+    let item = unsafe {
+        let next: unsafe extern "C-unwind" fn(Pointer) -> Pointer =
+            transmute(black_box(ffi::PyIter_Next as *const ()));
+        Bound::from_owned_ptr_or_opt(iterator.py(), outlast_exit(|| next(iterator.as_ptr())))
+    };
+    let error = item.is_none().then(|| PyErr::take(iterator.py())).flatten();
+    error.map_or(Ok(item), Err)
+}
+
+/// At exit, Python before 3.14 ends a daemon thread by unwinding its stack, which aborts the process if it reaches
+/// Rust's frames. So such a thread is stopped here for good, as later versions do it.
+fn outlast_exit(call: impl FnOnce() -> Pointer) -> Pointer {
+    struct Stop;
+    impl Drop for Stop {
+        fn drop(&mut self) {
+            loop {
+                std::thread::park();
+            }
+        }
+    }
+    let stop = Stop;
+    let result = call();
+    std::mem::forget(stop);
+    result
 }
 
 pub fn has_failed() -> bool {

@@ -28,7 +28,8 @@ impl<T> GilCell<T> {
         #[cfg(not(Py_GIL_DISABLED))]
         let mut value = self.0.borrow_mut();
         #[cfg(Py_GIL_DISABLED)]
-        let mut value = (self.0.lock()).unwrap_or_else(std::sync::PoisonError::into_inner);
+        let mut value = pyo3::sync::MutexExt::lock_py_attached(&self.0, _attached)
+            .unwrap_or_else(std::sync::PoisonError::into_inner);
         work(&mut value)
     }
 

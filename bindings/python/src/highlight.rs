@@ -7,7 +7,6 @@ use pyo3::exceptions::{PyRuntimeWarning, PyValueError};
 use pyo3::prelude::*;
 use treewright_highlight::{Error, HighlightConfiguration, HtmlRenderer, Theme};
 use treewright_loader::QueryKind;
-use treewright_tools::source::BYTE_ORDER_MARK;
 
 use crate::language::{Language, take_turn};
 use crate::query;
@@ -73,9 +72,7 @@ impl Highlighter {
         inline_styles: bool,
     ) -> PyResult<String> {
         let (py, text, injected) = (source.py(), as_utf8(source)?, injected.unwrap_or_default());
-        let text = text
-            .strip_prefix(BYTE_ORDER_MARK.as_bytes())
-            .unwrap_or(&text);
+
         let own = &self.configuration;
         let find = |name: &str| match injected.get(name) {
             Some(other) => Some(&other.get().configuration),
@@ -85,8 +82,8 @@ impl Highlighter {
         highlighter.parser = self.language.get().lend_parser()?;
         let mut renderer = HtmlRenderer::new();
         let rendered = take_turn(py, || {
-            let events = highlighter.highlight(own, text, None, None, find)?;
-            renderer.render(events, text, &|highlight, html| {
+            let events = highlighter.highlight(own, &text, None, None, find)?;
+            renderer.render(events, &text, &|highlight, html| {
                 html.extend(attributes(inline_styles)[highlight.0].as_bytes());
             })
         })?;

@@ -452,9 +452,9 @@ impl Node {
     /// Its child that is, or holds, `descendant`.
     fn child_with_descendant(&self, py: Python<'_>, descendant: &Self) -> Option<Self> {
         let handles = [self, descendant].map(|node| node.handle(py));
-        let found = self.tree.is(&descendant.tree).then(|| {
+        let found = (self.tree.get().parse == descendant.tree.get().parse).then(|| {
             self.tree.get().held.with(py, |held| {
-                // SAFETY: both handles are of this tree.
+                // SAFETY: both handles are of this tree, or of a copy.
                 let [node, descendant] = handles.map(|handle| unsafe { held.node(handle) });
                 Some(Found::new(held, node.child_with_descendant(descendant)?))
             })

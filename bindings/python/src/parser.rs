@@ -1,6 +1,8 @@
 //! `Parser`.
 
 use std::ops::ControlFlow;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, TryLockError};
 
 use pyo3::exceptions::{PyRuntimeError, PyTypeError, PyUserWarning, PyValueError};
@@ -28,6 +30,8 @@ pub struct Parser {
     /// These change only while `parser` is locked, but can be read during a parse.
     language: GilCell<Option<Py<Language>>>,
     logger: Logger,
+    /// Whether a cancelled parse waits to be resumed.
+    is_suspended: AtomicBool,
 }
 
 /// The runtime's logger shares it, so that there is one reference for the garbage collector to be told of.
@@ -37,7 +41,30 @@ fn logger_in(logger: &Logger, py: Python<'_>) -> Option<Py<PyAny>> {
     Some(logger.lock().ok()?.as_ref()?.clone_ref(py))
 }
 
+impl Drop for Parser {
+    fn drop(&mut self) {
+        if let (true, Ok(mut parser)) = (self.is_suspended.load(Relaxed), self.parser.lock())
+            && Python::attach(|py| self.abandon(py, &mut parser)).is_err()
+        {
+            // Its scanner is in use further up this thread's stack, and so cannot be told to let go.
+            std::mem::forget(std::mem::take(&mut *parser));
+        }
+    }
+}
+
 impl Parser {
+    /// Ending a cancelled parse calls its scanner, and so may have to wait its turn.
+    #[inline]
+    fn abandon(&self, py: Python<'_>, parser: &mut treewright::Parser) -> PyResult<()> {
+        if self.is_suspended.load(Relaxed)
+            && let Some(language) = self.language(py)
+        {
+            language.get().parse(py, false, || parser.reset())?;
+            self.is_suspended.store(false, Relaxed);
+        }
+        Ok(())
+    }
+
     fn lock(&self) -> PyResult<MutexGuard<'_, treewright::Parser>> {
         self.parser.try_lock().map_err(|error| match error {
             TryLockError::WouldBlock => PyRuntimeError::new_err("the parser is already in use"),
@@ -68,6 +95,7 @@ impl Parser {
             parser: Mutex::new(parser),
             language: GilCell::new(language.map(Bound::unbind)),
             logger: Logger::default(),
+            is_suspended: false.into(),
         };
         if included_ranges.is_some() {
             this.set_included_ranges(included_ranges)?;
@@ -87,9 +115,9 @@ impl Parser {
     #[setter]
     fn set_language(&self, py: Python<'_>, language: Option<Bound<'_, Language>>) -> PyResult<()> {
         let mut parser = self.lock()?;
-        match &language {
-            Some(language) => language.get().give_to(&mut parser)?,
-            None => parser.reset(),
+        self.abandon(py, &mut parser)?;
+        if let Some(language) = &language {
+            language.get().give_to(&mut parser)?;
         }
         drop(self.language.replace(py, language.map(Bound::unbind)));
         Ok(())
@@ -114,15 +142,11 @@ impl Parser {
     #[setter]
     fn set_included_ranges(&self, ranges: Option<Bound<'_, PyAny>>) -> PyResult<()> {
         let mut read = Vec::new();
-        for (index, item) in ranges
-            .iter()
-            .map(sequence)
-            .next()
-            .transpose()?
-            .iter()
-            .flatten()
-            .enumerate()
-        {
+        let items = match &ranges {
+            Some(ranges) => Vec::from_iter(sequence(ranges)?),
+            None => Vec::new(),
+        };
+        for (index, item) in items.iter().enumerate() {
             let wrong =
                 |_| PyTypeError::new_err(format!("item at index {index} is not a Range object"));
             read.push(item.extract::<&Range>().map_err(wrong)?.get(item.py()));
@@ -189,16 +213,13 @@ impl Parser {
             encoding: encoding_named(encoding)?,
             text: Content::of(source)?,
         };
-        let is_long = match &source.text {
-            Content::Bytes(_) if progress_callback.is_some() => {
-                let message = c"The progress_callback is ignored when parsing a bytestring";
-                PyErr::warn(py, &py.get_type::<PyUserWarning>(), message, 1).map(|()| false)?
-            }
-            Content::Bytes(bytes) => bytes.len() >= LONG_TEXT,
-            Content::Reader(_) => {
-                callbacks::check("progress_callback", progress_callback.as_ref()).map(|()| false)?
-            }
-        };
+        if let Content::Reader(_) = source.text {
+            callbacks::check("progress_callback", progress_callback.as_ref())?;
+        } else if progress_callback.is_some() {
+            let message = c"The progress_callback is ignored when parsing a bytestring";
+            PyErr::warn(py, &py.get_type::<PyUserWarning>(), message, 1)?;
+        }
+        let is_long = matches!(&source.text, Content::Bytes(bytes) if bytes.len() >= LONG_TEXT);
         let progress = progress_callback.map(Bound::unbind);
         let failed = || PyValueError::new_err("Parsing failed");
 
@@ -209,8 +230,11 @@ impl Parser {
         let is_long = is_long && parser.logger().is_none();
         let tree =
             (language.get()).parse(py, is_long, || run(parser, &source, old, progress.as_ref()))?;
-        // Otherwise the next call would resume this parse.
-        callbacks::finish().inspect_err(|_| parser.reset())?;
+        self.is_suspended.store(tree.is_none(), Relaxed);
+        if let Err(error) = callbacks::finish() {
+            // Otherwise the next call would resume this parse.
+            return self.abandon(py, parser).and(Err(error));
+        }
         Ok(Tree::new(tree.ok_or_else(failed)?, source, language))
     }
 
@@ -221,9 +245,8 @@ impl Parser {
     }
 
     /// Abandons a cancelled parse, which the next call would otherwise resume.
-    fn reset(&self) -> PyResult<()> {
-        self.lock()?.reset();
-        Ok(())
+    fn reset(&self, py: Python<'_>) -> PyResult<()> {
+        self.abandon(py, &mut *self.lock()?)
     }
 
     /// From now on, writes the log of each parse to this file as a DOT graph. None ends that.
@@ -254,7 +277,8 @@ fn run(
     let mut watch = progress.map(|progress| {
         |state: &ParseState| {
             let arguments = (state.current_byte_offset(), state.has_error());
-            match callbacks::call(|py| progress.bind(py).call1(arguments)?.is_truthy()) {
+            match callbacks::call(|py| callbacks::invoke(progress.bind(py), arguments)?.is_truthy())
+            {
                 Some(false) => ControlFlow::Continue(()),
                 _ => ControlFlow::Break(()),
             }
@@ -301,7 +325,7 @@ fn forward_to(py: Python<'_>, logger: Logger) -> PyResult<treewright::Logger> {
         let kind = if kind == LogType::Lex { &lex } else { &parse };
         callbacks::call(|py| {
             logger_in(&logger, py)
-                .map(|it| it.call1(py, (kind, message)))
+                .map(|it| callbacks::invoke(it.bind(py), (kind, message)))
                 .transpose()
                 .map(drop)
         });
@@ -334,6 +358,11 @@ fn descriptor_of(file: &Bound<'_, PyAny>) -> PyResult<std::ffi::c_int> {
     // SAFETY: it takes any object.
     match unsafe { pyo3::ffi::PyObject_AsFileDescriptor(file.as_ptr()) } {
         ..0 => Err(PyErr::fetch(file.py())),
-        descriptor => Ok(descriptor),
+        // The runtime would pass over one that is not open.
+        descriptor => file
+            .py()
+            .import("os")?
+            .call_method1("fstat", (descriptor,))
+            .map(|_| descriptor),
     }
 }

@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::{PyBytes, PyString};
 use treewright_system::files::decode_lossy;
-use treewright_tools::source::Encoding;
+use treewright_tools::source::{BYTE_ORDER_MARK, Encoding};
 
 use crate::arguments::{type_name, wrong_type};
 use crate::callbacks;
@@ -63,12 +63,13 @@ pub fn str_or_bytes(object: &Bound<'_, PyAny>) -> PyResult<PyBackedBytes> {
     }
 }
 
-/// As [`str_or_bytes`], but bytes that a byte order mark says are UTF-16 become UTF-8.
+/// As [`str_or_bytes`], but a text with a byte order mark becomes UTF-8 without one.
 pub fn as_utf8(object: &Bound<'_, PyAny>) -> PyResult<PyBackedBytes> {
     let bytes = str_or_bytes(object)?;
-    Ok(match Encoding::of(&bytes) {
-        Encoding::Utf8 => bytes,
-        _ => PyBytes::new(object.py(), decode_lossy(&bytes).as_bytes()).into(),
+    let has_mark = bytes.starts_with(&Encoding::of(&bytes).encode(BYTE_ORDER_MARK));
+    Ok(match has_mark {
+        true => PyBytes::new(object.py(), decode_lossy(&bytes).as_bytes()).into(),
+        false => bytes,
     })
 }
 
@@ -90,7 +91,7 @@ impl Piece {
         byte: usize,
         point: treewright::Point,
     ) -> PyResult<Self> {
-        let piece = reader.call1((byte, Point(point)))?;
+        let piece = callbacks::invoke(reader, (byte, Point(point)))?;
         match bytes_of(&piece)? {
             None if !piece.is_none() => Err(PyTypeError::new_err(
                 "read callable must return a bytestring",

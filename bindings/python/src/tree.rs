@@ -1,7 +1,7 @@
 //! `Tree`.
 
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -30,6 +30,8 @@ pub struct Tree {
     pub held: GilCell<HeldTree>,
     source: Source,
     is_edited: AtomicBool,
+    /// A number that only its copies share. They share its nodes' handles too.
+    pub parse: u64,
     /// The language that it was parsed with.
     #[pyo3(get)]
     pub language: Py<Language>,
@@ -37,10 +39,12 @@ pub struct Tree {
 
 impl Tree {
     pub fn new(tree: treewright::Tree, source: Source, language: Py<Language>) -> Self {
+        static PARSES: AtomicU64 = AtomicU64::new(0);
         Self {
             held: GilCell::new(HeldTree::new(tree)),
             source,
             is_edited: false.into(),
+            parse: PARSES.fetch_add(1, Relaxed),
             language,
         }
     }
@@ -141,6 +145,7 @@ impl Tree {
             held: GilCell::new(self.snapshot(py)),
             source: self.source.clone_ref(py),
             is_edited: self.is_edited.load(Relaxed).into(),
+            parse: self.parse,
             language: self.language.clone_ref(py),
         }
     }

@@ -139,6 +139,7 @@ CASES = [
     "root.child_with_descendant(root)",
     "tree.root_node_with_offset(2, (0, 2)).children, root.children is root.children",
     "root < root",
+    "root.child_with_descendant(tree.copy().root_node.children[1].children[0])",
     *(f"root.{call}({index})" for call in ["child", "named_child", "field_name_for_child"] for index in [-1, 99, 0.5]),
     "root.child()",
     "root.child_by_field_id(0), root.child_by_field_name('z'), root.children_by_field_name('z')",

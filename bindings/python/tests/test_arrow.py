@@ -40,7 +40,8 @@ KINDS = ["string", "large_string", "string_view", "binary", "large_binary", "bin
 @pytest.mark.parametrize(
     "column",
     [pyarrow.array(TEXTS, getattr(pyarrow, kind)()) for kind in KINDS]
-    + [pyarrow.chunked_array([TEXTS[:1], [], TEXTS[1:]]), pyarrow.array(["z", *TEXTS])[1:], polars.Series(TEXTS)],
+    + [pyarrow.chunked_array([TEXTS[:1], [], TEXTS[1:]]), pyarrow.array(["z", *TEXTS])[1:], polars.Series(TEXTS)]
+    + [pyarrow.table({"text": TEXTS}), pyarrow.array(TEXTS).dictionary_encode()],
 )
 def test_any_column_of_texts_can_be_searched(column):
     assert rows(search(NAMES, texts=column)) == rows(search(NAMES, texts=TEXTS))
@@ -49,7 +50,7 @@ def test_any_column_of_texts_can_be_searched(column):
 def test_a_column_of_paths_can_be_searched_and_any_other_is_refused(tmp_path):
     (tmp_path / "a.py").write_text("a")
     assert [row["text"] for row in rows(search(NAMES, pyarrow.array([str(tmp_path), None])))] == ["a"]
-    for column in [pyarrow.array([1]), pyarrow.table({"text": ["a"]})]:
+    for column in [pyarrow.array([1]), pyarrow.table({"text": ["a"], "other": ["b"]})]:
         with pytest.raises(TypeError, match="one column"):
             rows(search(NAMES, texts=column))
 

@@ -75,7 +75,7 @@ def test_a_grammar_folder_brings_its_queries_and_a_wheel_does_not():
 def test_tags_have_names_places_and_docs():
     tagger = Tagger(language("javascript"), wheel("javascript").TAGS_QUERY)
     text = "// Says hello.\nfunction greet() { é() }"
-    for source in [text, codecs.BOM_UTF16_BE + text.encode("utf-16-be")]:
+    for source in [text, text.encode("utf-8-sig"), codecs.BOM_UTF16_BE + text.encode("utf-16-be")]:
         definition, call = tagger.tags(source)
         assert (definition.name, definition.kind, definition.docs) == ("greet", "function", "Says hello.")
         assert (definition.is_definition, definition.byte_range) == (True, (15, 40))

@@ -6,6 +6,8 @@ import json
 import os
 import pickle
 import subprocess
+import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -157,6 +159,43 @@ def test_a_scanner_with_globals_is_right_on_all_cores(nest):
 
     with ThreadPoolExecutor(4) as pool:
         assert not any(pool.map(is_broken, range(100)))
+
+
+def test_ending_a_cancelled_parse_waits_its_turn_without_the_gil(nest):
+    def cancelled():
+        parser = Parser(nest)
+        with pytest.raises(ValueError):
+            parser.parse(lambda at, _: NESTED[at:], progress_callback=lambda *_: True)
+        return parser
+
+    with ThreadPoolExecutor(1) as pool:
+        for end in [lambda all: all[0].reset(), lambda all: setattr(all[0], "language", nest), list.clear]:
+            parsers, has_turn = [cancelled()], threading.Event()
+
+            def read(at, _, has_turn=has_turn):
+                has_turn.set()
+                time.sleep(0.02)
+                return b"()"[at:]
+
+            other = pool.submit(Parser(nest).parse, read)
+            has_turn.wait()
+            end(parsers)
+            assert not other.result().root_node.has_error
+
+
+def test_a_forked_process_does_not_wait_for_its_parents_turn(nest):
+    script = """
+        import multiprocessing, os, pickle, sys, threading, treewright as ts
+        nest, has_turn, done = pickle.loads(bytes.fromhex(sys.argv[1])), threading.Event(), threading.Event()
+        threading.Thread(target=ts.Parser(nest).parse, args=[lambda *_: has_turn.set() or done.wait() and b""]).start()
+        has_turn.wait()
+        child = multiprocessing.get_context("fork").Process(target=ts.Parser(nest).parse, args=[b"()"])
+        child.start()
+        child.join()
+        done.set()
+        print(child.exitcode)
+    """
+    assert run_python(script, pickle.dumps(nest).hex()) == "0\n"
 
 
 def test_such_a_parse_refuses_another_inside_it(nest):

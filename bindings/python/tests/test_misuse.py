@@ -230,3 +230,30 @@ def test_a_parser_and_a_tree_that_their_callbacks_refer_to_are_collected():
     reference = weakref.ref(Owner())
     gc.collect()
     assert reference() is None
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        "ts.Parser(python).parse(lambda *_: slowly(b'x\\n'))",
+        "ts.QueryCursor(query).matches(ts.Parser(python).parse(b'x\\n' * 9999).root_node, lambda *_: slowly(True))",
+        "list(ts.search(ts.Query(python, '(call) @c'), texts=iter(lambda: slowly('x'), None)))",
+    ],
+)
+def test_a_program_can_end_while_a_daemon_thread_is_in_a_callback(work):
+    script = f"""
+        import threading, time, tree_sitter_python, treewright as ts
+        python, started = ts.Language(tree_sitter_python.language()), threading.Event()
+        query = ts.Query(python, "((identifier) @i (#mine? @i))")
+        def slowly(result):
+            started.set()
+            time.sleep(0.0001)
+            return result
+        class Slow:
+            def __del__(self, sleep=time.sleep):
+                sleep(0.05)
+        keeps_the_exit_going = Slow()
+        threading.Thread(target=lambda: {work}, daemon=True).start()
+        print(started.wait())
+    """
+    assert run_python(script) == "True\n"

@@ -57,6 +57,10 @@ def test_a_folder_gives_the_files_of_the_language_that_are_not_ignored(tmp_path)
     assert names(NAMES, [tmp_path / "build/g.py", None, os.fsencode(tmp_path / "b")]) == ["build/g.py", "b/c.py"]
     # This wheel's parser has no name.
     assert names(Query(language("json"), "(number) @n"), tmp_path) == ["e.json"]
+    (tmp_path / ".gitignore").write_text("*")
+    assert names(NAMES, tmp_path / "b", file_types="py") == ["b/c.py"]
+    [error] = rows(search(NAMES, tmp_path))
+    assert error["path"] == str(tmp_path) and "no files of the types py" in error["error"]
     with pytest.raises(ValueError, match="file_types"):
         names(NAMES, tmp_path, file_types=[])
 
@@ -92,11 +96,22 @@ def test_ordinary_files_give_the_same_captures_and_bad_bytes_break_no_column(tmp
 def test_texts_keep_their_indexes():
     found = search(NAMES, texts=iter(["a", None, b"b", bytearray(b"1"), "c"]))
     assert columns(found, "index", "text") == [(0, "a"), (2, "b"), (4, "c")]
+    with pytest.raises(ValueError, match="used up"):
+        rows(found)
+    with pytest.raises(TypeError, match="index 300"):
+        rows(search(NAMES, texts=["a"] * 300 + [1.5]))
     assert rows(search(NAMES, texts=[])) == []
 
 
 def test_misuse_is_refused():
-    for options in [{}, {"paths": [], "texts": []}, {"texts": "x"}, {"texts": [1]}, {"paths": [1]}, {"paths": 1}]:
+    for options in [
+        {},
+        {"paths": [], "texts": []},
+        {"texts": "x"},
+        {"texts": {"a": "b"}},
+        {"paths": [1]},
+        {"paths": 1},
+    ]:
         with pytest.raises(TypeError):
             rows(search(NAMES, **options))
     for options in [{"threads": 0}, {"timeout": -1}]:
@@ -134,7 +149,7 @@ def test_it_needs_no_arrow_library_and_an_unfinished_search_lets_the_program_end
 
 ENDLESS = """
     import itertools, time, tree_sitter_python, treewright as ts
-    query = ts.Query(ts.Language(tree_sitter_python.language()), "(class_definition) @c")
+    query = ts.Query(ts.Language(tree_sitter_python.language()), "(module . (_) @first)")
     found = ts.search(query, texts=itertools.repeat("x\\n" * 1000))
     try:
         try:

@@ -140,6 +140,30 @@ impl Highlighter {
         source: &'a [u8],
         range: Range<usize>,
         cancellation_flag: Option<&'a AtomicUsize>,
+        injection_callback: F,
+    ) -> Result<impl Iterator<Item = Result<HighlightEvent, Error>> + use<'a, 'injected, F>, Error>
+    where
+        F: FnMut(&str) -> Option<&'injected HighlightConfiguration> + 'a,
+    {
+        let text = (source, Encoding::Utf8);
+        self.highlight_encoded_range(
+            config,
+            tree,
+            text,
+            range,
+            cancellation_flag,
+            injection_callback,
+        )
+    }
+
+    /// Like [`Self::highlight_range`], for a text in any encoding.
+    pub fn highlight_encoded_range<'a, 'injected: 'a, F>(
+        &'a mut self,
+        config: &'a HighlightConfiguration,
+        tree: &Tree,
+        (source, encoding): (&'a [u8], Encoding<'a>),
+        range: Range<usize>,
+        cancellation_flag: Option<&'a AtomicUsize>,
         mut injection_callback: F,
     ) -> Result<impl Iterator<Item = Result<HighlightEvent, Error>> + use<'a, 'injected, F>, Error>
     where
@@ -150,7 +174,7 @@ impl Highlighter {
         }
         let document = Document {
             bytes: source,
-            encoding: Encoding::Utf8,
+            encoding,
             cancellation_flag,
         };
         let end = range.end.min(source.len());

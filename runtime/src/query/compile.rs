@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use super::analysis::{analyse, find_foreseen};
 use super::automaton::{Automaton, COMPLETE, Gap, MAX_EDGES};
 use super::plan::Plan;
-use super::predicates::{Predicates, QueryDialect, RegexBudget};
+use super::predicates::{Predicates, QueryDialect};
 use super::syntax::{Element, ElementId, Kinds, Quantifiers, parse};
 use super::{CaptureQuantifier, Query, QueryError, QueryErrorKind, QueryPredicateStep};
 use crate::ids::FieldId;
@@ -61,10 +61,6 @@ impl Query {
         query.tries_every_fit = (0..query.elements.len() as ElementId)
             .map(|id| query.can_fits_differ(id))
             .collect();
-        if reads_predicates {
-            query.read_predicates(source, &mut RegexBudget::default())?;
-        }
-        query.plan();
         Ok(query)
     }
 

@@ -24,7 +24,7 @@ use self::automaton::{Automaton, COMPLETE, Edge};
 pub use self::cursor::{QueryCursor, QueryCursorOptions, QueryCursorState};
 pub use self::error::{QueryError, QueryErrorKind};
 use self::plan::Plan;
-use self::predicates::Predicates;
+use self::predicates::{Predicates, RegexBudget};
 pub use self::predicates::{
     QueryDialect, QueryPredicate, QueryPredicateArg, QueryPredicateStep, QueryProperty, QueryRegex,
     TextProvider,
@@ -78,7 +78,11 @@ impl Query {
     /// # Errors
     /// At the first fault: in syntax or names, else in what the grammar allows, else in a predicate.
     pub fn new(language: &Language, source: &str) -> Result<Self, QueryError> {
-        Self::compile(language, source, true)
+        let mut query = Self::compile(language, source, true)?;
+        // Only this refers to the regex engine, so that a linker can leave it out of other programs.
+        query.read_predicates(source, &mut RegexBudget::default())?;
+        query.plan();
+        Ok(query)
     }
 
     /// Like [`Self::new`], for a host with predicates of its own. They are neither checked nor
@@ -87,7 +91,7 @@ impl Query {
     /// # Errors
     /// At the first fault: in syntax or names, else in what the grammar allows.
     pub fn with_raw_predicates(language: &Language, source: &str) -> Result<Self, QueryError> {
-        Self::compile(language, source, false)
+        Self::compile(language, source, false).inspect(|query| _ = query.plan())
     }
 
     /// A copy in which patterns and captures can be disabled on their own.

@@ -1,4 +1,4 @@
-//! The fixed-size record of one node.
+//! The fixed-size record of one node. `bindings/web/src/records.ts` knows its layout too.
 
 use crate::ids::{FieldId, ProvenanceId, StateId, SymbolId};
 use crate::language::{ERROR, MAX_FIELDS};

@@ -33,6 +33,7 @@ def reduce(language: Language) -> tuple[Callable[..., Language], tuple[object, .
     raise TypeError(f"cannot pickle {language!r}: it is from neither a grammar's package nor a library that exports it")
 
 
+# This keeps the latest ones alive between a worker's tasks.
 @lru_cache(maxsize=32)
 def from_grammar(path: str, name: str | None, token: str) -> Language:
     return _loaded.get(token) or _loaded.setdefault(token, Language.from_grammar(path, name))

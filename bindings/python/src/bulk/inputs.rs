@@ -3,17 +3,21 @@
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef};
-use arrow_schema::DataType;
+use arrow_schema::{ArrowError, DataType};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyIterator, PyList, PyString};
+use pyo3::types::{PyBytes, PyIterator, PyList, PyMapping, PyString};
 use treewright_loader::has_file_type;
-use treewright_system::walk::source_files;
+use treewright_system::walk::{IgnoreFiles, source_files};
 
 use super::arrow::{self, Chunks};
+use crate::arguments::wrong_type;
+use crate::callbacks;
 use crate::source::str_or_bytes;
 
 /// How much is taken from an iterable each time that the GIL is.
@@ -46,6 +50,7 @@ pub struct Inputs {
     column: Arc<Py<PyAny>>,
     /// For paths, the types of the files to take from folders.
     file_types: Option<Arc<[String]>>,
+    was_opened: Arc<AtomicBool>,
 }
 
 impl Inputs {
@@ -61,21 +66,31 @@ impl Inputs {
             Vec::from_iter(file_types.iter().filter_map(|kind| {
                 Some(kind.trim_start_matches('*').strip_prefix('.')?.to_owned())
             }));
-        Ok(Self {
-            column: Arc::new(column.unbind()),
-            file_types: Some(file_types.into_iter().chain(bare).collect()),
-        })
+        Self::new(column, Some(file_types.into_iter().chain(bare).collect()))
     }
 
     pub fn of_texts(texts: &Bound<'_, PyAny>) -> PyResult<Self> {
-        if is_string(texts) {
-            return Err(PyTypeError::new_err(
-                "texts must be a list or a column of texts, not one text",
-            ));
+        Self::new(texts.clone(), None)
+    }
+
+    fn new(column: Bound<'_, PyAny>, file_types: Option<Arc<[String]>>) -> PyResult<Self> {
+        let ways = [
+            "__iter__",
+            "__getitem__",
+            "__arrow_c_array__",
+            "__arrow_c_stream__",
+        ];
+        let is_iterable = ways
+            .iter()
+            .any(|&way| column.hasattr(way).unwrap_or_default());
+        // These can be iterated too, but would give characters and keys.
+        if !is_iterable || is_string(&column) || column.cast::<PyMapping>().is_ok() {
+            return Err(wrong_type("a list or a column of inputs", &column));
         }
         Ok(Self {
-            column: Arc::new(texts.clone().unbind()),
-            file_types: None,
+            column: Arc::new(column.unbind()),
+            file_types,
+            was_opened: Arc::default(),
         })
     }
 
@@ -85,6 +100,11 @@ impl Inputs {
 
     pub fn open(&self, py: Python<'_>) -> PyResult<Reader> {
         let column = self.column.bind(py);
+        if self.was_opened.swap(true, Relaxed) && column.is_instance_of::<PyIterator>() {
+            return Err(PyValueError::new_err(
+                "the search's inputs are an iterator that has been used up; give a list to read it again",
+            ));
+        }
         let items = match arrow::import_column(column)? {
             Some(chunks) => Items::Arrow { chunks, rest: None },
             None => Items::Python {
@@ -138,15 +158,13 @@ impl Reader {
                 return Ok(Some(input));
             }
             self.folder = None;
-            let Some(item) = self.items.next(self.file_types.is_some())? else {
+            let Some(item) = self.items.next(self.file_types.is_some(), self.count)? else {
                 return Ok(None);
             };
             self.count += 1;
             let (path, file_types) = match (item, &self.file_types) {
                 (Item::Bytes(text), None) => return Ok(Some(Input::Text(self.count - 1, text))),
-                (Item::Bytes(path), Some(types)) => {
-                    (String::from_utf8_lossy(&path).into_owned().into(), types)
-                }
+                (Item::Bytes(path), Some(types)) => (path_of(path), types),
                 (Item::Path(path), Some(types)) => (path, types),
                 _ => continue,
             };
@@ -167,22 +185,41 @@ fn walk(folder: PathBuf, file_types: Arc<[String]>) -> PyResult<impl Iterator<It
             folder.display()
         )));
     }
-    let files = source_files(&folder, move |file: &Path| has_file_type(file, &file_types));
-    Ok(files.map(move |file| match file {
+    let none = format!(
+        "the folder has no files of the types {}, but perhaps hidden or ignored ones",
+        file_types.join(", ")
+    );
+    let is_wanted = move |file: &Path| has_file_type(file, &file_types);
+    // What is above the folder may well ignore it, as a project does its data or its environment.
+    let mut files = source_files(&folder, IgnoreFiles::Inside, is_wanted).peekable();
+    let fault = files
+        .peek()
+        .is_none()
+        .then(|| Input::Fault(folder.clone(), none));
+    Ok(fault.into_iter().chain(files.map(move |file| match file {
         Ok(path) => {
             let size = path.metadata().map_or(0, |it| it.len());
             Input::File(path, size)
         }
         Err(fault) => Input::Fault(folder.clone(), fault.to_string()),
-    }))
+    })))
+}
+
+fn path_of(bytes: Vec<u8>) -> PathBuf {
+    #[cfg(unix)]
+    let path: std::ffi::OsString = std::os::unix::ffi::OsStringExt::from_vec(bytes);
+    #[cfg(not(unix))]
+    let path = String::from_utf8_lossy(&bytes).into_owned();
+    path.into()
 }
 
 impl Items {
-    fn next(&mut self, are_paths: bool) -> PyResult<Option<Item>> {
+    /// `index` is that of the item, for an error to name.
+    fn next(&mut self, are_paths: bool, index: u64) -> PyResult<Option<Item>> {
         match self {
             Self::Python { iterator, taken } => {
                 if taken.is_empty() {
-                    Python::attach(|py| take_some(iterator.bind(py), are_paths, taken))?;
+                    Python::attach(|py| take_some(iterator.bind(py), are_paths, index, taken))?;
                 }
                 Ok(taken.pop_front())
             }
@@ -196,7 +233,7 @@ impl Items {
                     ));
                 }
                 match chunks.next().transpose().map_err(arrow::exception)? {
-                    Some(chunk) => *rest = Some((chunk, 0)),
+                    Some(chunk) => *rest = Some((plain(chunk).map_err(arrow::exception)?, 0)),
                     None => return Ok(None),
                 }
             },
@@ -207,29 +244,46 @@ impl Items {
 fn take_some(
     iterator: &Bound<'_, PyIterator>,
     are_paths: bool,
+    first: u64,
     taken: &mut VecDeque<Item>,
 ) -> PyResult<()> {
-    let (py, mut bytes) = (iterator.py(), 0);
-    for item in iterator.clone().take(ITEMS_AT_ONCE) {
-        taken.push_back(match item? {
-            item if item.is_none() => Item::Null,
-            item if are_paths && item.is_instance_of::<PyBytes>() => Item::Path(
-                py.import("os")?
-                    .call_method1("fsdecode", (item,))?
-                    .extract()?,
-            ),
-            item if are_paths => Item::Path(item.extract()?),
-            item => Item::Bytes(
-                str_or_bytes(&item)
-                    .inspect(|text| bytes += text.len())?
-                    .to_vec(),
-            ),
-        });
-        if bytes >= BYTES_AT_ONCE {
-            break;
-        }
+    let mut bytes = 0;
+    while taken.len() < ITEMS_AT_ONCE
+        && bytes < BYTES_AT_ONCE
+        && let Some(item) = callbacks::next_of(iterator)?
+    {
+        let read = match &item {
+            item if item.is_none() => Ok(Item::Null),
+            item if are_paths && !item.is_instance_of::<PyBytes>() => {
+                item.extract().map(Item::Path)
+            }
+            item => str_or_bytes(item)
+                .inspect(|text| bytes += text.len())
+                .map(|text| Item::Bytes(text.to_vec())),
+        };
+        let place = |error: &PyErr| {
+            _ = error.add_note(
+                item.py(),
+                format!("It is the input at index {}.", first + taken.len() as u64),
+            )
+        };
+        taken.push_back(read.inspect_err(place)?);
     }
     Ok(())
+}
+
+/// The values of a table with one column, or of a column of categories.
+fn plain(chunk: ArrayRef) -> Result<ArrayRef, ArrowError> {
+    match (
+        chunk.as_struct_opt().map(|table| table.columns()),
+        chunk.as_any_dictionary_opt(),
+    ) {
+        (Some([only]), _) => plain(only.clone()),
+        (_, Some(categories)) => {
+            arrow_select::take::take(categories.values(), categories.keys(), None)
+        }
+        _ => Ok(chunk),
+    }
 }
 
 fn cell(column: &dyn Array, row: usize) -> PyResult<Option<&[u8]>> {

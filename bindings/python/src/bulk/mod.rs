@@ -12,7 +12,6 @@ mod rows;
 mod run;
 mod worker;
 
-use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -43,8 +42,8 @@ pub fn search(
     query: Bound<'_, Query>,
     paths: Option<Bound<'_, PyAny>>,
     texts: Option<Bound<'_, PyAny>>,
-    file_types: Option<Vec<String>>,
-    threads: Option<NonZeroUsize>,
+    file_types: Option<Bound<'_, PyAny>>,
+    threads: Option<usize>,
     max_bytes: u64,
     timeout: Option<f64>,
     progress: bool,
@@ -52,7 +51,7 @@ pub fn search(
     let py = query.py();
     let language = query.get().language.bind(py);
     let inputs = match (paths, texts, file_types) {
-        (Some(paths), None, Some(types)) => Inputs::of_paths(&paths, types)?,
+        (Some(paths), None, Some(types)) => Inputs::of_paths(&paths, one_or_many(&types)?)?,
         (Some(paths), None, None) => Inputs::of_paths(&paths, Language::file_types(language)?)?,
         (None, Some(texts), None) => Inputs::of_texts(&texts)?,
         _ => {
@@ -74,13 +73,24 @@ pub fn search(
             .transpose()
             .map_err(bad_timeout)?,
     };
-    let threads = threads.or_else(|| std::thread::available_parallelism().ok());
+    let threads = match threads {
+        Some(0) => return Err(PyValueError::new_err("threads must be at least 1")),
+        Some(threads) => threads,
+        None => std::thread::available_parallelism().map_or(1, usize::from),
+    };
     Ok(Search {
         task: Arc::new(task),
         inputs,
-        threads: threads.map_or(1, usize::from),
+        threads,
         shows_progress: progress,
     })
+}
+
+fn one_or_many(strings: &Bound<'_, PyAny>) -> PyResult<Vec<String>> {
+    match strings.extract() {
+        Ok(only) => Ok(vec![only]),
+        Err(_) => strings.try_iter()?.map(|it| it?.extract()).collect(),
+    }
 }
 
 /// Passing over such a predicate would give rows that the query rules out.

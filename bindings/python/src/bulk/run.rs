@@ -2,7 +2,8 @@
 //!
 //! Each job has a short channel of its own, and the reader empties these in the order of the jobs. Workers take
 //! jobs in that order too, so the oldest is never stuck behind another. Only a few jobs are out at a time, which
-//! bounds memory. Where batches end depends on the inputs alone, since Ray counts on that to redo lost work.
+//! bounds memory. For an iterator, where batches end depends on the inputs alone,
+//! since Ray counts on that to redo lost work.
 
 use std::collections::VecDeque;
 use std::sync::atomic::AtomicBool;
@@ -10,7 +11,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
-use std::{iter, mem, thread};
+use std::{iter, mem, process, thread};
 
 use arrow_array::RecordBatch;
 use arrow_schema::ArrowError;
@@ -52,6 +53,8 @@ pub struct Run {
     batch: Gathered,
     progress: Option<Progress>,
     last_look: Instant,
+    /// The one whose threads do its work.
+    process: u32,
 }
 
 enum Feed {
@@ -91,10 +94,11 @@ impl Run {
             is_cancelled: Arc::default(),
             batch: Gathered::default(),
             last_look: Instant::now(),
+            process: process::id(),
         }
     }
 
-    /// The next batch, or an empty one once `patience` is over. The caller must not have the GIL.
+    /// The next batch, or what there is of it once `patience` is over. The caller must not have the GIL.
     pub fn next(&mut self, patience: Option<Duration>) -> PyResult<Option<RecordBatch>> {
         let result = self.gather(patience.map(|patience| Instant::now() + patience));
         if !matches!(result, Ok(Some(_))) {
@@ -129,6 +133,11 @@ impl Run {
 
     fn gather(&mut self, deadline: Option<Instant>) -> PyResult<Option<RecordBatch>> {
         check_turn()?;
+        if self.process != process::id() {
+            return Err(PyRuntimeError::new_err(
+                "the search was begun in another process",
+            ));
+        }
         while self.batch.parts.is_empty()
             || (self.batch.bytes < BATCH_BYTES && self.batch.input_bytes < BATCH_INPUT_BYTES)
         {
@@ -145,12 +154,17 @@ impl Run {
             }
             self.look_around()?;
             if deadline.is_some_and(|deadline| Instant::now() > deadline) {
-                return Ok(Some(RecordBatch::new_empty(self.task.schema.clone())));
+                return self.take_batch().map(Some);
             }
         }
-        let parts = mem::take(&mut self.batch).parts;
-        let batch = (!parts.is_empty()).then(|| concat_batches(&self.task.schema, &parts));
-        batch.transpose().map_err(arrow::exception)
+        (!self.batch.parts.is_empty())
+            .then(|| self.take_batch())
+            .transpose()
+    }
+
+    fn take_batch(&mut self) -> PyResult<RecordBatch> {
+        concat_batches(&self.task.schema, &mem::take(&mut self.batch).parts)
+            .map_err(arrow::exception)
     }
 
     fn take(&mut self, part: Part) {

@@ -91,9 +91,7 @@ impl Run<'_> {
             .progress
             .map_or_else(callbacks::has_failed, |progress| {
                 let ask = |py: Python<'_>| {
-                    progress
-                        .bind(py)
-                        .call1((state.current_byte_offset(),))?
+                    callbacks::invoke(progress.bind(py), (state.current_byte_offset(),))?
                         .is_truthy()
                 };
                 callbacks::call(ask).unwrap_or(true)
@@ -132,7 +130,7 @@ impl Run<'_> {
                             found.pattern_index,
                             self.dict(py, &captures)?,
                         );
-                        decide.bind(py).call1(all)?.is_truthy()
+                        callbacks::invoke(decide.bind(py), all)?.is_truthy()
                     };
                     callbacks::call(ask).unwrap_or_default()
                 })

@@ -29,6 +29,8 @@ pub(crate) struct Row {
     /// Texts that are not ASCII are left to the regex, which is compiled for the first of them.
     source: Box<str>,
     regex: OnceLock<Option<Regex>>,
+    /// As a pointer, it is linked only into programs that make a row.
+    compile: fn(&str) -> Option<Regex>,
 }
 
 impl Row {
@@ -42,6 +44,7 @@ impl Row {
             is_anchored: [take(&mut rest, b'^'), false],
             source: source.into(),
             regex: OnceLock::new(),
+            compile: |source| compile(source).ok(),
         };
         while !rest.is_empty() {
             if take(&mut rest, b'$') {
@@ -98,7 +101,7 @@ impl Row {
 
     #[cold]
     fn matches_unicode(&self, text: &[u8]) -> bool {
-        let regex = self.regex.get_or_init(|| compile(&self.source).ok());
+        let regex = self.regex.get_or_init(|| (self.compile)(&self.source));
         regex.as_ref().is_some_and(|regex| regex.is_match(text))
     }
 }
