@@ -16,8 +16,8 @@ use crate::LoadError;
 
 const TARGET: &str = env!("BUILD_TARGET");
 
-/// On Linux, this stands in for the system's header of that name.
-const WCTYPE: (&str, &str) = ("wctype.h", include_str!("wctype.h"));
+/// On Linux and for Wasm, this stands in for the system's header of that name.
+pub(crate) const WCTYPE: (&str, &str) = ("wctype.h", include_str!("wctype.h"));
 /// These let a scanner's calls to the C library and to its own functions go straight there.
 const ELF_FLAGS: [&str; 2] = ["-fno-plt", "-fno-semantic-interposition"];
 
@@ -162,37 +162,39 @@ impl<'a> Compiler<'a> {
     }
 
     fn run(&self, command: &mut Command) -> Result<Vec<u8>, LoadError> {
-        command
-            .stdin(Stdio::null())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
-        let output = self
-            .guard
-            .spawn(command)
-            .and_then(Child::wait_with_output)
-            .map_err(|error| {
-                let program = self.tool.path().display();
-                let cause = format!("it needs a compiler, but `{program}` cannot be run: {error}");
-                failure(self.source, cause)
-            })?;
-        if output.status.success() {
-            return Ok(output.stdout);
-        }
-        // MSVC prints its errors on standard output, unless it only preprocesses.
-        let is_preprocessed = command.get_args().any(|argument| argument == "-E");
-        let stdout = if is_preprocessed {
-            &[]
-        } else {
-            &*output.stdout
-        };
-        let messages = [stdout, &output.stderr].concat();
-        let cause = format!(
-            "the compiler ended with {}\n{}",
-            output.status,
-            String::from_utf8_lossy(&messages).trim_end()
-        );
-        Err(failure(self.source, cause))
+        run(command, &self.guard).map_err(|cause| failure(self.source, cause))
     }
+}
+
+/// Gives a compiler's output, or what went wrong.
+pub(crate) fn run(command: &mut Command, guard: &ChildGuard) -> Result<Vec<u8>, String> {
+    command
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
+    let output = guard
+        .spawn(command)
+        .and_then(Child::wait_with_output)
+        .map_err(|error| {
+            let program = command.get_program().display();
+            format!("it needs a compiler, but `{program}` cannot be run: {error}")
+        })?;
+    if output.status.success() {
+        return Ok(output.stdout);
+    }
+    // MSVC prints its errors on standard output, unless it only preprocesses.
+    let is_preprocessed = command.get_args().any(|argument| argument == "-E");
+    let stdout = if is_preprocessed {
+        &[]
+    } else {
+        &*output.stdout
+    };
+    let messages = [stdout, &output.stderr].concat();
+    Err(format!(
+        "the compiler ended with {}\n{}",
+        output.status,
+        String::from_utf8_lossy(&messages).trim_end()
+    ))
 }
 
 fn makes_elf(tool: &cc::Tool) -> bool {

@@ -53,6 +53,8 @@ mod stand_in;
 mod stored;
 #[cfg(feature = "generate")]
 mod tables;
+#[cfg(feature = "generate")]
+mod wasm;
 
 pub use error::LoadError;
 pub use library::{load_library, may_have_globals, reload_library};
@@ -68,4 +70,5 @@ pub use {
     published::published_file_types,
     stored::read_tables,
     treewright_generator::source::JsRuntime,
+    wasm::{WasmOptions, build_wasm},
 };

@@ -46,6 +46,7 @@ mod query;
 #[doc(hidden)]
 pub mod raw;
 mod repair;
+mod sort;
 mod tree;
 #[cfg(feature = "repair")]
 pub mod typed;

@@ -9,7 +9,7 @@ use std::cell::Cell;
 use crate::position::{Extent, Position};
 
 /// So few lines are counted, several at once, since each step of a search waits for the one before.
-/// That made a walk from C 7% faster.
+/// That made a walk from C 7% faster. Wasm is built for size, and would count one at a time.
 const MOST_COUNTED: usize = 96;
 
 /// A position from which points are counted afresh.
@@ -30,7 +30,7 @@ pub(crate) struct Lines<'a> {
 impl Lines<'_> {
     #[inline(always)]
     pub fn point(self, byte: u32) -> Extent {
-        let line = if self.starts.len() <= MOST_COUNTED {
+        let line = if !cfg!(target_family = "wasm") && self.starts.len() <= MOST_COUNTED {
             let are_before = self.starts.iter().map(|&start| u32::from(start <= byte));
             are_before.sum::<u32>() as usize
         } else {

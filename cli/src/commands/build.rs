@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use treewright_generator::backend::Abi;
 use treewright_generator::project::{GenerateOptions, generate};
-use treewright_loader::{LibraryOptions, build_library, outdated};
+use treewright_loader::{LibraryOptions, WasmOptions, build_library, build_wasm, outdated};
 use treewright_system::files::{FileError, real_path};
 
 use super::Verdict;
@@ -39,22 +39,17 @@ pub struct Build {
     /// Say what is written
     #[arg(short, long)]
     verbose: bool,
-    /// Not supported
+    /// Write a Wasm module, by default tree-sitter-NAME.wasm, for web-tree-sitter or Treewright's npm package
     #[arg(short, long)]
     wasm: bool,
+    /// The Clang for --wasm [default: that of WASI_SDK_PATH, else the newest on the path]
+    #[arg(long, value_name = "FILE", requires = "wasm")]
+    clang: Option<PathBuf>,
 }
 
 impl Build {
     pub fn run(&self) -> Result<Verdict> {
-        ensure!(
-            !self.wasm,
-            "Wasm is not supported; leave out --wasm to build a native library"
-        );
         let dir = &self.directory;
-        let output = match &self.output {
-            Some(output) => output.clone(),
-            None => default_output(dir)?,
-        };
         let parser = dir.join("src/parser.c");
         let mut written = Vec::new();
         let mut abi = Some(self.abi);
@@ -81,15 +76,36 @@ impl Build {
             };
             written = generate(dir, &options, &mut |n| console::grammar_notice(&n))?;
         }
-        let options = LibraryOptions {
-            debug: self.debug,
-            reuse_allocator: self.reuse_allocator,
-        };
-        build_library(dir, &output, options)?;
+        let output = self.compile()?;
         for path in written.iter().chain([&output]).filter(|_| self.verbose) {
             console::notice(format_args!("Wrote {}", path.display()));
         }
         Ok(Verdict::Passed)
+    }
+
+    /// Gives the file that it wrote.
+    fn compile(&self) -> Result<PathBuf> {
+        let (dir, debug) = (&self.directory, self.debug);
+        if self.wasm {
+            let options = WasmOptions {
+                clang: self.clang.clone(),
+                debug,
+            };
+            return Ok(build_wasm(dir, self.output.as_deref(), &options)?);
+        }
+        let output = match &self.output {
+            Some(output) => output.clone(),
+            None => default_output(dir)?,
+        };
+        build_library(
+            dir,
+            &output,
+            LibraryOptions {
+                debug,
+                reuse_allocator: self.reuse_allocator,
+            },
+        )?;
+        Ok(output)
     }
 }
 

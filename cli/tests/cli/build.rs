@@ -70,8 +70,10 @@ fn a_failure_says_why_and_keeps_the_old_library() {
     project.write("src/scanner.c", "int x = ;");
     build().fails_with("scanner.c:1:");
     assert_eq!(project.read("old.so"), "old");
-    let wasm = project.run(&["build", "--wasm"]);
-    wasm.fails_with("Wasm is not supported");
+    let wasm = project.run(&["build", "--wasm", "--clang", "absent", "-o", "old.so"]);
+    wasm.fails_with("`absent` cannot be run");
+    wasm.fails_with("WASI_SDK_PATH");
+    assert_eq!(project.read("old.so"), "old");
 }
 
 #[test]

@@ -4,14 +4,16 @@
 //! So the lock is found by the address of the code. It is also found by the process, since a forked one
 //! would wait for ever for a thread that it does not have.
 
-use std::collections::BTreeMap;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::ExternalScanner;
 
-static LOCKS: Mutex<BTreeMap<(u32, usize), &Mutex<()>>> = Mutex::new(BTreeMap::new());
+static LOCKS: Mutex<Vec<&Lock>> = Mutex::new(Vec::new());
+
+/// A process, the address of a scanner, and their lock.
+type Lock = ((u32, usize), Mutex<()>);
 
 #[derive(Default)]
 pub(crate) struct ScannerLock {
@@ -37,9 +39,11 @@ impl ScannerLock {
     pub fn take(&self, scanner: Option<ExternalScanner>) -> Option<MutexGuard<'_, ()>> {
         let scanner = scanner.filter(|_| self.is_needed())?;
         let key = (std::process::id(), scanner.scan as usize);
-        let lock = *(LOCKS.lock().unwrap_or_else(PoisonError::into_inner))
-            .entry(key)
-            .or_insert_with(|| Box::leak(Box::default()));
+        let mut locks = LOCKS.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = locks.iter().copied().find(|lock| lock.0 == key);
+        let (_, lock) =
+            known.unwrap_or_else(|| *locks.push_mut(Box::leak(Box::new((key, Mutex::new(()))))));
+        drop(locks);
         Some(lock.lock().unwrap_or_else(PoisonError::into_inner))
     }
 }

@@ -38,7 +38,8 @@ impl KeywordFilter {
             }
         };
         // The states that `length - 1` characters lead to, with the first bytes that lead there.
-        let mut layer = BTreeMap::from([(0, 0)]);
+        let mut layer = BTreeMap::new();
+        layer.insert(0, 0);
         for length in 1..u32::BITS {
             for (state, first) in std::mem::take(&mut layer) {
                 for edge in dfa.edges_of(state) {

@@ -16,6 +16,7 @@ use std::collections::BTreeMap;
 
 use crate::ids::{LexStateId, SymbolId};
 use crate::language::abi::{EMPTY_TEXT, LexFn, RawLexer};
+use crate::sort;
 
 /// Sets are numbered in 16 bits, and there are fewer than two for each state.
 const MOST_STATES: u16 = u16::MAX / 2;
@@ -181,7 +182,7 @@ impl Learner {
         if responses.iter().all(|it| it.0 == responses[0].0) {
             return Some(responses[0].0);
         }
-        responses.sort_by_key(|it| it.0);
+        sort::stable_by_key(&mut responses, |it| it.0);
         let mut parts = Vec::new();
         for alike in responses.chunk_by(|a, b| a.0 == b.0) {
             parts.push((alike[0].0, self.add(alike.iter().map(|it| it.1).collect())?));

@@ -11,6 +11,7 @@ use std::cell::Cell;
 
 use super::byte_set::line_feeds;
 use super::encoding::Encoding;
+use super::vector::narrow_some;
 use crate::lines::LineTable;
 use crate::position::{Extent, Point, Position, Span};
 
@@ -284,7 +285,8 @@ impl<'a> Source<'a> {
             });
             match self.encoding {
                 Encoding::Utf16Le => {
-                    narrow.extend(units.iter().map(|&it| to_byte(u16::from_le_bytes(it))))
+                    let rest = narrow_some(units, BEYOND_ASCII, narrow);
+                    narrow.extend(rest.iter().map(|&it| to_byte(u16::from_le_bytes(it))))
                 }
                 _ => narrow.extend(units.iter().map(|&it| to_byte(u16::from_be_bytes(it)))),
             }

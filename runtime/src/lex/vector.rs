@@ -133,6 +133,35 @@ mod target {
     }
 }
 
+/// Appends a byte for each little-endian unit, which is the unit but at most `most`. It gives back the units that it
+/// leaves. Compilers make vectors of the plain loop, but not when they build for size, as for Wasm.
+#[inline]
+pub(super) fn narrow_some<'a>(units: &'a [[u8; 2]], most: u8, out: &mut Vec<u8>) -> &'a [[u8; 2]] {
+    #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+    {
+        use std::arch::wasm32::{u8x16_narrow_i16x8, u16x8_min, u16x8_splat, v128};
+        let ((whole, rest), start) = (units.as_chunks::<16>(), out.len());
+        out.resize(start + 16 * whole.len(), 0);
+        for (bytes, &units) in out[start..].as_chunks_mut::<16>().0.iter_mut().zip(whole) {
+            // SAFETY: any 16 bytes are a vector, and the other way round.
+            *bytes = unsafe {
+                let [low, high] = std::mem::transmute::<[[u8; 2]; 16], [v128; 2]>(units);
+                let most = u16x8_splat(most.into());
+                std::mem::transmute::<v128, [u8; 16]>(u8x16_narrow_i16x8(
+                    u16x8_min(low, most),
+                    u16x8_min(high, most),
+                ))
+            };
+        }
+        rest
+    }
+    #[cfg(not(all(target_arch = "wasm32", target_feature = "simd128")))]
+    {
+        let _ = (most, out);
+        units
+    }
+}
+
 #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
 mod target {
     use std::arch::wasm32::{

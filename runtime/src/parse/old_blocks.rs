@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::stack::Stack;
 use crate::position::{Extent, Position, Span};
+use crate::sort;
 use crate::tree::Tree;
 use crate::tree::block::{Block, Link};
 use crate::tree::record::Record;
@@ -29,7 +30,7 @@ impl OldBlocks {
             self.path.push((tree.0.root.clone(), 0, 0));
             self.barred.extend(differences(&tree.0.ranges, ranges));
             self.barred.extend_from_slice(afresh);
-            self.barred.sort_by_key(|range| range.start);
+            sort::stable_by_key(&mut self.barred, |range| range.start);
             self.barred.dedup_by(|next, joined| {
                 let touches = next.start <= joined.end;
                 joined.end = if touches {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::syntax::Kinds;
 use crate::language::{ERROR, Kind};
+use crate::sort;
 
 pub(super) struct ByKind<T> {
     items: Vec<(Kinds, T)>,
@@ -80,7 +81,7 @@ impl<T: Clone> ByKind<T> {
         }
         let admits = |&&index: &&u32| self.items[index as usize].0.admit(kind);
         self.chosen.extend(self.wildcards.iter().filter(admits));
-        self.chosen.sort_unstable();
+        sort::unstable(&mut self.chosen);
         let start = self.filed.len() as u32;
         (self.filed).extend(
             self.chosen

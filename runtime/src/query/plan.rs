@@ -13,6 +13,7 @@ use super::by_kind::ByKind;
 use super::predicates::{Against, TextPredicate};
 use super::syntax::{Element, ElementId, Kinds};
 use crate::ids::{FieldId, SymbolId};
+use crate::sort;
 
 /// Each rule has a copy of its predicates, so a pattern with more of them is not made into rules.
 const MOST_PREDICATES: usize = 16;
@@ -80,7 +81,7 @@ impl Plan {
         for pattern in (0..query.pattern_count()).filter(|&pattern| !query.is_disabled[pattern]) {
             leaves.clear();
             if find_leaves(query, pattern, &mut leaves) {
-                leaves.sort_by_key(|&leaf| !query.element(leaf).depth);
+                sort::stable_by_key(&mut leaves, |&leaf| !query.element(leaf).depth);
                 for &leaf in &leaves {
                     let element = query.element(leaf);
                     rules.push((element.test.kinds, plan.rule(query, pattern, leaf)));

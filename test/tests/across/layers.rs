@@ -9,6 +9,7 @@ const RUNTIME: &[&str] = &[
     "ids",
     "include",
     "lossy",
+    "sort",
     "position",
     "lines",
     "language",

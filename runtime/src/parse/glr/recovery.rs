@@ -19,6 +19,7 @@ use crate::language::automaton::Actions;
 use crate::language::{END_OF_INPUT, ERROR, ERROR_STATE, Grammar, HIDDEN_ERROR};
 use crate::lex::Token;
 use crate::parse::stack::RECOVERY_DEPTH;
+use crate::sort;
 
 /// Going back by a byte costs 1. So if going back by one of these is too costly, so is any greater distance.
 const FAR_BYTES: [u32; 2] = if cfg!(feature = "tiny-blocks") {
@@ -87,10 +88,10 @@ impl RecoveryOptions {
                     }
                 }
             }
-            options
-                .reductions
-                .sort_by_key(|reduction| std::cmp::Reverse(reduction.symbol));
-            options.insertions.sort_unstable();
+            sort::stable_by_key(&mut options.reductions, |reduction| {
+                std::cmp::Reverse(reduction.symbol)
+            });
+            sort::unstable(&mut options.insertions);
             Arc::new(options)
         };
         known.entry(state).or_insert_with(work_out).clone()

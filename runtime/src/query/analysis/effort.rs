@@ -3,11 +3,12 @@
 //! Tree-sitter unfolds hidden rules in rounds, and accepts the pattern once they nest too deep or it has
 //! taken 256 rounds. The true number depends on how states are numbered, so this is only an estimate.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::rules::Rules;
 use crate::ids::SymbolId;
 use crate::language::Grammar;
+use crate::sort;
 
 /// How many rules Tree-sitter can be inside of at once, with the node's own.
 pub(super) const MAX_DEPTH: usize = 7;
@@ -71,7 +72,7 @@ impl Unfolding<'_> {
         has_second_half: bool,
         note: &mut dyn FnMut(&Call, usize),
     ) -> Option<()> {
-        let distinct = BTreeSet::from_iter(self.path.iter().chain([&symbol])).len();
+        let distinct = sort::set(self.path.iter().chain([&symbol])).len();
         if self.path.len() + 1 - distinct > self.recursions {
             return Some(());
         }

@@ -21,6 +21,7 @@ use super::automaton::{Automaton, COMPLETE, Gap};
 use super::syntax::{Element, ElementId, Kinds, Pattern, Syntax};
 use crate::ids::SymbolId;
 use crate::language::{ERROR, Grammar};
+use crate::sort;
 
 /// What a language's queries have found out about it so far.
 #[derive(Default)]
@@ -132,7 +133,7 @@ fn look_again(
         }
     }
     let mut impossible = Vec::from_iter(proven.iter().map(|&(_, _, child)| child));
-    impossible.sort_unstable();
+    sort::unstable(&mut impossible);
     Ok(impossible)
 }
 

@@ -8,6 +8,7 @@ use super::chains::Chains;
 use crate::ids::{Action, ProductionId, StateId, SymbolId};
 use crate::language::automaton::Table;
 use crate::language::{END_OF_INPUT, ERROR_STATE, Grammar};
+use crate::sort;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Reduction {
@@ -93,7 +94,7 @@ impl Reversal {
                 });
             }
         }
-        reductions.sort_unstable();
+        sort::unstable(reductions);
         reductions.dedup();
     }
 

@@ -10,6 +10,7 @@ use super::chains::Chains;
 use super::reversal::{Reduction, Reversal};
 use crate::ids::{FieldId, ProductionId, StateId, SymbolId};
 use crate::language::{END_OF_INPUT, Grammar};
+use crate::sort;
 
 /// How the table is read.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -216,7 +217,7 @@ impl Rules {
             self.children.push(child(alias));
         }
         // A visible child may settle a question without a look into the hidden ones.
-        self.children[start..].sort_unstable_by_key(|child| !child.is_visible);
+        sort::unstable_by_key(&mut self.children[start..], |child| !child.is_visible);
         self.slots.push(Slot {
             is_last: false,
             repeats: false,

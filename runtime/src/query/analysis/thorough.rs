@@ -9,6 +9,7 @@ use super::reversal::Reduction;
 use super::rules::{Child, Precision, Rules, Slot, label_at};
 use crate::ids::{FieldId, StateId, SymbolId};
 use crate::language::Grammar;
+use crate::sort;
 
 /// The alias and the field of a child.
 type Label = (SymbolId, FieldId);
@@ -43,14 +44,13 @@ impl Rules {
                 }
             }
         }
-        let extras = BTreeSet::from_iter(self.table.extras.iter().copied());
-        let unlabelled = BTreeSet::from([Label::default()]);
+        let extras = sort::set(self.table.extras.iter().copied());
+        let unlabelled = sort::set([Label::default()]);
         for rule in &rules {
             // The root has extras before its first child and after its last.
             self.push_slot(grammar, &extras, &unlabelled, None);
             for (index, position) in rule.iter().enumerate() {
-                let (mut own, mut of_extras) =
-                    (BTreeSet::from([position.label]), unlabelled.clone());
+                let (mut own, mut of_extras) = (sort::set([position.label]), unlabelled.clone());
                 for [here, after] in
                     (position.states.iter()).filter_map(|&state| crossings.get(&(state, index)))
                 {
@@ -80,7 +80,7 @@ impl Rules {
 
     /// The positions of the rule that ends in these reductions.
     fn trace(&self, grammar: &Grammar, ends: &[Reduction]) -> Vec<Position> {
-        let mut states = BTreeSet::from_iter(ends.iter().map(|end| end.state));
+        let mut states = sort::set(ends.iter().map(|end| end.state));
         let mut positions = Vec::new();
         for index in (0..ends[0].child_count).rev() {
             let (mut symbols, mut earlier) = (BTreeSet::new(), BTreeSet::new());
@@ -121,7 +121,7 @@ impl Rules {
             };
             (symbols.iter()).map(move |symbol| Child::new(grammar, shown(symbol), field))
         });
-        self.children.extend(BTreeSet::from_iter(children));
+        self.children.extend(sort::set(children));
         self.slots.push(Slot {
             is_last: false,
             repeats: position.is_none(),

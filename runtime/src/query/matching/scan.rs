@@ -10,6 +10,7 @@ use crate::ids::FieldId;
 use crate::language::ERROR;
 use crate::query::plan::{KindPlan, Rule, context};
 use crate::query::predicates::PredicateEvaluator;
+use crate::sort;
 use crate::tree::block::Block;
 use crate::tree::place::Place;
 
@@ -224,7 +225,9 @@ impl<'t> Matcher<'_, 't> {
 
     /// Puts the matches that one node completed, which are those from `mark` on, in order.
     fn order_matches(&mut self, mark: usize) {
-        self.ready[mark..].sort_by_key(|found| (-found.height, found.pattern));
+        sort::stable_by_key(&mut self.ready[mark..], |found| {
+            (-found.height, found.pattern)
+        });
     }
 
     /// Offers the innermost node to the attempts. `ready` has its path matches from `mark` on.

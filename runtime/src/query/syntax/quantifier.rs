@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::{Item, Shape};
+use crate::sort;
 
 /// How many nodes a capture can have in one match of a pattern.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -121,7 +122,7 @@ fn combine(counts: &mut Vec<Count>, first: usize, merge: impl Fn(&[Count]) -> Co
         }
         _ => {}
     }
-    counts[first..].sort_unstable_by_key(|count| count.capture);
+    sort::unstable_by_key(&mut counts[first..], |count| count.capture);
     let (mut kept, mut next) = (first, first);
     while let Some(same) = counts[next..]
         .chunk_by(|a, b| a.capture == b.capture)

@@ -10,6 +10,7 @@ use super::allowance::{Allowance, Exhausted, STEPS_PER_CAPTURE, STEPS_PER_PARTIA
 use super::lists::{EMPTY, ListId, Lists};
 use crate::query::automaton::{COMPLETE, Gap};
 use crate::query::syntax::ElementId;
+use crate::sort;
 
 /// In place of an offset, for a capture that does not exist.
 pub(super) const NOWHERE: u32 = u32::MAX;
@@ -210,7 +211,7 @@ impl Attempt {
             let index = self.waiting.len() - 1;
             let mut complete = std::mem::take(&mut self.waiting[index].partials);
             let start = |partial: &Partial| (partial.length > 0, partial.first_start);
-            complete.sort_by(|a, b| {
+            sort::stable(&mut complete, |a, b| {
                 start(a)
                     .cmp(&start(b))
                     .then_with(|| lists.compare(a.list, b.list))
