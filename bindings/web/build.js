@@ -52,6 +52,7 @@ for (const [name, features] of Object.entries({ treewright: "", extras: "extras"
     target: "es2022",
     platform: "neutral",
     minify: true,
+    keepNames: true,
     sourcemap: true,
   };
   await esbuild.build({ ...common, format: "esm", outfile: `dist/${name}.js` });

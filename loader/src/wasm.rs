@@ -94,6 +94,11 @@ pub fn build_wasm(
     {
         [] => {}
         _ if scanner.is_none() => return Err(LoadError::NoScanner(dir.join("src/scanner.c"))),
+        names if let Some(own) = names.iter().find(|name| name.starts_with("tree_sitter_")) => {
+            return Err(failure(format!(
+                "it does not define `{own}`, or not as a C function"
+            )));
+        }
         names => {
             let (names, offered) = (
                 names.join("`, `"),
@@ -128,7 +133,7 @@ fn find_clang() -> Option<PathBuf> {
     let mut sdks = ["TREE_SITTER_WASI_SDK_PATH", "WASI_SDK_PATH"]
         .into_iter()
         .filter_map(env::var_os);
-    if let Some(sdk) = sdks.next() {
+    if let Some(sdk) = sdks.find(|folder| !folder.is_empty()) {
         return Some(Path::new(&sdk).join("bin/clang"));
     }
     // Debian names each by its version, and a plain `clang` there may be older.

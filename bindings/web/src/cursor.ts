@@ -16,10 +16,6 @@ export class TreeCursor extends Owner {
     this.tree = tree;
   }
 
-  get [Symbol.toStringTag](): string {
-    return "TreeCursor";
-  }
-
   copy(): TreeCursor {
     return new TreeCursor(INTERNAL, wasm.cursor_copy(this.pointer), this.tree);
   }

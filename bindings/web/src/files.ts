@@ -5,7 +5,11 @@ const node = (globalThis as { process?: Partial<NodeJS.Process> }).process?.getB
 
 export async function readBytes(location: string | URL): Promise<Uint8Array> {
   const name = String(location);
-  if (node && !/^(https?|data|blob):/.test(name)) return node.readFile(name.startsWith("file:") ? new URL(name) : name);
+  if (node && !/^(https?|data|blob):/.test(name)) {
+    return node.readFile(name.startsWith("file:") ? new URL(name) : name).catch((cause: Error) => {
+      throw Object.assign(cause, { message: `Cannot load ${name}: ${cause.message}` });
+    });
+  }
   const response = await fetch(location);
   if (!response.ok) throw new Error(`Cannot load ${name}: the status is ${response.status}`);
   return new Uint8Array(await response.arrayBuffer());

@@ -33,9 +33,9 @@ let names: string[] = [];
 export class Highlighter extends Owner {
   readonly language: Language;
 
-  constructor(language: Language, { highlights, injections = "", locals = "" }: HighlightQueries) {
+  constructor(language: Language, { highlights, injections, locals }: HighlightQueries) {
     check(language, Language, "Language");
-    const sources = [highlights, injections, locals];
+    const sources = [highlights, injections ?? "", locals ?? ""];
     inputTexts(...sources);
     const output = new Output(wasm.highlighter_new(language.pointer));
     const pointer = output.word();
@@ -48,10 +48,6 @@ export class Highlighter extends Owner {
     super(pointer, wasm.highlighter_delete);
     names = output.list(() => output.text());
     this.language = language;
-  }
-
-  get [Symbol.toStringTag](): string {
-    return "Highlighter";
   }
 
   /** The highlights in a tree, or in a range of it, in the order of their starts. They nest, and are cut to the range. */

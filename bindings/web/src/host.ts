@@ -63,12 +63,27 @@ const QUESTIONS: ((character: string) => boolean | string)[] = [
     /[^\p{Alphabetic}\p{Nd}\p{Cc}\p{Cs}\p{Co}\p{Cn}\u2000-\u2006\u2008-\u200a\u2028\u2029\u205f\u3000]/u.test(
       character,
     ),
-  (character) => character.toLowerCase(),
-  (character) => character.toUpperCase(),
+  // JavaScript maps `İ`, `ß` and Greek letters with a small iota below to two characters, but C has one for each.
+  (character) => (character === "İ" ? "i" : character.toLowerCase()),
+  (character) => {
+    const capital =
+      character === "ß"
+        ? "ẞ"
+        : character
+            .normalize("NFD")
+            .replace(/^[αηω](?=.*\u0345)/, (it) => it.toUpperCase())
+            .normalize();
+    return character.toUpperCase().length > character.length && /^[\p{Lu}\p{Lt}]$/u.test(capital)
+      ? capital
+      : character.toUpperCase();
+  },
 ];
 
 const SHORT_PIECE = 64;
 const encoder = new TextEncoder();
+
+/** As in web-tree-sitter, an object is not. A callback may well return one by the way, or be `async`. */
+const isTrue = (result: unknown): boolean => typeof result !== "object" && (Number(result) | 0) !== 0;
 
 export const host = {
   read(index: number, row: number, column: number, out: number, most: number): number {
@@ -86,7 +101,7 @@ export const host = {
     return count;
   },
 
-  progress: (byte: number, hasError: number) => attempt(true, () => !!current.progress?.(byte, hasError !== 0)),
+  progress: (byte: number, hasError: number) => attempt(true, () => isTrue(current.progress?.(byte, hasError !== 0))),
 
   log(isLex: number, message: number, length: number): void {
     const { log } = current;

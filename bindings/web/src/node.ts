@@ -218,7 +218,7 @@ export class Node {
 
   /** Its child that is, or holds, `descendant`. */
   childWithDescendant(descendant: Node): Node | null {
-    if (check(descendant, Node, "Node").tree !== this.tree) return null;
+    if (check(descendant, Node, "Node").tree.parse !== this.tree.parse) return null;
     descendant.give(SLOTS + 5);
     return this.found(wasm.node_child_with_descendant(this.give()));
   }

@@ -37,8 +37,6 @@ export abstract class Owner {
   /** @internal */
   ballast?: ArrayBuffer;
 
-  abstract get [Symbol.toStringTag](): string;
-
   /** @internal */
   constructor(pointer: number, free: (pointer: number) => unknown) {
     this.holding = { pointer, free };
@@ -60,7 +58,7 @@ export abstract class Owner {
   }
 
   private refuse(): never {
-    throw new Error(`This ${this[Symbol.toStringTag]} has been deleted`);
+    throw new Error(`This ${this.constructor.name} has been deleted`);
   }
 }
 

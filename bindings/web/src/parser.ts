@@ -41,10 +41,6 @@ export class Parser extends Owner {
     super(wasm.parser_new(), (pointer) => enter({}, () => wasm.parser_delete(pointer)));
   }
 
-  get [Symbol.toStringTag](): string {
-    return "Parser";
-  }
-
   setLanguage(language: Language | null): this {
     if (language) check(language, Language, "Language");
     this.run((parser) => (language ? wasm.parser_set_language(parser, language.pointer) : wasm.parser_reset(parser)));

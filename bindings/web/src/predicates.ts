@@ -27,7 +27,17 @@ export class Predicates {
 
   constructor(private readonly captureNames: string[]) {}
 
-  add([first, ...operands]: PredicateStep[]): void {
+  /** `index` is where the pattern starts, for an error to name. */
+  add(steps: PredicateStep[], index: number): void {
+    try {
+      this.read(steps);
+    } catch (error) {
+      (error as Error).message += ` (in the pattern at offset ${index})`;
+      throw error;
+    }
+  }
+
+  private read([first, ...operands]: PredicateStep[]): void {
     if (first.type !== "string") throw new Error("Predicates must begin with a literal value");
     const operator = first.value;
     if (operator === "set!" || operator === "is?" || operator === "is-not?") {

@@ -100,10 +100,6 @@ export class Query extends Owner {
     this.refutedProperties = this.patterns.map((pattern) => pattern.refutedProperties!);
   }
 
-  get [Symbol.toStringTag](): string {
-    return "Query";
-  }
-
   /** By pattern and then by capture, how many nodes that can have in a match. */
   get captureQuantifiers(): CaptureQuantifier[][] {
     return (this.quantifiers ??= this.patterns.map((_, pattern) => {
@@ -215,7 +211,7 @@ export class Query extends Owner {
     const steps: PredicateStep[] = [];
     output.list(() => {
       const [kind, id] = [output.word(), output.word()];
-      if (kind === 0) predicates.add(steps.splice(0));
+      if (kind === 0) predicates.add(steps.splice(0), start);
       else
         steps.push(
           kind === 1 ? { type: "capture", name: this.captureNames[id] } : { type: "string", value: strings[id] },
@@ -256,7 +252,8 @@ const ORIGIN: Point = { row: 0, column: 0 };
 
 /** What `query_run` takes as its input. */
 function settings(options: QueryOptions): number[] {
-  const range = (name: string, start = 0, end = 0, from = ORIGIN, to = ORIGIN): number[] => {
+  const range = (name: string, start?: number, end?: number, from?: Point, to?: Point): number[] => {
+    [start, end, from, to] = [start ?? 0, end ?? 0, from ?? ORIGIN, to ?? ORIGIN];
     const all = [...placeWords(start, from), ...placeWords(end, to)];
     if (end !== 0 && start > end) throw new Error(`\`start${name}Index\` cannot be greater than \`end${name}Index\``);
     if (to !== ORIGIN && (from.row - to.row || from.column - to.column) > 0) {

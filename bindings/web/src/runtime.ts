@@ -67,6 +67,9 @@ export function inputWords(values: readonly number[]): void {
 }
 
 export function inputTexts(...texts: string[]): void {
+  for (const text of texts) {
+    if (typeof text !== "string") throw new TypeError(`Expected a string, not ${Object.prototype.toString.call(text)}`);
+  }
   const size = (text: string): number => 1 + ((text.length + 1) >>> 1);
   let at = wasm.input(texts.reduce((sum, text) => sum + size(text), 0)) >>> 2;
   for (const text of texts) {

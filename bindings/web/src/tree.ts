@@ -15,6 +15,8 @@ export class Tree extends Owner {
   readonly text: Text;
   /** @internal After an edit, the offsets in its records are no longer those of its nodes. */
   isEdited = false;
+  /** @internal Only its copies share it. They share its nodes' handles too. */
+  parse = {};
   /** @internal That of the last node that came from Wasm, which the next one is likely to share. */
   lastBlock: Block | null = null;
 
@@ -26,14 +28,11 @@ export class Tree extends Owner {
     this.text = text;
   }
 
-  get [Symbol.toStringTag](): string {
-    return "Tree";
-  }
-
   /** A copy that can be edited on its own. It takes constant time. */
   copy(): Tree {
     const copy = new Tree(INTERNAL, wasm.tree_copy(this.pointer), this.language, this.text);
     copy.isEdited = this.isEdited;
+    copy.parse = this.parse;
     return copy;
   }
 

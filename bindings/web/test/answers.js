@@ -89,9 +89,9 @@ function* nodeAnswers(root, node, fields) {
   yield say("descendantForPosition", covering.map(brief));
 }
 
-function* treeAnswers(tree, query, choose, nodeCount) {
+function* treeAnswers(tree, text, query, choose, nodeCount) {
   const root = tree.rootNode;
-  yield ["the tree", shape(tree)];
+  yield Object.assign(["the tree", shape(tree)], { root, text });
   const nodes = preorder(root);
   const pick = () => nodes[choose(nodes.length)];
   const fields = tree.language.fields.slice(1);
@@ -137,7 +137,7 @@ export function* answers(api, language, text, querySource, { isStock = false, no
     seeded(text.length),
   ];
   let tree = parser.parse(text);
-  yield* treeAnswers(tree, query, choose, nodeCount);
+  yield* treeAnswers(tree, text, query, choose, nodeCount);
   for (let count = 0; count < editCount; count++) {
     // Most of these edits leave the text valid.
     const leaves = preorder(tree.rootNode).filter(
@@ -152,18 +152,20 @@ export function* answers(api, language, text, querySource, { isStock = false, no
     // Tree-sitter's reparse of a broken text may differ from its fresh parse, and ours never does.
     tree = isStock ? (reparsed.delete(), parser.parse(text)) : reparsed;
     old.delete();
-    yield* treeAnswers(tree, query, choose, nodeCount / 4);
+    yield* treeAnswers(tree, text, query, choose, nodeCount / 4);
   }
   [tree, query, parser].forEach((it) => it.delete());
 }
 
-/** How many answers were compared. It throws at the first that differs. */
-export function compare(stock, ours) {
+/** How many answers were compared. It throws at the first that differs, unless that is a tree which `isRight` accepts. */
+export function compare(stock, ours, isRight = () => false) {
   let count = 0;
   for (const [label, ...allowed] of stock) {
-    const actual = JSON.stringify(ours.next().value[1]);
+    const answer = ours.next().value;
+    const actual = JSON.stringify(answer[1]);
     const [expected, fromWalk] = allowed.map((value) => JSON.stringify(value));
     if (actual !== expected && actual !== fromWalk) {
+      if (answer.root?.hasError && isRight(answer.root, answer.text)) return count;
       const at = Math.max(0, [...actual].findIndex((character, index) => character !== expected[index]) - 150);
       throw new Error(`${label}:\n  stock: ${expected.slice(at, at + 400)}\n  ours:  ${actual.slice(at, at + 400)}`);
     }

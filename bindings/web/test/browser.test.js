@@ -31,6 +31,7 @@ async function countAnswers({ origin, grammar, text, query }) {
     await api.Parser.init();
     return answers(api, await api.Language.load(`${origin}/modules/${grammar}`), text, query, {
       isStock: api === stock,
+      editCount: 1,
     });
   };
   await ours.Parser.init();

@@ -97,7 +97,7 @@ test("the C library answers a scanner as stock's does", async () => {
   const parsers = await Promise.all([stock, ours].map((api) => parserOf(module, api)));
   const characters = [
     ...Array.from({ length: 0x24f }, (_, code) => String.fromCharCode(code + 1)),
-    ..."αΩжЯאع٣中あ한\u2003\u2007\u2028\u3000—€😀𝒳",
+    ..."αΩᾀᾳᾲжЯאع٣中あ한\u2003\u2007\u2028\u3000—€😀𝒳",
   ];
   const differences = [...tests, ...more].flatMap((name, index) =>
     characters.flatMap((character) => {
@@ -107,7 +107,11 @@ test("the C library answers a scanner as stock's does", async () => {
       return theirs === own ? [] : [`${name} ${character.codePointAt(0).toString(16)}`];
     }),
   );
-  assert.deepEqual(differences, []);
+  // Unicode 16 gave this letter a capital, which only some engines know.
+  assert.deepEqual(
+    differences.filter((it) => !it.endsWith(" 19b")),
+    [],
+  );
 });
 
 for (const name of process.env.TREEWRIGHT_WEB_SLOW ? fs.readdirSync(path.join(DATA, "samples")) : []) {

@@ -151,6 +151,8 @@ const CASES = [
   },
   ({ api }) => [new api.Parser().language, new api.Parser().parse("a"), new api.Parser().setLanguage(null).language],
   ({ api, parser, json }) => parser.parse("1", new api.Parser().setLanguage(json).parse("1")),
+  ({ parser }) => parser.parse("a;".repeat(999), null, { progressCallback: (state) => state }).rootNode,
+  ({ root, tree }) => [root.childWithDescendant(tree.copy().rootNode.descendantForIndex(16)), root.constructor.name],
   ({ parser }) => parser.setLogger(true),
   ({ parser }) => parser.parse(1),
   ({ tree }) => tree.getChangedRanges({}),
@@ -224,6 +226,7 @@ const CASES = [
     { startContainingPosition: at(0, 5), endContainingPosition: at(1, 0) },
     { maxStartDepth: 2 },
     { matchLimit: 0 },
+    { startIndex: null, endPosition: null },
     { matchLimit: "a" },
   ].map((it) =>
     named(JSON.stringify(it), ({ query, root }) => query("(identifier) @i (call_expression) @c").captures(root, it)),

@@ -70,3 +70,10 @@ test("the main entry point's objects are refused", async () => {
   const tree = (await parserFor("json")).parse("[");
   assert.throws(() => diagnose(tree), /must be a Tree/);
 });
+
+test("a highlighter does not depend on those before it, and refuses what is no text", () => {
+  const names = (highlights) =>
+    new Highlighter(json.language, { highlights }).spans(json.parse("1")).map((it) => it.name);
+  assert.deepEqual(["(number) @a.b", "(number) @b.a", "(number) @_x.a.b"].map(names), [["a.b"], ["b.a"], []]);
+  assert.throws(() => names(Promise.resolve("")), /Expected a string, not \[object Promise\]/);
+});

@@ -103,8 +103,10 @@ impl Learner {
             members: Vec::new(),
             experiments: 0,
         };
-        groups.retain(|token, states| token.is_none() || states.len() <= MOST_RIVALS);
         for (token, states) in groups {
+            if token.is_some() && states.len() > MOST_RIVALS {
+                continue;
+            }
             // Splitting `n` states makes fewer than `n` sets of several.
             let (unused, room) = (learner.tokens.len() as u16, states.len() - 1);
             learner.tokens.extend(std::iter::repeat_n(token, room));

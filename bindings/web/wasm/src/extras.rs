@@ -71,7 +71,16 @@ extern "C" fn highlighter_new(language: &Language) -> *const u32 {
                     names.push(name.into());
                 }
             }
-            configuration.configure(names);
+            // Another highlighter's name must not fit a capture of this one.
+            let own = |name: &String| {
+                if configuration.names().contains(&name.as_str()) {
+                    name.clone()
+                } else {
+                    "\0".into()
+                }
+            };
+            let own = Vec::from_iter(names.iter().map(own));
+            configuration.configure(&own);
             output
                 .word(Box::into_raw(Box::new(configuration)).addr())
                 .list(&*names, |output, name| _ = output.text(name));

@@ -84,7 +84,7 @@ searches! {
 #[unsafe(no_mangle)]
 extern "C" fn node_child_with_descendant(tree: &HeldTree) -> bool {
     let [_, _, _, _, _, descendant @ ..] = exchange::get::<10>();
-    // SAFETY: JavaScript has checked that it is of the same tree.
+    // SAFETY: JavaScript has checked that it is of the same tree, or of a copy.
     give(
         tree,
         given(tree).child_with_descendant(unsafe { tree.node(handle(descendant)) }),

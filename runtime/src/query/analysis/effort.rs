@@ -72,7 +72,7 @@ impl Unfolding<'_> {
         has_second_half: bool,
         note: &mut dyn FnMut(&Call, usize),
     ) -> Option<()> {
-        let distinct = sort::set(self.path.iter().chain([&symbol])).len();
+        let distinct = sort::set(self.path.iter().copied().chain([symbol])).len();
         if self.path.len() + 1 - distinct > self.recursions {
             return Some(());
         }
