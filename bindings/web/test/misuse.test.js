@@ -188,6 +188,6 @@ test("50,000 parses with no delete leave the memory level", (t) => {
     execFileSync(process.execPath, ["--input-type=module", "-e", script, publishedWasm("javascript")], { input: text }),
   );
   t.diagnostic(`peaks in MiB: ${peaks}`);
-  // Unfreed, each 10,000 of these trees would add over 100 MiB.
+  // Unfreed, each 10,000 of these trees would add about 85 MiB.
   assert.ok(peaks[4] - peaks[1] < 100, String(peaks));
 });
