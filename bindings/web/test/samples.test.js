@@ -13,12 +13,6 @@ import { ours, parserFor, stock } from "./support.js";
 /** `check slow` takes every sample. */
 const STRIDE = process.env.TREEWRIGHT_WEB_SLOW ? 1 : 60;
 
-/**
- * Samples on which the runtime is known to differ. For an empty range where an ERROR has a hidden token of no width,
- * Tree-sitter gives the ERROR, and we give the token that starts there.
- */
-const KNOWN = { bash: [101, 155] };
-
 for (const name of PUBLISHED) {
   test(`every answer for ${name} is stock's`, async (t) => {
     const [theirs, own] = await Promise.all([stock, ours].map((api) => api.Language.load(publishedWasm(name))));
@@ -27,15 +21,9 @@ for (const name of PUBLISHED) {
     const isRight = (root, text) => ++referred && root.toString() === referenceTree(name, text);
     for (const [index, text] of samples(name).entries()) {
       if (index % STRIDE !== 0) continue;
-      const run = () =>
-        (count += compare(
-          answers(stock, theirs, text, query, { isStock: true }),
-          answers(ours, own, text, query),
-          isRight,
-        ));
       try {
-        if (KNOWN[name]?.includes(index)) assert.throws(run, /descendantForPosition/);
-        else run();
+        const expected = answers(stock, theirs, text, query, { isStock: true });
+        count += compare(expected, answers(ours, own, text, query), isRight);
       } catch (error) {
         faults.push(`sample ${index}: ${error.message}`);
       }

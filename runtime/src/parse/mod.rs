@@ -127,7 +127,9 @@ impl Parser {
 
     /// Abandons a cancelled parse, so that the next call starts a new one.
     pub fn reset(&mut self) {
-        self.session.abandon();
+        if self.session.is_suspended() {
+            self.session.abandon();
+        }
     }
 
     /// Limits parsing to some ranges of the text, as for a language that is embedded in another.

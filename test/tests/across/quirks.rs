@@ -81,3 +81,39 @@ fn the_root_covers_a_first_child_that_is_also_an_extra() {
         trees_of(&options, ["<> a", " <>", "<> <> a <>", "a <> b"]);
     }
 }
+
+#[test]
+fn a_search_by_position_stops_at_the_empty_tokens_in_an_error() {
+    let options = r"externals: $ => [$._glue, $.mark],
+        rules: { page: $ => repeat(seq('(', repeat($._item), ')')),
+        _item: $ => choice(seq('a', $._glue, 'b'), seq('c', $.mark, 'b'), seq('d', $._tail), $.group),
+        _tail: $ => seq('a', $.mark), group: $ => seq('[', repeat($._item), $._glue, ']') }";
+    let scanner = "void *SCANNER(create)(void) { return 0; }
+        void SCANNER(destroy)(void *p) {}
+        unsigned SCANNER(serialize)(void *p, char *b) { return 0; }
+        void SCANNER(deserialize)(void *p, const char *b, unsigned n) {}
+        bool SCANNER(scan)(void *p, TSLexer *lexer, const bool *valid) {
+            lexer->result_symbol = valid[1];
+            return valid[0] != valid[1] && (valid[1] || lexer->lookahead == 'b' || lexer->lookahead == ']');
+        }";
+    let compiled = compiled_by_stock(options, scanner);
+    let pieces = [
+        "(", "(", ")", "ab", "cb", "da", "[", "]", "a", "c", "b", " ", "?",
+    ];
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..2000 {
+        let text = String::from_iter((0..10).map(|_| pieces[random.usize(..pieces.len())]));
+        let mine = ours::parse(&compiled.into(), &text);
+        let theirs = stock::parse(&compiled.into(), &text);
+        assert_same(&mine, &theirs, &text);
+        for at in 0..=text.len() {
+            let mine = mine.root_node().descendant_for_byte_range(at, at);
+            let theirs = theirs.root_node().descendant_for_byte_range(at, at);
+            assert_eq!(
+                mine.map(|it| (it.kind(), it.byte_range())),
+                theirs.map(|it| (it.kind(), it.byte_range())),
+                "at {at} in {text:?}"
+            );
+        }
+    }
+}

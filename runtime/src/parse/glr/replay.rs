@@ -2,7 +2,7 @@
 
 use super::super::stack::{Detached, Frame, Stack};
 use super::forest::{Content, Forest, ForestId, ForestNode, NeedsShape};
-use crate::ids::{ProductionId, StateId};
+use crate::ids::StateId;
 use crate::language::{ERROR, HIDDEN_ERROR};
 use crate::lex::{Input, Token, TokenSource};
 use crate::tree::record::NodeData;
@@ -80,14 +80,7 @@ impl Replay {
                 }
                 Task::Join => {
                     self.move_aside(stack);
-                    let action = input.grammar.reduction(HIDDEN_ERROR, ProductionId::PLAIN);
-                    stack.reduce(
-                        input.grammar,
-                        action,
-                        stack.top_slot() - 1,
-                        Stack::UNKNOWN_STATE,
-                    );
-                    stack.chunk_if_due(input);
+                    stack.join_in_error(input);
                 }
             }
         }
@@ -126,9 +119,12 @@ impl Replay {
                     in_error,
                 });
                 let in_error = node.symbol >= HIDDEN_ERROR;
-                for (index, &node) in forest.children_of(id).iter().enumerate().rev() {
+                let children = forest.children_of(id);
+                // The last child is left to the reduction, which knows whether the node is hidden.
+                let joined = 1..children.len().saturating_sub(1);
+                for (index, &node) in children.iter().enumerate().rev() {
                     self.tasks
-                        .extend((in_error && index > 0).then_some(Task::Join));
+                        .extend((in_error && joined.contains(&index)).then_some(Task::Join));
                     self.tasks.push(Task::Build { node, in_error });
                 }
                 return Ok(());
@@ -173,7 +169,11 @@ impl Replay {
                 stack.restore_extras(&self.detached, first..last)
             }
             Content::Records { first, last } => {
-                stack.restore_as_skipped(&self.detached, first..last, outline(node))
+                stack.restore_as_skipped(&self.detached, first..last, outline(node));
+                // These were the children of an ERROR, which has become a hidden node in a new one.
+                if node.symbol == HIDDEN_ERROR {
+                    stack.tag_trailing(input.grammar, stack.top_slot());
+                }
             }
             Content::Branch { .. } => {}
         }

@@ -63,7 +63,7 @@ impl Stack {
 
     /// Tags the zero-width nodes at the end of the frames from `base` up, which make a hidden node.
     #[cold]
-    pub(super) fn tag_trailing(&mut self, grammar: &Grammar, base: usize) {
+    pub fn tag_trailing(&mut self, grammar: &Grammar, base: usize) {
         let (Frame { first, start, .. }, Frame { mut last, end, .. }) =
             (self.frames[base], *self.top());
         while start < end && last > first && self.nodes[last as usize - 1].start == end {

@@ -1,11 +1,11 @@
 //! Reductions on the flat stack, whatever is on it. `cursor` has quicker ways for the usual ones.
 
 use super::{Frame, Stack, change_top_level, has_error};
-use crate::ids::{ProvenanceId, StateId};
+use crate::ids::{ProvenanceId, StateId, SymbolId};
 use crate::language::packed_action::PackedAction;
 use crate::language::provenance::Tag;
 use crate::language::unit_chains::UnitChain;
-use crate::language::{END_OF_INPUT, Grammar};
+use crate::language::{END_OF_INPUT, Grammar, HIDDEN_ERROR};
 use crate::lex::{Input, Token};
 use crate::tree::record::{NodeData, PendingNode};
 
@@ -48,7 +48,7 @@ impl Stack {
         if start == end && !action.is_visible() {
             self.tag_trailing(grammar, base);
         }
-        let (symbol, frame) = (action.symbol(), &mut self.frames[base]);
+        let (symbol, frame) = (action.symbol(), &self.frames[base]);
         if action.is_visible() {
             let children = &self.nodes[frame.first as usize..last as usize];
             let data = NodeData::branch(symbol, last - frame.first)
@@ -59,10 +59,7 @@ impl Stack {
                 .insert(last as usize, PendingNode { start, end, data });
             last += 1;
         }
-        self.barrier = self.barrier.min(base);
-        (frame.last, frame.end) = (last, end);
-        frame.reduce_to(symbol, state);
-        self.frames.truncate(base + 1);
+        self.merge_frames(base, symbol, state, last);
         if action.is_supertype() {
             self.tag_top(
                 grammar,
@@ -71,6 +68,31 @@ impl Stack {
                     .with(ProvenanceId::NONE, Tag::Supertype(symbol)),
             );
         }
+    }
+
+    /// Joins the top two frames, which are children of an error node. That is no hidden node, so a search by
+    /// position must still find an empty child at its end.
+    pub fn join_in_error(&mut self, input: &mut Input<'_>) {
+        let is_empty = self.top().start == self.top().end;
+        if is_empty {
+            self.keep_empty_token();
+        }
+        let (base, last) = (self.top_slot() - 1, self.top().last);
+        self.merge_frames(base, HIDDEN_ERROR, Self::UNKNOWN_STATE, last);
+        // An empty child may yet be tagged as trailing, which cannot be done in a block.
+        if !is_empty {
+            self.chunk_if_due(input);
+        }
+    }
+
+    #[inline]
+    fn merge_frames(&mut self, base: usize, symbol: SymbolId, state: StateId, last: u32) {
+        let end = self.top().end;
+        let frame = &mut self.frames[base];
+        (frame.last, frame.end) = (last, end);
+        frame.reduce_to(symbol, state);
+        self.frames.truncate(base + 1);
+        self.barrier = self.barrier.min(base);
     }
 
     /// Makes the reductions that end a non-terminal extra. False if one of them needs the GLR engine.
