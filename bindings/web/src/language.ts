@@ -39,6 +39,8 @@ export class Language {
   /** @internal */
   readonly pointer: number;
   private readonly kinds: Kind[];
+  /** The answers of `idForNodeType` so far, for anonymous types and for named ones. */
+  private readonly idsFound = [new Map<string, number>(), new Map<string, number>()];
   private idsByType?: Map<string, number[]>;
   private readonly fieldIds: Map<string | null, number>;
   private readonly subtypesById: Map<number, number[]>;
@@ -130,8 +132,14 @@ export class Language {
   }
 
   idForNodeType(type: string, named: boolean): number | null {
-    inputTexts(type);
-    return wasm.language_id_for_kind(this.pointer, !!named) || null;
+    const found = this.idsFound[named ? 1 : 0];
+    let id = found.get(type);
+    if (id === undefined) {
+      inputTexts(type);
+      id = wasm.language_id_for_kind(this.pointer, !!named);
+      if (id) found.set(type, id);
+    }
+    return id || null;
   }
 
   nodeTypeForId(typeId: number): string | null {

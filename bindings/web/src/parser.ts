@@ -30,6 +30,7 @@ export class Parser extends Owner {
   private logger: LogCallback | null = null;
   private hasRanges = false;
   private isBusy = false;
+  private isCancelled = false;
 
   /** Loads the runtime. Nothing else works until it has finished. */
   static init(moduleOptions: InitOptions = {}): Promise<void> {
@@ -43,7 +44,8 @@ export class Parser extends Owner {
 
   setLanguage(language: Language | null): this {
     if (language) check(language, Language, "Language");
-    this.run((parser) => (language ? wasm.parser_set_language(parser, language.pointer) : wasm.parser_reset(parser)));
+    this.reset();
+    if (language && language !== this.language) wasm.parser_set_language(this.pointer, language.pointer);
     this.language = language ?? null;
     return this;
   }
@@ -64,12 +66,15 @@ export class Parser extends Owner {
       progress,
       log: logger,
     });
+    this.isCancelled = !pointer;
     return pointer ? new Tree(INTERNAL, pointer, language, callback) : null;
   }
 
   /** Abandons a cancelled parse. */
   reset(): void {
-    this.run(wasm.parser_reset);
+    this.idle();
+    if (this.isCancelled) this.run(wasm.parser_reset);
+    this.isCancelled = false;
   }
 
   /** The ranges of the last parse. */

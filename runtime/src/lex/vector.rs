@@ -139,19 +139,22 @@ mod target {
 pub(super) fn narrow_some<'a>(units: &'a [[u8; 2]], most: u8, out: &mut Vec<u8>) -> &'a [[u8; 2]] {
     #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
     {
-        use std::arch::wasm32::{u8x16_narrow_i16x8, u16x8_min, u16x8_splat, v128};
+        use std::arch::wasm32::{
+            u8x16_narrow_i16x8, u16x8_min, u16x8_splat, u64x2, u64x2_extract_lane,
+        };
         let ((whole, rest), start) = (units.as_chunks::<16>(), out.len());
         out.resize(start + 16 * whole.len(), 0);
-        for (bytes, &units) in out[start..].as_chunks_mut::<16>().0.iter_mut().zip(whole) {
-            // SAFETY: any 16 bytes are a vector, and the other way round.
-            *bytes = unsafe {
-                let [low, high] = std::mem::transmute::<[[u8; 2]; 16], [v128; 2]>(units);
-                let most = u16x8_splat(most.into());
-                std::mem::transmute::<v128, [u8; 16]>(u8x16_narrow_i16x8(
-                    u16x8_min(low, most),
-                    u16x8_min(high, most),
-                ))
+        for (bytes, units) in out[start..].as_chunks_mut::<16>().0.iter_mut().zip(whole) {
+            let word = |index: usize| u64::from_le_bytes(units.as_flattened().as_chunks().0[index]);
+            let half = |first| {
+                u16x8_min(
+                    u64x2(word(first), word(first + 1)),
+                    u16x8_splat(most.into()),
+                )
             };
+            let narrow = u8x16_narrow_i16x8(half(0), half(2));
+            bytes[..8].copy_from_slice(&u64x2_extract_lane::<0>(narrow).to_le_bytes());
+            bytes[8..].copy_from_slice(&u64x2_extract_lane::<1>(narrow).to_le_bytes());
         }
         rest
     }
