@@ -1,5 +1,7 @@
 //! Which texts a command works on: files, directories, globs, a corpus test or standard input.
 
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashSet};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -11,7 +13,7 @@ use treewright_system::files::read_text;
 use treewright_system::walk::{IgnoreFiles, source_files};
 use treewright_tools::source::Encoding;
 
-use crate::languages::Languages;
+use crate::languages::{Languages, Unhandled};
 use crate::{console, corpus, folders};
 
 const TOO_MANY_BYTES: u64 = Parser::TOO_MANY_BYTES as u64;
@@ -33,6 +35,8 @@ pub struct Input {
     /// What to call it in output.
     pub name: String,
     pub origin: Origin,
+    /// Whether the user asked for this very input, and not for a directory or a glob.
+    pub is_named: bool,
 }
 
 pub enum Origin {
@@ -50,6 +54,10 @@ impl InputFlags {
         self.paths.is_empty() && self.list.is_none() && self.test_number.is_none()
     }
 
+    pub fn prepend(&mut self, path: PathBuf) {
+        self.paths.insert(0, path);
+    }
+
     /// The inputs in order. With none named, that is standard input.
     pub fn resolve(&self, languages: &Languages, grammar_directory: &Path) -> Result<Vec<Input>> {
         if let Some(number) = self.test_number {
@@ -64,22 +72,30 @@ impl InputFlags {
             })?;
             return Ok(Input::of_test(&test).collect());
         }
-        let files = match &self.list {
+        let listed;
+        let paths = match &self.list {
             Some(list) => {
                 let text = read_text(list)?;
                 let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
-                expand(&lines.map(PathBuf::from).collect::<Vec<_>>(), languages)?
+                listed = Vec::from_iter(lines.map(PathBuf::from));
+                &listed
             }
             None if self.paths.is_empty() => {
                 return Ok(vec![Input {
                     name: "stdin".into(),
                     origin: Origin::Stdin,
+                    is_named: true,
                 }]);
             }
-            None => expand(&self.paths, languages)?,
+            None => &self.paths,
         };
+        let (files, named) = (
+            expand(paths, languages)?,
+            HashSet::<&PathBuf>::from_iter(paths),
+        );
         let input = |path: PathBuf| Input {
             name: path.display().to_string(),
+            is_named: named.contains(&path),
             origin: Origin::File(path),
         };
         Ok(files.into_iter().map(input).collect())
@@ -96,6 +112,7 @@ impl Input {
                 text: test.input().to_owned(),
                 language: language.map(str::to_owned),
             },
+            is_named: true,
         })
     }
 
@@ -122,6 +139,18 @@ impl Input {
             Origin::File(path) => path.metadata().map_or(0, |metadata| metadata.len()),
             Origin::Test { text, .. } => text.len() as u64,
             Origin::Stdin => 0,
+        }
+    }
+
+    /// Its language, unless none is known. A pipe is not read for that, since it can be read only once.
+    pub fn language_in_advance(&self, languages: &Languages) -> Result<Option<Language>> {
+        let must_read = matches!(&self.origin, Origin::File(path) if languages.must_read(path));
+        let content = (must_read && self.size() > 0)
+            .then(|| self.read().ok())
+            .flatten();
+        match self.language(languages, &content.unwrap_or_default()) {
+            Err(error) if error.is::<Unhandled>() => Ok(None),
+            result => result.map(Some),
         }
     }
 
@@ -156,10 +185,21 @@ fn read_stream(stream: impl Read) -> io::Result<Vec<u8>> {
 
 fn expand(paths: &[PathBuf], languages: &Languages) -> Result<Vec<PathBuf>> {
     let (mut files, mut unmatched) = (Vec::<PathBuf>::new(), Vec::new());
+    let absent = RefCell::new(BTreeSet::new());
+    let claims = |file: &Path| {
+        let is_claimed = languages.claims(file);
+        if !is_claimed {
+            absent
+                .borrow_mut()
+                .extend(languages.installable(file).map(|it| it.name()));
+        }
+        is_claimed
+    };
     for path in paths {
         let written = path.to_string_lossy();
-        if path.exists() {
-            add(path.clone(), languages, &mut files);
+        // A file that is absent is reported in its turn, like one that cannot be read.
+        if path.exists() || !(written.contains(['*', '?', '[']) || written.starts_with('!')) {
+            add(path.clone(), claims, &mut files);
         } else if let Some(excluded) = written.strip_prefix('!') {
             exclude(&mut files, excluded)?;
         } else {
@@ -172,9 +212,15 @@ fn expand(paths: &[PathBuf], languages: &Languages) -> Result<Vec<PathBuf>> {
             let mut found = Vec::new();
             matches
                 .into_iter()
-                .for_each(|path| add(path, languages, &mut found));
+                .for_each(|path| add(path, claims, &mut found));
             files.extend(folders::without_repeats(found));
         }
+    }
+    if let names @ [_, ..] = &Vec::from_iter(absent.take())[..] {
+        console::notice(format_args!(
+            "Some files are left out for want of a grammar. To add them, run `treewright install {}`",
+            names.join(" ")
+        ));
     }
     match (files.is_empty(), unmatched.is_empty()) {
         (true, true) => bail!(
@@ -202,11 +248,11 @@ fn exclude(files: &mut Vec<PathBuf>, pattern: &str) -> Result<()> {
 
 /// Adds a file, or those of a directory. A directory that cannot be read is added itself, so that it
 /// is reported in its turn like a file that cannot.
-fn add(path: PathBuf, languages: &Languages, files: &mut Vec<PathBuf>) {
+fn add(path: PathBuf, claims: impl Fn(&Path) -> bool, files: &mut Vec<PathBuf>) {
     if !path.is_dir() {
         return files.push(path);
     }
-    for entry in source_files(&path, IgnoreFiles::All, |file| languages.claims(file)) {
+    for entry in source_files(&path, IgnoreFiles::All, claims) {
         match entry {
             Ok(file) => files.push(file),
             Err(error) => console::warning(error),

@@ -3,13 +3,13 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use treewright::Language;
 use treewright_grammars::BUILT_IN;
-use treewright_highlight::Theme;
+use treewright_highlight::{Theme, printable};
 use treewright_loader::{
-    Config, Grammar, JsRuntime, LoadError, Loader, Notice, Options, Origin, load_library,
-    reload_library,
+    Config, Grammar, JsRuntime, LoadError, Loader, Notice, Options, Origin, Published,
+    load_library, reload_library, store_dir,
 };
 
 use crate::console;
@@ -20,9 +20,12 @@ pub struct LanguageFlags {
     /// Use the grammar in this directory instead of the current one
     #[arg(short = 'p', long, value_name = "DIR")]
     grammar_path: Option<PathBuf>,
-    /// Use the grammar with this scope, such as source.json
+    /// Use the grammar with this name or scope, such as python or source.json; node_modules is searched too
     #[arg(long)]
     scope: Option<String>,
+    /// Also know the grammars in this directory, such as node_modules
+    #[arg(long, value_name = "DIR")]
+    parser_directory: Vec<PathBuf>,
     /// Use this compiled parser
     #[arg(short, long, value_name = "LIBRARY")]
     lib_path: Option<PathBuf>,
@@ -72,8 +75,13 @@ impl LanguageFlags {
                     .map(|name| name.display().to_string()),
             ),
         ];
+        let directories = self
+            .parser_directory
+            .iter()
+            .map(|dir| ("parser-directory", Some(dir.display().to_string())));
         values
             .into_iter()
+            .chain(directories)
             .filter_map(|(flag, value)| Some([format!("--{flag}"), value?]))
             .flatten()
     }
@@ -159,7 +167,16 @@ impl Languages {
         {
             bail!(no_grammar(&directory));
         }
+        for dir in &flags.parser_directory {
+            ensure!(dir.is_dir(), "{} is not a directory", dir.display());
+        }
+        loader.add_parser_directories(&flags.parser_directory);
+        // A file's type alone must not be enough to run the code of a project's packages.
+        if flags.scope.is_some() {
+            loader.add_node_modules(Path::new("."));
+        }
         loader.add_parser_directories(&config.parser_directories);
+        loader.add_parser_directories(store_dir().as_slice());
         BUILT_IN
             .iter()
             .for_each(|&built_in| loader.add_built_in(built_in));
@@ -204,15 +221,9 @@ impl Languages {
         if let Some(library) = &self.library {
             return Ok(library.clone());
         }
-        let grammar = self.choose(path, content)?.with_context(|| {
-            let scopes: Vec<&str> = BUILT_IN.iter().map(|built_in| built_in.scope).collect();
-            format!(
-                "no grammar is known for {}; name a grammar's directory with --grammar-path, or give --scope \
-                 (built in: {})",
-                path.unwrap_or(Path::new("standard input")).display(),
-                scopes.join(", ")
-            )
-        })?;
+        let grammar = self
+            .choose(path, content)?
+            .ok_or_else(|| Unhandled::no_grammar(path))?;
         Ok(self.loader.language(grammar)?)
     }
 
@@ -308,7 +319,51 @@ impl Languages {
 
     /// The grammar of a file, or of standard input, if any is known.
     pub fn choose(&self, path: Option<&Path>, content: &[u8]) -> Result<Option<&Grammar>> {
-        Ok(self.loader.choose(self.scope.as_deref(), path, content)?)
+        let chosen = self.loader.choose(self.scope.as_deref(), path, content);
+        chosen.map_err(
+            |error| match self.scope.as_deref().and_then(Published::called) {
+                Some(published) => {
+                    anyhow!("{error}. Run `treewright install {}`", published.name())
+                }
+                None => error.into(),
+            },
+        )
+    }
+
+    /// Whether the choice for a file can depend on what is in it.
+    pub fn must_read(&self, path: &Path) -> bool {
+        let claimants = self.loader.grammars().filter(|it| it.has_type_of(path));
+        self.library.is_none() && self.scope.is_none() && claimants.count() != 1
+    }
+
+    /// The language that could be installed for a file which is not [claimed](Self::claims), unless the
+    /// user has said which grammar is meant.
+    pub fn installable(&self, path: &Path) -> Option<&'static Published> {
+        let is_open = self.scope.is_none() && self.loader.local_grammars().next().is_none();
+        is_open.then(|| Published::for_file(path))?
+    }
+}
+
+/// Why one input cannot be handled. It fails the command, but the other inputs are still done.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Unhandled(pub String);
+
+impl Unhandled {
+    pub fn no_grammar(path: Option<&Path>) -> Self {
+        let mut modules = Loader::new(Options::default());
+        modules.add_node_modules(Path::new("."));
+        let in_modules = modules
+            .grammars()
+            .find(|it| path.is_some_and(|path| it.has_type_of(path)));
+        let remedy = match (in_modules, path.and_then(Published::for_file)) {
+            (Some(grammar), _) => format!("give `--scope {}` to use the one in node_modules", grammar.name()),
+            (_, Some(published)) => format!("run `treewright install {}`", published.name()),
+            _ => "name one with --scope or its directory with --grammar-path, or list the type in its \
+                  `file-types`. `treewright install --list` shows the languages that can be added".into(),
+        };
+        let name = path.unwrap_or(Path::new("standard input")).display();
+        Self(printable(&format!("no grammar is known for {name}; {remedy}")).into())
     }
 }
 

@@ -26,7 +26,10 @@ impl Loader {
     ) -> Result<Option<&Grammar>, LoadError> {
         if let Some(scope) = scope {
             let unknown = || {
-                let known: BTreeSet<_> = self.grammars().filter_map(Grammar::scope).collect();
+                let known: BTreeSet<_> = self
+                    .grammars()
+                    .map(|it| it.scope().unwrap_or(it.name()))
+                    .collect();
                 LoadError::UnknownScope {
                     scope: scope.to_owned(),
                     known: known.into_iter().map(str::to_owned).collect(),
@@ -48,17 +51,22 @@ impl Loader {
         self.grammars().any(|grammar| grammar.has_type_of(path))
     }
 
-    /// The grammar with this scope.
+    /// The grammar with this scope, or else with this name, or else with this file type.
     pub fn by_scope(&self, scope: &str) -> Option<&Grammar> {
         self.grammars()
             .find(|grammar| grammar.scope() == Some(scope))
+            .or_else(|| self.by_name(scope))
+            .or_else(|| {
+                self.grammars()
+                    .find(|grammar| has_type(grammar, scope.as_bytes()))
+            })
     }
 
     /// The grammar with this name, in which `-` and `_` count alike. A local grammar that has no
     /// description is built to learn its name.
     pub fn by_name(&self, name: &str) -> Option<&Grammar> {
         self.grammars().find(|grammar| {
-            grammar.name().replace('-', "_") == name.replace('-', "_")
+            is_called(grammar.name(), name)
                 || (grammar.origin() == Origin::Local
                     && grammar.entry.name.is_none()
                     && self
@@ -142,6 +150,10 @@ impl Grammar {
     pub fn has_type_of(&self, path: &Path) -> bool {
         has_file_type(path, self.file_types())
     }
+}
+
+pub(crate) fn is_called(name: &str, word: &str) -> bool {
+    name.replace('-', "_") == word.replace('-', "_")
 }
 
 /// Whether this file's name, or one of its extensions, is among `types`.

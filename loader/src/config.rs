@@ -62,6 +62,12 @@ pub(crate) fn default_cache_dir() -> Option<PathBuf> {
     )
 }
 
+/// The folder of the grammars that `treewright install` has added. It is like one of the `parser-directories`.
+pub fn store_dir() -> Option<PathBuf> {
+    let dirs = etcetera::choose_base_strategy().ok()?;
+    Some(dirs.data_dir().join("treewright").join("grammars"))
+}
+
 pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, LoadError> {
     serde_json::from_str(&read_text(path)?).map_err(|error| LoadError::Config {
         path: path.to_owned(),
@@ -69,7 +75,7 @@ pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, LoadError
     })
 }
 
-fn path_variable(name: &str) -> Option<PathBuf> {
+pub(crate) fn path_variable(name: &str) -> Option<PathBuf> {
     env::var_os(name)
         .filter(|value| !value.is_empty())
         .map(PathBuf::from)

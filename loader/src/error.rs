@@ -45,11 +45,11 @@ pub enum LoadError {
         cause: String,
     },
     /// No known grammar has this scope.
-    #[error("no grammar has the scope `{scope}`; the known ones are: {}", known.join(", "))]
+    #[error("no grammar has the name or scope `{scope}`; the known ones are: {}", known.join(", "))]
     UnknownScope {
         /// The scope.
         scope: String,
-        /// Those that the grammars have.
+        /// Those that the grammars have, or else their names.
         known: Vec<String>,
     },
     /// The grammar has external tokens, but no scanner for them.

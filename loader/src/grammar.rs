@@ -32,7 +32,7 @@ pub struct Grammar {
 pub enum Origin {
     /// In the folder that the user is working in.
     Local,
-    /// In one of the `parser-directories`.
+    /// In one of the `parser-directories`, or a folder like them.
     Installed,
     /// Part of the program.
     BuiltIn,

@@ -37,6 +37,8 @@ mod config;
 mod fragment;
 #[cfg(feature = "generate")]
 mod grammar;
+#[cfg(feature = "install")]
+mod install;
 #[cfg(feature = "generate")]
 mod loader;
 #[cfg(feature = "generate")]
@@ -57,17 +59,19 @@ mod tables;
 mod wasm;
 
 pub use error::LoadError;
+#[cfg(feature = "install")]
+pub use install::{InstallError, InstallSource, Installed, Store};
 pub use library::{load_library, may_have_globals, reload_library};
 
 #[cfg(feature = "generate")]
 pub use {
     build::{LibraryOptions, Outdated, build_library, outdated},
     choice::has_file_type,
-    config::Config,
+    config::{Config, store_dir},
     error::Notice,
     grammar::{BuiltIn, Grammar, Origin, QueryKind},
     loader::{Loader, Options},
-    published::published_file_types,
+    published::{Published, PublishedGrammar, published_file_types},
     stored::read_tables,
     treewright_generator::source::JsRuntime,
     wasm::{WasmOptions, build_wasm},

@@ -103,24 +103,19 @@ impl Loader {
     /// Adds the grammars in each folder's children named `tree-sitter-*`. A folder that does not
     /// exist is passed over.
     pub fn add_parser_directories(&mut self, dirs: &[PathBuf]) {
-        for children in dirs.iter().flat_map(fs::read_dir) {
-            let mut folders: Vec<_> = children
-                .flatten()
-                .filter(|child| {
-                    child
-                        .file_name()
-                        .as_encoded_bytes()
-                        .starts_with(b"tree-sitter-")
-                })
-                .map(|child| child.path())
-                .filter(|path| path.is_dir())
-                .collect();
-            folders.sort();
-            for folder in folders {
-                if let Err(error) = self.add_folder(&folder, Origin::Installed) {
-                    self.notify(Notice::Ignored(error));
-                }
+        for folder in dirs.iter().flat_map(|dir| grammar_folders(dir)) {
+            if let Err(error) = self.add_folder(&folder, Origin::Installed) {
+                self.notify(Notice::Ignored(error));
             }
+        }
+    }
+
+    /// Adds the grammars in the `node_modules` of `dir` and of the folders above it, the nearest first.
+    pub fn add_node_modules(&mut self, dir: &Path) {
+        for above in real_path(dir).iter().flat_map(|dir| dir.ancestors()) {
+            let modules = above.join("node_modules");
+            let scopes = children_starting_with(&modules, "@");
+            self.add_parser_directories(&[vec![modules], scopes].concat());
         }
     }
 
@@ -173,7 +168,7 @@ impl Loader {
         (self.on_notice)(notice);
     }
 
-    fn add_folder(&mut self, dir: &Path, origin: Origin) -> Result<usize, LoadError> {
+    pub(crate) fn add_folder(&mut self, dir: &Path, origin: Origin) -> Result<usize, LoadError> {
         let dir = real_path(dir).map_err(FileError::reading(dir))?;
         let manifest = Manifest::of_directory(&dir, &self.on_notice);
         for entry in &manifest.entries {
@@ -190,12 +185,18 @@ impl Loader {
     }
 
     fn build(&self, grammar: &Grammar, dir: &Path) -> Result<Language, LoadError> {
+        // What an installed grammar has to say is meant for its author.
+        let notify = |notice| {
+            if grammar.origin() == Origin::Local {
+                self.notify(notice);
+            }
+        };
         let (tables, library) = thread::scope(|scope| {
             // The compiler works while the tables are generated.
             let library = scanner::find(dir).map(|source| {
                 scope.spawn(move || scanner::build(&source, &grammar.external_files(), self))
             });
-            let tables = tables::load(dir, grammar.file.as_deref(), self);
+            let tables = tables::load(dir, grammar.file.as_deref(), self, &notify);
             let library = library.map(|job| job.join().unwrap_or_else(|e| panic::resume_unwind(e)));
             (tables, library)
         });
@@ -207,4 +208,22 @@ impl Loader {
         let library = library.ok_or_else(|| LoadError::NoScanner(dir.join("src/scanner.c")))??;
         library.into_language(tables)
     }
+}
+
+/// The children of one of the `parser-directories` that may hold grammars, by name.
+pub(crate) fn grammar_folders(dir: &Path) -> Vec<PathBuf> {
+    children_starting_with(dir, "tree-sitter-")
+}
+
+fn children_starting_with(dir: &Path, prefix: &str) -> Vec<PathBuf> {
+    let children = fs::read_dir(dir).into_iter().flatten().flatten();
+    let named = children.filter(|child| {
+        child
+            .file_name()
+            .as_encoded_bytes()
+            .starts_with(prefix.as_bytes())
+    });
+    let mut folders = Vec::from_iter(named.map(|child| child.path()).filter(|path| path.is_dir()));
+    folders.sort();
+    folders
 }

@@ -55,6 +55,7 @@ pub(crate) fn load(
     dir: &Path,
     file: Option<&Path>,
     loader: &Loader,
+    notify: &dyn Fn(Notice),
 ) -> Result<ValidTables, LoadError> {
     let (cache, start) = (&loader.cache, loader.options.start.as_deref());
     let path = file.map(Path::to_owned).or_else(|| find_grammar(dir));
@@ -70,7 +71,7 @@ pub(crate) fn load(
         |json, start| mapped::tables(cache.map(&tables_key(json, start))?).map(ValidTables);
     let announce_stand_in = |trace: &Trace| {
         if let Some(module) = trace.missing_module.clone() {
-            loader.notify(stand_in::notice(&path, module));
+            notify(stand_in::notice(&path, module));
         }
     };
 
@@ -84,7 +85,7 @@ pub(crate) fn load(
         return Ok(tables);
     }
 
-    let (source, trace) = evaluate(&path, loader)?;
+    let (source, trace) = evaluate(&path, loader, notify)?;
     announce_stand_in(&trace);
     cache.put_json(&trace_key, &trace);
     if let Some(tables) = cached(trace.json, start) {
@@ -102,7 +103,7 @@ pub(crate) fn load(
     let whole = match cached(trace.json, None) {
         Some(tables) => tables,
         None => {
-            let notify = &mut |notice| loader.notify(Notice::Source(notice));
+            let notify = &mut |notice| notify(Notice::Source(notice));
             keep(source.compile(&options, notify)?.tables, None)?
         }
     };
@@ -112,13 +113,17 @@ pub(crate) fn load(
     })
 }
 
-fn evaluate(path: &Path, loader: &Loader) -> Result<(GrammarSource, Trace), LoadError> {
+fn evaluate(
+    path: &Path,
+    loader: &Loader,
+    notify: &dyn Fn(Notice),
+) -> Result<(GrammarSource, Trace), LoadError> {
     let options = SourceOptions {
         runtime: loader.options.js_runtime.clone(),
         ..SourceOptions::default()
     };
     let mut inputs = Inputs::default();
-    let notify = &mut |notice| loader.notify(Notice::Source(notice));
+    let notify = &mut |notice| notify(Notice::Source(notice));
     let loaded = match GrammarSource::load_recording(path, &options, &mut inputs, notify) {
         Ok(source) => Ok((source, None)),
         Err(error) => (loader.stand_in_recording(path, error, &mut inputs))

@@ -71,10 +71,10 @@ pub use self::parse::{IncludedRangesError, LogType, Logger, ParseOptions, ParseS
 pub use self::position::{InputEdit, Point, Range};
 #[cfg(feature = "query")]
 pub use self::query::{
-    CaptureQuantifier, Query, QueryCapture, QueryCaptures, QueryCursor, QueryCursorOptions,
-    QueryCursorState, QueryDialect, QueryError, QueryErrorKind, QueryMatch, QueryMatches,
-    QueryPredicate, QueryPredicateArg, QueryPredicateStep, QueryProperty, QueryRegex, QueryRun,
-    TextProvider,
+    CaptureQuantifier, PredicateFault, PredicateFaultKind, Query, QueryCapture, QueryCaptures,
+    QueryCursor, QueryCursorOptions, QueryCursorState, QueryDialect, QueryError, QueryErrorKind,
+    QueryMatch, QueryMatches, QueryPredicate, QueryPredicateArg, QueryPredicateStep, QueryProperty,
+    QueryRegex, QueryRun, TextProvider,
 };
 #[cfg(feature = "repair")]
 pub use self::repair::{Construct, Diagnostic, Repair, RepairEdit, RepairKind, Terminal};

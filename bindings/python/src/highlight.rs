@@ -55,6 +55,7 @@ impl Highlighter {
         ];
         let mut configuration =
             compiled.map_err(|error| explain(py, raw, &queries, error.into()))?;
+        configuration.read_editor_predicates();
         configuration.configure(THEME.names());
         Ok(Self {
             configuration,

@@ -36,8 +36,9 @@ impl Tagger {
             .unwrap_or_default();
         let raw = own.get();
         let compiled = py.detach(|| TagsConfiguration::new(raw.clone(), &tags, &locals));
-        let configuration = compiled
+        let mut configuration = compiled
             .map_err(|error| explain(py, raw, &[("tags", &tags), ("locals", &locals)], error))?;
+        configuration.query.read_editor_predicates();
         Ok(Self {
             configuration,
             language: language.unbind(),

@@ -10,7 +10,7 @@ use treewright_report::Report as _;
 use super::Verdict;
 use crate::grammar_flags::GrammarFlags;
 use crate::inspect::write_costs;
-use crate::queries::impossible_patterns;
+use crate::queries::query_findings;
 use crate::render::counted;
 
 #[derive(clap::Args)]
@@ -41,7 +41,7 @@ impl Check {
         let findings = &mut report.findings;
         if report.conflicts.0.is_empty() {
             let queries = self.grammar.directory().join("queries");
-            findings.extend(impossible_patterns(&queries, &report.tables)?);
+            findings.extend(query_findings(&queries, &report.tables)?);
         }
         findings.retain(|finding| !self.allow.iter().any(|kind| kind == finding.kind.name()));
         let hidden = findings

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use treewright_grammars::BUILT_IN;
-use treewright_loader::{Config, Loader, Options};
+use treewright_loader::{Config, Loader, Options, store_dir};
 
 use super::Verdict;
 use crate::console;
@@ -24,6 +24,7 @@ impl DumpLanguages {
         loader.on_notice(console::warning);
         loader.add_directory(Path::new("."))?;
         loader.add_parser_directories(&config.parser_directories);
+        loader.add_parser_directories(store_dir().as_slice());
         for &built_in in BUILT_IN {
             loader.add_built_in(built_in);
         }

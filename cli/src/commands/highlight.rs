@@ -86,7 +86,7 @@ impl Highlight {
             };
             out.write_all(page.head(title).as_bytes())?;
         }
-        let passed = batch.run(out, |input, source, out| {
+        let passed = batch.run(out, |(): &mut (), input, source, out| {
             let text = source.utf8(0..source.bytes().len());
             let text = text
                 .strip_prefix(BYTE_ORDER_MARK.as_bytes())

@@ -11,6 +11,7 @@ mod import;
 mod init;
 mod init_config;
 mod inspect;
+mod install;
 mod parse;
 mod playground;
 mod query;
@@ -39,6 +40,8 @@ pub enum Command {
     /// Explore trees and queries in a browser, while the grammar changes
     #[command(visible_aliases = ["play", "pg", "web-ui"])]
     Playground(playground::Playground),
+    /// Add a language, so that its files can be parsed anywhere
+    Install(install::Install),
     /// Search files with a query
     #[command(visible_alias = "q")]
     Query(query::Query),
@@ -81,6 +84,7 @@ impl Command {
             Self::Test(command) => command.run(),
             Self::Repl(command) => command.run(),
             Self::Playground(command) => command.run(),
+            Self::Install(command) => command.run(),
             Self::Query(command) => command.run(),
             Self::Highlight(command) => command.run(),
             Self::Tags(command) => command.run(),

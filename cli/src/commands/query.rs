@@ -1,26 +1,38 @@
 //! `treewright query`
 
 use std::io::{self, Write};
-use std::iter;
 use std::ops::Range;
 use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
+use std::{iter, slice};
 
-use anyhow::{Context, Result, anyhow};
-use treewright::{Language, Node, Parser, Point, QueryCapture, QueryCursor, StreamingIterator};
+use anyhow::{Context, Result};
+use treewright::{Node, Parser, Point, QueryCapture, QueryCursor, StreamingIterator};
 use treewright_highlight::printable;
-use treewright_tools::source::Source;
+use treewright_tools::formats::{Printer, match_json};
+use treewright_tools::source::{BYTE_ORDER_MARK, Encoding, Source};
 
 use super::Verdict;
-use crate::console::Stdout;
+use crate::console::{self, Stdout};
 use crate::inputs::{Input, Origin};
-use crate::queries::{Batch, BatchFlags, Matches, QueryFiles};
+use crate::queries::{Batch, BatchFlags, Matches, QueryFiles, Search, is_helper};
 
 #[derive(clap::Args)]
 pub struct Query {
-    /// The file that holds the query
-    query_file: PathBuf,
+    /// The file that holds the query; with -e, the first path to search
+    #[arg(required_unless_present = "patterns")]
+    query_file: Option<PathBuf>,
+    /// Use this pattern instead of a query file; it can be given several times
+    #[arg(short = 'e', long = "pattern", value_name = "PATTERN")]
+    patterns: Vec<String>,
+    /// Print a line of JSON for each match
+    #[arg(long, conflicts_with_all = ["lines", "time"])]
+    json: bool,
+    /// Print FILE:LINE:COLUMN: TEXT for each capture
+    #[arg(long, conflicts_with = "time")]
+    lines: bool,
     /// List the captures in the order of the text, instead of the matches
     #[arg(short, long)]
     captures: bool,
@@ -44,78 +56,140 @@ pub struct Query {
 }
 
 impl Query {
-    pub fn run(&self) -> Result<Verdict> {
-        let files = QueryFiles::read(&[&self.query_file])?;
-        let batch = Batch::new(&self.batch)?;
-        let compile = |input: &Input, bytes: &[u8]| -> Result<_> {
-            let language = input.language(&batch.languages, bytes)?;
-            Ok((files.compile(&language)?, language))
+    pub fn run(mut self) -> Result<Verdict> {
+        let files = if self.patterns.is_empty() {
+            QueryFiles::read(self.query_file.as_slice())?
+        } else {
+            self.query_file
+                .take()
+                .into_iter()
+                .for_each(|path| self.batch.inputs.prepend(path));
+            QueryFiles::of_text("-e", &self.patterns.join("\n"))
         };
-        // The first input chooses the language. It may be a pipe, which has no size and can be read
-        // only once, so a lone input chooses when its turn comes.
-        let compiled = OnceLock::new();
-        let is_folder =
-            |input: &&Input| matches!(&input.origin, Origin::File(path) if path.is_dir());
-        let first = batch.inputs.iter().find(|input| !is_folder(input));
-        if let Some(first) = first.filter(|_| batch.inputs.len() > 1) {
-            let bytes = (first.size() > 0).then(|| first.read().ok()).flatten();
-            let _ = compiled.set(Ok(compile(first, &bytes.unwrap_or_default())?));
+        let search = Search::new(files, self.json || self.lines || !self.patterns.is_empty());
+        let batch = Batch::new(&self.batch)?;
+        // A lone input may be a pipe, whose language is known only when its turn comes.
+        let is_alone = batch.inputs.len() == 1;
+        if !is_alone {
+            search.judge(&batch.languages_in_advance()?)?;
         }
-        let passed = batch.run(&mut Stdout, |input, source, out| {
-            let compiled = compiled.get_or_init(|| compile(input, source.bytes()));
-            let (query, language) = compiled.as_ref().map_err(|error| anyhow!("{error:#}"))?;
-            match input.origin {
-                Origin::File(_) => writeln!(out, "{}", printable(&input.name))?,
-                Origin::Stdin => writeln!(out)?,
-                Origin::Test { .. } => {}
+        let [searched, broken] = [0; 2].map(AtomicUsize::new);
+        let passed = batch.run(&mut Stdout, |parser: &mut Parser, input, source, out| {
+            let source = if self.lines {
+                as_editors_show(source)
+            } else {
+                source
+            };
+            let language = input.language(&batch.languages, source.bytes())?;
+            if is_alone {
+                search.judge(slice::from_ref(&language))?;
             }
-            self.search(query, language, source, out)
+            let compiled = search.for_language(&language)?;
+            if !compiled.can_match && !is_alone {
+                return Ok(Matches::Complete);
+            }
+            parser.set_language(&language)?;
+            let tree = source
+                .parse(parser, None, None)
+                .context("the text is too long")?;
+            searched.fetch_add(1, Relaxed);
+            broken.fetch_add(tree.root_node().has_error().into(), Relaxed);
+            self.search(&compiled.query, tree.root_node(), input, &source, out)
         })?;
+        let [searched, broken] = [searched, broken].map(AtomicUsize::into_inner);
+        if broken > 0 {
+            let files = if searched == 1 { "file" } else { "files" };
+            console::notice(format_args!(
+                "{broken} of {searched} {files} had syntax errors, so some matches may be missing."
+            ));
+        }
         Ok(Verdict::passed_if(passed))
     }
 
     fn search(
         &self,
         query: &treewright::Query,
-        language: &Language,
+        root: Node,
+        input: &Input,
         source: &Source,
         out: &mut impl Write,
     ) -> Result<Matches> {
-        let mut parser = Parser::new();
-        parser.set_language(language)?;
-        let tree = source
-            .parse(&mut parser, None, None)
-            .context("the text is too long")?;
+        let (out, name) = (&mut Printer::new(out), printable(&input.name));
+        match input.origin {
+            _ if self.json || self.lines => {}
+            Origin::File(_) => out.text(&name).end_line()?,
+            Origin::Stdin => out.end_line()?,
+            Origin::Test { .. } => {}
+        }
+        let mut print = |pattern, captures: &[QueryCapture]| match self {
+            _ if self.batch.quiet => Ok(()),
+            Self { json: true, .. } => {
+                match_json(out, query, pattern, captures, source, &input.name)
+            }
+            Self { lines: true, .. } => print_lines(out, query, captures, source, &name),
+            _ => self.print_listing(out, query, pattern, captures, source),
+        };
         let text = |node: Node| iter::once(source.utf8(node.byte_range()));
-        let mut cursor = self.cursor();
-
-        let started = Instant::now();
+        let (mut cursor, started) = (self.cursor(), Instant::now());
         if self.captures {
-            let mut stream = cursor.captures(query, tree.root_node(), text);
+            let mut stream = cursor.captures(query, root, text);
             while let Some((found, index)) = stream.next() {
-                if !self.batch.quiet {
-                    write!(out, "    pattern: {:>2}, ", found.pattern_index)?;
-                    print_capture(out, query, found.captures()[*index], Some(source))?;
-                }
+                print(found.pattern_index, &found.captures()[*index..=*index])?;
             }
         } else {
-            let mut stream = cursor.matches(query, tree.root_node(), text);
+            let mut stream = cursor.matches(query, root, text);
             while let Some(found) = stream.next() {
-                if !self.batch.quiet {
-                    writeln!(out, "  pattern: {}", found.pattern_index)?;
-                    for &capture in found.captures() {
-                        let is_on_one_row =
-                            capture.node.start_position().row == capture.node.end_position().row;
-                        write!(out, "    ")?;
-                        print_capture(out, query, capture, is_on_one_row.then_some(source))?;
-                    }
-                }
+                print(found.pattern_index, found.captures())?;
             }
         }
         if self.batch.time {
-            writeln!(out, "{:?}", started.elapsed())?;
+            out.text(&format!("{:?}", started.elapsed())).end_line()?;
         }
+        out.flush()?;
         Ok(Matches::over_limit_if(cursor.did_exceed_match_limit()))
+    }
+
+    /// Tree-sitter's format.
+    fn print_listing(
+        &self,
+        out: &mut Printer,
+        query: &treewright::Query,
+        pattern: usize,
+        captures: &[QueryCapture],
+        source: &Source,
+    ) -> io::Result<()> {
+        if !self.captures {
+            out.text("  pattern: ").number(pattern).end_line()?;
+        }
+        for &QueryCapture { node, index } in captures {
+            let (start, end) = (node.start_position(), node.end_position());
+            let has_text = self.captures || start.row == end.row;
+            out.text("    ");
+            if self.captures {
+                out.text("pattern: ")
+                    .spaces((pattern < 10).into())
+                    .number(pattern)
+                    .text(", ");
+            }
+            out.text("capture: ");
+            if has_text {
+                out.number(index as usize).text(" - ");
+            }
+            out.text(query.capture_names()[index as usize]);
+            for (label, Point { row, column }) in [(", start: (", start), (", end: (", end)] {
+                out.text(label)
+                    .number(row)
+                    .text(", ")
+                    .number(column)
+                    .text(")");
+            }
+            if has_text {
+                let text = source.text(node.byte_range()).replace("\r\n", "\n");
+                out.text(", text: `").text(&printable(&text)).text("`");
+            }
+            out.end_line()?;
+        }
+        Ok(())
     }
 
     fn cursor(&self) -> QueryCursor {
@@ -137,24 +211,47 @@ impl Query {
     }
 }
 
-/// With a `source`, prints the long form, which has the capture's number and text.
-fn print_capture(
-    out: &mut impl Write,
+/// The text as UTF-8 without a byte order mark, since that is what an editor's columns count.
+fn as_editors_show(source: Source) -> Source {
+    let text = source.utf8(0..source.bytes().len());
+    let text = text
+        .strip_prefix(BYTE_ORDER_MARK.as_bytes())
+        .unwrap_or(&text);
+    match source.encoding() == Encoding::Utf8 && text.len() == source.bytes().len() {
+        true => source,
+        false => Source::new(text.into(), Some(Encoding::Utf8)),
+    }
+}
+
+/// Prints the place and the first line of each capture that is no helper.
+fn print_lines(
+    out: &mut Printer,
     query: &treewright::Query,
-    QueryCapture { node, index }: QueryCapture,
-    source: Option<&Source>,
+    captures: &[QueryCapture],
+    source: &Source,
+    name: &str,
 ) -> io::Result<()> {
-    let name = query.capture_names()[index as usize];
-    let (start, end) = (node.start_position(), node.end_position());
-    let Some(source) = source else {
-        return writeln!(out, "capture: {name}, start: {start}, end: {end}");
-    };
-    let text = source.text(node.byte_range()).replace("\r\n", "\n");
-    let text = printable(&text);
-    writeln!(
-        out,
-        "capture: {index} - {name}, start: {start}, end: {end}, text: `{text}`"
-    )
+    for capture in captures
+        .iter()
+        .filter(|it| !is_helper(query.capture_names()[it.index as usize]))
+    {
+        let Point { row, column } = capture.node.start_position();
+        let text = source.text(
+            source
+                .lines(capture.node.byte_range())
+                .next()
+                .unwrap_or_default(),
+        );
+        out.text(name)
+            .text(":")
+            .number(row + 1)
+            .text(":")
+            .number(column + 1)
+            .text(": ");
+        out.text(&printable(text.trim_end_matches(['\r', '\n'])))
+            .end_line()?;
+    }
+    Ok(())
 }
 
 fn read_range(text: &str) -> Result<Range<usize>, &'static str> {

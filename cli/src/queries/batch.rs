@@ -2,14 +2,15 @@
 
 use std::io::{BufWriter, Write};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
+use treewright::Language;
 use treewright_highlight::printable;
 use treewright_loader::Grammar;
 use treewright_tools::source::{Encoding, Source};
 
 use crate::console;
 use crate::inputs::{Input, InputFlags, Origin};
-use crate::languages::{LanguageFlags, Languages};
+use crate::languages::{LanguageFlags, Languages, Unhandled};
 use crate::ordered::{self, Threads};
 
 const BUFFER_BYTES: usize = 64 * 1024;
@@ -44,7 +45,7 @@ impl Matches {
 #[derive(clap::Args)]
 pub struct BatchFlags {
     #[command(flatten)]
-    inputs: InputFlags,
+    pub inputs: InputFlags,
     /// The files' encoding [default: what a byte order mark says, or else utf8]
     #[arg(long, value_parser = crate::inputs::encoding_names())]
     encoding: Option<Encoding>,
@@ -77,30 +78,49 @@ impl<'a> Batch<'a> {
         })
     }
 
-    /// Gives `work` each input's text, on all cores, and prints what it writes in order. Says whether
-    /// all went well. An input that cannot be read or is over the match limit does not stop the others.
-    pub fn run(
+    /// Gives `work` each input's text and its thread's `State`, on all cores, and prints what it writes in
+    /// order. Says whether all went well. An input that cannot be read, is [`Unhandled`] or is over the match
+    /// limit does not stop the others.
+    pub fn run<State: Default>(
         &self,
         out: &mut (dyn Write + Send),
-        work: impl Fn(&Input, &Source, &mut BufWriter<&mut dyn Write>) -> Result<Matches> + Sync,
+        work: impl Fn(&mut State, &Input, Source, &mut BufWriter<&mut dyn Write>) -> Result<Matches>
+        + Sync,
     ) -> Result<bool> {
-        let job = |(): &mut (), input: &Input, out: &mut dyn Write| {
-            let outcome = match input.read() {
-                Ok(bytes) => {
-                    let mut out = BufWriter::with_capacity(BUFFER_BYTES, out);
-                    let matches = work(input, &Source::new(bytes, self.flags.encoding), &mut out)?;
-                    out.flush()?;
-                    matches.check(&input.name)
-                }
-                Err(error) => Err(error),
+        let job = |state: &mut State, input: &Input, out: &mut dyn Write| {
+            let mut out = BufWriter::with_capacity(BUFFER_BYTES, out);
+            let source = input
+                .read()
+                .map(|bytes| Source::new(bytes, self.flags.encoding));
+            let outcome = match source.map(|source| work(state, input, source, &mut out)) {
+                Ok(Ok(matches)) => matches.check(&input.name),
+                Ok(Err(error)) if !error.is::<Unhandled>() => return Err(error),
+                Ok(Err(error)) | Err(error) => Err(error),
             };
+            out.flush()?;
             Ok(outcome.inspect_err(console::error).is_ok())
         };
-        let outcomes = ordered::run(&self.inputs, self.flags.threads.count(), out, || (), job)?;
+        let outcomes = ordered::run(
+            &self.inputs,
+            self.flags.threads.count(),
+            out,
+            State::default,
+            job,
+        )?;
         Ok(!outcomes.contains(&false))
     }
 
-    /// The grammar whose queries suit an input. A file that has none gets a warning.
+    /// The inputs' languages, each once.
+    pub fn languages_in_advance(&self) -> Result<Vec<Language>> {
+        let mut languages = Vec::new();
+        for input in &self.inputs {
+            let language = input.language_in_advance(&self.languages)?;
+            languages.extend(language.filter(|it| !languages.contains(it)));
+        }
+        Ok(languages)
+    }
+
+    /// The grammar whose queries suit an input. If it has none, that is an error for one that was named, and a warning for another.
     pub fn grammar_of(&self, input: &Input, text: &[u8]) -> Result<Option<&Grammar>> {
         let loader = self.languages.loader();
         let (path, named) = match &input.origin {
@@ -111,15 +131,10 @@ impl<'a> Batch<'a> {
             }
         };
         let grammar = named.or(self.languages.grammar_with_queries(path, text));
-        ensure!(
-            grammar.is_some() || path.is_some(),
-            "no grammar is known for standard input; give --scope, or name a grammar's directory with --grammar-path"
-        );
-        if grammar.is_none() {
-            console::warning(format_args!(
-                "no grammar is known for {}; give --scope, or list its type in the grammar's `file-types`",
-                printable(&input.name)
-            ));
+        match grammar {
+            None if input.is_named => bail!(Unhandled::no_grammar(path)),
+            None => console::warning(Unhandled::no_grammar(path)),
+            Some(_) => {}
         }
         Ok(grammar)
     }

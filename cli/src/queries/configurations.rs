@@ -1,16 +1,17 @@
 //! Each grammar's compiled queries. They are made on first use, by whichever thread needs them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::ptr;
 use std::sync::{Mutex, OnceLock};
 
 use anyhow::{Result, anyhow};
+use treewright::{PredicateFault, Query};
 use treewright_highlight::tags::TagsConfiguration;
 use treewright_highlight::{
     Error, HighlightConfiguration, HighlightEvent, Highlighter, MAX_INJECTION_DEPTH,
 };
-use treewright_loader::{Grammar, QueryKind};
+use treewright_loader::{Grammar, Origin, QueryKind};
 
 use super::{Matches, QueryFiles};
 use crate::console;
@@ -168,10 +169,12 @@ impl<'a> Configurations<'a> {
             injections.text(),
             locals.text(),
         );
-        let explain = |error| {
-            QueryFiles::join(&[&injections, &locals, &highlights]).explain(&language, error)
-        };
-        let mut config = config.map_err(explain)?;
+        let files = QueryFiles::join(&[&injections, &locals, &highlights]);
+        let mut config = config.map_err(|error| files.explain(&language, &error))?;
+        let faults = config.read_editor_predicates();
+        if is_in_the_works(grammar) || !replacements.is_empty() {
+            warn_of_predicates(&files, &config.query, &faults);
+        }
         match self.names {
             HighlightNames::Theme(names) => config.configure(names),
             HighlightNames::Captures(names) => {
@@ -187,22 +190,43 @@ impl<'a> Configurations<'a> {
         let locals = QueryFiles::of_grammar(grammar, QueryKind::Locals)?;
         let tags = QueryFiles::of_grammar(grammar, QueryKind::Tags)?;
         let name = grammar.name();
-        if tags.text().is_empty() {
-            console::warning(format_args!("the grammar {name} has no queries/tags.scm"));
-        }
         let language = self.languages.for_grammar(grammar)?;
-        let config = match TagsConfiguration::new(language.clone(), tags.text(), locals.text()) {
-            Err(Error::Query(error)) => {
-                return Err(QueryFiles::join(&[&locals, &tags]).explain(&language, error));
-            }
+        let files = QueryFiles::join(&[&locals, &tags]);
+        let mut config = match TagsConfiguration::new(language.clone(), tags.text(), locals.text())
+        {
+            Err(Error::Query(error)) => return Err(files.explain(&language, &error)),
             other => other?,
         };
+        let faults = config.query.read_editor_predicates();
+        if !is_in_the_works(grammar) {
+            return Ok(config);
+        }
+        warn_of_predicates(&files, &config.query, &faults);
         for capture in config.unknown_capture_names() {
             console::warning(format_args!(
                 "@{capture} in the tags query of {name} is ignored: it is not @name, @doc, @ignore, @definition.KIND or @reference.KIND"
             ));
         }
         Ok(config)
+    }
+}
+
+/// Whether the user is likely to be its author, who can mend its queries.
+fn is_in_the_works(grammar: &Grammar) -> bool {
+    grammar.origin() == Origin::Local
+}
+
+/// Tree-sitter accepts any predicate, so here one that cannot be evaluated is no error.
+fn warn_of_predicates(files: &QueryFiles, query: &Query, faults: &[PredicateFault]) {
+    let mut seen = HashSet::new();
+    for fault in faults
+        .iter()
+        .filter(|it| it.is_unevaluated() && seen.insert(&it.operator))
+    {
+        console::warning(format_args!(
+            "{} it is taken to be true",
+            files.explain_predicate(query, fault)
+        ));
     }
 }
 

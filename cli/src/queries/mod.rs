@@ -4,10 +4,12 @@ mod batch;
 mod configurations;
 mod excerpt;
 mod files;
-mod impossible;
+mod findings;
+mod search;
 
 pub use batch::{Batch, BatchFlags, Matches};
 pub use configurations::{Configurations, HighlightNames};
 pub use excerpt::excerpt;
 pub use files::QueryFiles;
-pub use impossible::impossible_patterns;
+pub use findings::query_findings;
+pub use search::{Search, is_helper};

@@ -75,7 +75,7 @@ pub fn run(languages: &Languages) -> Report {
 /// A repository with several grammars keeps the queries of all in one folder.
 fn compile_for_some_grammar(path: &Path, languages: &Languages) -> Result<()> {
     let files = QueryFiles::read(&[path])?;
-    let compile = |language: Result<Language>| files.compile(&language?).map(drop);
+    let compile = |language: Result<Language>| files.compile_plainly(&language?).map(drop);
     compile(languages.for_test(None)).or_else(|error| {
         let mut others = languages.loader().local_grammars().skip(1);
         let suits_another = others.any(|grammar| compile(languages.for_grammar(grammar)).is_ok());

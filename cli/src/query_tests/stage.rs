@@ -134,7 +134,8 @@ impl Checker<'_> {
 }
 
 fn captures(query: &Path, tree: &Tree, text: &str) -> Result<(Vec<Label>, Matches)> {
-    let query = QueryFiles::read(&[query])?.compile(&tree.language())?;
+    let mut query = QueryFiles::read(&[query])?.compile_plainly(&tree.language())?;
+    query.read_editor_predicates();
     let (mut cursor, mut labels) = (QueryCursor::new(), Vec::new());
     cursor
         .captures(&query, tree.root_node(), text.as_bytes())

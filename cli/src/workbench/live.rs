@@ -158,6 +158,9 @@ fn highlights(grammar: &Grammar, language: &Language) -> Result<HighlightConfigu
     let locals = QueryFiles::of_grammar(grammar, QueryKind::Locals)?;
     let highlights = QueryFiles::of_grammar(grammar, QueryKind::Highlights)?;
     let name = grammar.name();
-    HighlightConfiguration::new(language.clone(), name, highlights.text(), "", locals.text())
-        .map_err(|error| QueryFiles::join(&[&locals, &highlights]).explain(language, error))
+    let mut config =
+        HighlightConfiguration::new(language.clone(), name, highlights.text(), "", locals.text())
+            .map_err(|error| QueryFiles::join(&[&locals, &highlights]).explain(language, &error))?;
+    config.read_editor_predicates();
+    Ok(config)
 }

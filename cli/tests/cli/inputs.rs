@@ -81,7 +81,7 @@ fn globs_add_and_remove_files() {
         .fails_with("no file matches *.wdl");
     assert_contains(
         &project.run(&["parse", "a.json", "typo.json"]).stderr,
-        "no file matches typo.json",
+        "cannot read typo.json",
     );
 }
 

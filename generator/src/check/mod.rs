@@ -102,6 +102,7 @@ kinds! {
     InlinedSupertype = "inlined-supertype", "A supertype is inlined, so it is none.";
     EndAsFirstToken = "end-as-first-token", "States stay apart because the end of input is taken for the first token.";
     ImpossiblePattern = "impossible-pattern", "Part of a query can never match. The command line finds these, with the runtime.";
+    FaultyPredicate = "faulty-predicate", "A predicate in a query is misspelt, or has no effect. The command line finds these too.";
 }
 
 impl Serialize for Kind {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use treewright::{Language, Query, QueryError};
+use treewright::{Language, PredicateFault, Query, QueryError};
 
 use super::Highlight;
 use super::injection::InjectionRule;
@@ -99,6 +99,13 @@ impl HighlightConfiguration {
             gathered,
             patterns,
         })
+    }
+
+    /// Has its queries [evaluate the editors' predicates](Query::read_editor_predicates), which Tree-sitter's
+    /// highlighter takes to be true.
+    pub fn read_editor_predicates(&mut self) -> Vec<PredicateFault> {
+        self.gathered.as_mut().map(Query::read_editor_predicates);
+        self.query.read_editor_predicates()
     }
 
     /// The names of the queries' captures.

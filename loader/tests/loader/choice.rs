@@ -105,7 +105,8 @@ fn scopes_names_and_injections_select_grammars() {
     );
     let error = loader.choose(Some("source.d"), None, b"").unwrap_err();
     let message = error.to_string();
-    let known = message.strip_prefix("no grammar has the scope `source.d`; the known ones are: ");
+    let known =
+        message.strip_prefix("no grammar has the name or scope `source.d`; the known ones are: ");
     assert!(known.unwrap().split(", ").any(|it| it == "source.c"));
     assert_eq!(
         ["shell", "g", "d"].map(|n| name(loader.by_name(n))),

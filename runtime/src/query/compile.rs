@@ -6,16 +6,18 @@ use super::analysis::{analyse, find_foreseen};
 use super::automaton::{Automaton, COMPLETE, Gap, MAX_EDGES};
 use super::plan::Plan;
 use super::predicates::{Predicates, QueryDialect};
-use super::syntax::{Element, ElementId, Kinds, Quantifiers, parse};
+use super::syntax::{Element, ElementId, Kinds, Quantifiers, Test, parse};
 use super::{CaptureQuantifier, Query, QueryError, QueryErrorKind, QueryPredicateStep};
 use crate::ids::FieldId;
 use crate::language::{Language, LanguageError};
 
 impl Query {
+    /// With `lacks`, it is [lenient](Self::lenient).
     pub(super) fn compile(
         language: &Language,
         source: &str,
         reads_predicates: bool,
+        mut lacks: Option<&mut Vec<QueryError>>,
     ) -> Result<Self, QueryError> {
         let grammar = language.grammar();
         if let Err(error @ LanguageError::Version(_)) = grammar.check() {
@@ -26,7 +28,7 @@ impl Query {
                 error.to_string(),
             ));
         }
-        let mut syntax = parse(&grammar, source, reads_predicates)?;
+        let mut syntax = parse(&grammar, source, reads_predicates, lacks.as_deref_mut())?;
         let automaton = Automaton::new(&mut syntax).map_err(|pattern| {
             let message = format!(
                 "a query may have at most {MAX_EDGES} ways from one node to the next; use fewer `?` \
@@ -35,13 +37,18 @@ impl Query {
             let offset = syntax.patterns[pattern].bytes.start;
             QueryError::new(QueryErrorKind::Syntax, source, offset, message)
         })?;
-        let analysis = analyse(&grammar, &syntax, &automaton).map_err(|element| {
-            QueryError::with_caret(
-                QueryErrorKind::Structure,
-                source,
-                syntax.elements[element as usize].offset,
-            )
-        })?;
+        let analysis = loop {
+            let element = match analyse(&grammar, &syntax, &automaton) {
+                Ok(analysis) => break analysis,
+                Err(id) => &mut syntax.elements[id as usize],
+            };
+            let error = QueryError::with_caret(QueryErrorKind::Structure, source, element.offset);
+            match &mut lacks {
+                Some(lacks) if !element.test.is_never() => lacks.push(error),
+                _ => return Err(error),
+            }
+            element.test = Test::never();
+        };
         let mut query = Self {
             grammar,
             is_disabled: vec![false; syntax.patterns.len()],

@@ -9,6 +9,7 @@ mod by_kind;
 mod compile;
 mod cursor;
 mod error;
+mod lenient;
 mod matching;
 mod plan;
 mod predicates;
@@ -24,11 +25,11 @@ use self::automaton::{Automaton, COMPLETE, Edge};
 pub use self::cursor::{QueryCursor, QueryCursorOptions, QueryCursorState};
 pub use self::error::{QueryError, QueryErrorKind};
 use self::plan::Plan;
-use self::predicates::{Predicates, RegexBudget};
 pub use self::predicates::{
-    QueryDialect, QueryPredicate, QueryPredicateArg, QueryPredicateStep, QueryProperty, QueryRegex,
-    TextProvider,
+    PredicateFault, PredicateFaultKind, QueryDialect, QueryPredicate, QueryPredicateArg,
+    QueryPredicateStep, QueryProperty, QueryRegex, TextProvider,
 };
+use self::predicates::{Predicates, RegexBudget};
 pub use self::results::{QueryCapture, QueryCaptures, QueryMatch, QueryMatches};
 pub use self::run::QueryRun;
 pub use self::syntax::CaptureQuantifier;
@@ -78,7 +79,7 @@ impl Query {
     /// # Errors
     /// At the first fault: in syntax or names, else in what the grammar allows, else in a predicate.
     pub fn new(language: &Language, source: &str) -> Result<Self, QueryError> {
-        let mut query = Self::compile(language, source, true)?;
+        let mut query = Self::compile(language, source, true, None)?;
         // Only this refers to the regex engine, so that a linker can leave it out of other programs.
         query.read_predicates(source, &mut RegexBudget::default())?;
         query.plan();
@@ -91,7 +92,7 @@ impl Query {
     /// # Errors
     /// At the first fault: in syntax or names, else in what the grammar allows.
     pub fn with_raw_predicates(language: &Language, source: &str) -> Result<Self, QueryError> {
-        Self::compile(language, source, false).inspect(|query| _ = query.plan())
+        Self::compile(language, source, false, None).inspect(|query| _ = query.plan())
     }
 
     /// A copy in which patterns and captures can be disabled on their own.

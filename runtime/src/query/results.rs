@@ -8,7 +8,7 @@ use std::ops::Range;
 use streaming_iterator::{StreamingIterator, StreamingIteratorMut};
 
 use super::matching::Matcher;
-use super::predicates::{PredicateEvaluator, Texts};
+use super::predicates::{Ancestry, PredicateEvaluator, Texts};
 use super::{Query, QueryCursor, QueryCursorOptions, TextProvider};
 use crate::position::Point;
 use crate::tree::Node;
@@ -102,7 +102,8 @@ impl<'tree> QueryMatch<'_, 'tree> {
         text_provider: &mut impl TextProvider<I>,
     ) -> bool {
         let predicates = &query.predicates[self.pattern_index].text;
-        Texts::new(text_provider, [buffer1, buffer2]).accepts(predicates, &self.captures)
+        Texts::new(text_provider, [buffer1, buffer2], &mut Ancestry::default())
+            .accepts(predicates, &self.captures)
     }
 }
 
@@ -122,6 +123,7 @@ struct Stream<'query, 'tree, 'options, T, I> {
     cursor: &'query mut QueryCursor,
     provider: T,
     buffers: [Vec<u8>; 2],
+    ancestry: Ancestry,
     options: QueryCursorOptions<'options>,
     has_current: bool,
     piece: PhantomData<I>,
@@ -130,7 +132,11 @@ struct Stream<'query, 'tree, 'options, T, I> {
 impl<T: TextProvider<I>, I: AsRef<[u8]>> Stream<'_, '_, '_, T, I> {
     #[inline]
     fn advance<const BY_CAPTURE: bool>(&mut self) {
-        let evaluator = &mut Texts::new(&mut self.provider, self.buffers.each_mut());
+        let evaluator = &mut Texts::new(
+            &mut self.provider,
+            self.buffers.each_mut(),
+            &mut self.ancestry,
+        );
         let progress = self.options.progress_callback.as_deref_mut();
         self.has_current = match BY_CAPTURE {
             true => self.matcher.next_capture(evaluator, progress),
@@ -186,6 +192,7 @@ macro_rules! stream {
                     cursor,
                     provider,
                     buffers: Default::default(),
+                    ancestry: Ancestry::default(),
                     options,
                     has_current: false,
                     piece: PhantomData,

@@ -4,7 +4,7 @@
 
 use std::io;
 
-use treewright::{Point, Tree};
+use treewright::{Node, Point, Tree};
 
 use super::Printer;
 use crate::source::Source;
@@ -43,15 +43,20 @@ fn members(out: &mut Printer, visit: &Visit, source: &Source) -> io::Result<()> 
     for (_, member) in flags.into_iter().filter(|&(is_set, _)| is_set) {
         out.text(member);
     }
-    position(out.text(",\"start\":"), node.start_position());
-    position(out.text(",\"end\":"), node.end_position());
-    out.text(",\"start_byte\":").number(node.start_byte());
-    out.text(",\"end_byte\":").number(node.end_byte());
+    place(out, node);
     if visit.is_leaf {
         let text = source.text(node.byte_range());
         out.text(",\"text\":").json(&text)?;
     }
     Ok(())
+}
+
+/// The members that say where a node is, each after a comma.
+pub(super) fn place(out: &mut Printer, node: Node) {
+    position(out.text(",\"start\":"), node.start_position());
+    position(out.text(",\"end\":"), node.end_position());
+    out.text(",\"start_byte\":").number(node.start_byte());
+    out.text(",\"end_byte\":").number(node.end_byte());
 }
 
 fn position(out: &mut Printer, point: Point) {

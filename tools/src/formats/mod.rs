@@ -6,6 +6,7 @@
 mod cst;
 mod dot;
 mod json;
+mod matches;
 mod printer;
 mod sexp;
 mod xml;
@@ -13,6 +14,7 @@ mod xml;
 pub use cst::{CstStyle, Palette, cst, escape_control};
 pub use dot::{dot, dot_escape};
 pub use json::json;
+pub use matches::match_json;
 pub use printer::Printer;
 pub use sexp::sexp;
 pub use xml::{XML_FOOTER, XML_HEADER, xml, xml_note};

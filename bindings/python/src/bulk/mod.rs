@@ -60,8 +60,7 @@ pub fn search(
             ));
         }
     };
-    let compiled = query.get().compiled(py);
-    refuse_unknown_predicates(&compiled)?;
+    let compiled = with_editor_predicates(query.get().compiled(py))?;
     let bad_timeout = |_| PyValueError::new_err("timeout must be a number of seconds, from 0");
     let task = Task {
         schema: rows::schema(inputs.are_texts()),
@@ -93,15 +92,13 @@ fn one_or_many(strings: &Bound<'_, PyAny>) -> PyResult<Vec<String>> {
     }
 }
 
-/// Passing over such a predicate would give rows that the query rules out.
-fn refuse_unknown_predicates(query: &treewright::Query) -> PyResult<()> {
-    let mut all = (0..query.pattern_count()).flat_map(|index| query.general_predicates(index));
-    match all.find(|predicate| !predicate.operator.ends_with('!')) {
-        Some(unknown) => Err(QueryError::new_err(format!(
-            "search cannot evaluate #{}",
-            unknown.operator
-        ))),
-        None => Ok(()),
+/// Passing over a predicate that cannot be evaluated would give rows that the query rules out.
+fn with_editor_predicates(query: Arc<treewright::Query>) -> PyResult<Arc<treewright::Query>> {
+    let mut query = Arc::unwrap_or_clone(query);
+    let faults = query.read_editor_predicates();
+    match faults.iter().find(|fault| fault.is_unevaluated()) {
+        Some(fault) => Err(QueryError::new_err(fault.to_string())),
+        None => Ok(query.into()),
     }
 }
 

@@ -121,7 +121,7 @@ impl Origin {
         let types = name
             .and_then(|name| published_file_types(&name))
             .unwrap_or_default();
-        Ok(types.iter().map(|&kind| kind.into()).collect())
+        Ok(types.into())
     }
 }
 

@@ -66,6 +66,7 @@ extern "C" fn highlighter_new(language: &Language) -> *const u32 {
     let ([highlights, injections, locals], name) = (&queries, language.name().unwrap_or_default());
     match HighlightConfiguration::new(language.clone(), name, highlights, injections, locals) {
         Ok(mut configuration) => NAMES.with_borrow_mut(|names| {
+            configuration.read_editor_predicates();
             for &name in configuration.names() {
                 if !name.starts_with('_') && !names.iter().any(|known| known == name) {
                     names.push(name.into());

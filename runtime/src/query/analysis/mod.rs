@@ -8,6 +8,7 @@ mod chains;
 mod children;
 mod effort;
 mod reversal;
+mod routes;
 mod rules;
 mod thorough;
 
@@ -15,6 +16,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use self::children::ChildCheck;
 use self::effort::{MAX_ROUNDS, estimate_rounds};
+pub(super) use self::routes::routes;
 use self::rules::{Precision, Rules};
 use super::QueryPredicateStep;
 use super::automaton::{Automaton, COMPLETE, Gap};
@@ -78,6 +80,7 @@ pub(super) fn analyse(
             }
             _ => {
                 let is_stranger = |&child: &ElementId| match elements[child as usize].test.kinds {
+                    _ if elements[child as usize].test.is_never() => false,
                     Kinds::One(kind) => !may_be_subtype(grammar, parent.test.supertype, kind),
                     _ => false,
                 };

@@ -1,6 +1,6 @@
 //! Evaluates text predicates.
 
-use super::{Against, TextPredicate};
+use super::{Against, Ancestry, TextPredicate};
 use crate::query::QueryCapture;
 use crate::tree::Node;
 
@@ -43,7 +43,7 @@ impl<'a> TextProvider<&'a [u8]> for &'a [u8] {
 
 /// Decides whether matches meet their predicates.
 pub(crate) trait PredicateEvaluator {
-    /// Whether `node` meets a predicate that compares with a string or regex.
+    /// Whether `node` meets a predicate that compares it with no other capture.
     fn passes(&mut self, predicate: &TextPredicate, node: Node<'_>) -> bool;
 
     fn accepts(&mut self, predicates: &[TextPredicate], captures: &[QueryCapture<'_>]) -> bool;
@@ -66,14 +66,20 @@ impl PredicateEvaluator for NoPredicates {
 pub(crate) struct Texts<'a, T, I> {
     provider: &'a mut T,
     buffers: [&'a mut Vec<u8>; 2],
+    ancestry: &'a mut Ancestry,
     piece: std::marker::PhantomData<I>,
 }
 
 impl<'a, T: TextProvider<I>, I: AsRef<[u8]>> Texts<'a, T, I> {
-    pub fn new(provider: &'a mut T, buffers: [&'a mut Vec<u8>; 2]) -> Self {
+    pub fn new(
+        provider: &'a mut T,
+        buffers: [&'a mut Vec<u8>; 2],
+        ancestry: &'a mut Ancestry,
+    ) -> Self {
         Self {
             provider,
             buffers,
+            ancestry,
             piece: std::marker::PhantomData,
         }
     }
@@ -92,8 +98,10 @@ impl<'a, T: TextProvider<I>, I: AsRef<[u8]>> Texts<'a, T, I> {
     {
         let mut own = nodes(predicate.capture);
         match (&predicate.against, predicate.is_any) {
-            (Against::Test(_), false) => own.all(|node| self.passes(predicate, node)),
-            (Against::Test(_), true) => {
+            (Against::Test(_) | Against::Kind(_), false) => {
+                own.all(|node| self.passes(predicate, node))
+            }
+            (Against::Test(_) | Against::Kind(_), true) => {
                 own.clone().next().is_none() || own.any(|node| self.passes(predicate, node))
             }
             (
@@ -122,8 +130,10 @@ impl<'a, T: TextProvider<I>, I: AsRef<[u8]>> Texts<'a, T, I> {
 impl<T: TextProvider<I>, I: AsRef<[u8]>> PredicateEvaluator for Texts<'_, T, I> {
     #[inline]
     fn passes(&mut self, predicate: &TextPredicate, node: Node<'_>) -> bool {
-        let Against::Test(test) = &predicate.against else {
-            return true;
+        let test = match &predicate.against {
+            Against::Test(test) => test,
+            Against::Kind(test) => return test.matches(node, self.ancestry) == predicate.wanted,
+            Against::Capture { .. } => return true,
         };
         let pieces = self.provider.text(node);
         with_text(pieces, self.buffers[0], |text| test.matches(text)) == predicate.wanted

@@ -1,13 +1,18 @@
 //! Sorts a pattern's predicates into those that the cursor evaluates and those left to the caller.
 
 mod dialect;
+mod editors;
 mod evaluate;
+mod kinds;
+mod lua;
 mod row;
 mod text_test;
 
 pub use self::dialect::{QueryDialect, QueryRegex};
+pub use self::editors::{PredicateFault, PredicateFaultKind};
 pub use self::evaluate::TextProvider;
 pub(super) use self::evaluate::{NoPredicates, PredicateEvaluator, Texts};
+pub(super) use self::kinds::Ancestry;
 pub(super) use self::text_test::{RegexBudget, TextTest};
 
 /// A key and value from `#set!`, `#is?` or `#is-not?`.
@@ -63,7 +68,7 @@ pub enum QueryPredicateStep {
     String(u32),
 }
 
-/// A condition on the text of a capture's nodes.
+/// A condition on the text of a capture's nodes or, for some of the editors' predicates, on kinds.
 #[derive(Clone, Debug)]
 pub(crate) struct TextPredicate {
     pub capture: u32,
@@ -77,6 +82,7 @@ pub(crate) struct TextPredicate {
 #[derive(Clone, Debug)]
 pub(crate) enum Against {
     Test(TextTest),
+    Kind(kinds::KindTest),
     Capture { other: u32, skips_unpaired: bool },
 }
 

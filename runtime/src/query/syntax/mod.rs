@@ -109,6 +109,18 @@ impl Test {
         }
     }
 
+    /// A test that no node passes, since no ERROR is missing. The analysis allows it anywhere, with any children.
+    pub fn never() -> Self {
+        Self {
+            is_missing: true,
+            ..Self::of(Kinds::One(ERROR))
+        }
+    }
+
+    pub fn is_never(&self) -> bool {
+        self.is_missing && self.kinds == Kinds::One(ERROR)
+    }
+
     /// Whether a node is missing if it must be, and lacks the fields that it must lack.
     pub fn admits_inside(&self, node: Node<'_>) -> bool {
         (!self.is_missing || node.is_missing())

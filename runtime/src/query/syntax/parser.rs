@@ -15,6 +15,7 @@ pub(in crate::query) fn parse(
     grammar: &Grammar,
     source: &str,
     reads_predicates: bool,
+    lacks: Option<&mut Vec<QueryError>>,
 ) -> Parsed<Syntax> {
     let mut parser = Parser {
         grammar,
@@ -26,6 +27,7 @@ pub(in crate::query) fn parse(
         nesting: 0,
         captures_placed: 0,
         reads_predicates,
+        lacks,
     };
     while parser.reader.peek().is_some() {
         let (start, first) = (parser.reader.offset, parser.next_element());
@@ -52,6 +54,8 @@ struct Parser<'a> {
     captures_placed: usize,
     /// If not, a predicate's name needs no `?` or `!`. Emacs 30 writes `#match` and `#equal`.
     reads_predicates: bool,
+    /// If present, it takes the errors that only say what this language lacks.
+    lacks: Option<&'a mut Vec<QueryError>>,
 }
 
 impl Parser<'_> {
@@ -61,6 +65,16 @@ impl Parser<'_> {
 
     fn element(&mut self, id: ElementId) -> &mut Element {
         &mut self.syntax.elements[id as usize]
+    }
+
+    fn tolerate<T>(&mut self, result: Parsed<T>) -> Parsed<Option<T>> {
+        match (result, &mut self.lacks) {
+            (Err(error), Some(lacks)) if error.kind != QueryErrorKind::Syntax => {
+                lacks.push(error);
+                Ok(None)
+            }
+            (result, _) => result.map(Some),
+        }
     }
 
     fn item(&mut self) -> Parsed<Item> {
@@ -82,8 +96,9 @@ impl Parser<'_> {
         } else if self.reader.take(b'_') {
             self.leaf(Test::of(Kinds::Any), start)
         } else if self.reader.peek() == Some(b'"') {
-            let kind = self.anonymous_kind()?;
-            self.leaf(Test::of(Kinds::One(kind)), start)
+            let test = self.anonymous_kind().map(|kind| Test::of(Kinds::One(kind)));
+            let test = self.tolerate(test)?.unwrap_or_else(Test::never);
+            self.leaf(test, start)
         } else {
             self.field()?
         };
@@ -166,8 +181,11 @@ impl Parser<'_> {
             return Err(self.reader.error_at(QueryErrorKind::Syntax, start));
         }
         let item = self.item()?;
-        let field = self.field_id(name, start)?;
-        item.each_first(&mut |id| self.element(id).test.field = field);
+        let field = self.tolerate(self.field_id(name, start))?;
+        item.each_first(&mut |id| match (&mut self.element(id).test, field) {
+            (test, Some(field)) if !test.is_never() => test.field = field,
+            (test, _) => *test = Test::never(),
+        });
         Ok(item)
     }
 
@@ -203,16 +221,18 @@ impl Parser<'_> {
 
     /// A node with its children, after the parenthesis at `start`.
     fn node(&mut self, start: usize) -> Parsed<Item> {
-        let test = self.node_test(start)?;
+        let test = self.node_test(start);
+        let test = self.tolerate(test)?.unwrap_or_else(Test::never);
+        self.reader.skip_space();
         let element = self.add_element(test, start);
         let outer = self.parent.replace(element);
         let (mut children, mut is_anchored) = (Vec::new(), false);
         loop {
             if self.reader.take(b'!') {
                 let (offset, name) = (self.reader.offset, self.reader.name()?);
-                let field = self.field_id(name, offset)?;
+                let field = self.tolerate(self.field_id(name, offset))?;
                 let absent = &mut self.element(element).test.absent_fields;
-                absent.extend((!absent.contains(&field)).then_some(field));
+                absent.extend(field.filter(|field| !absent.contains(field)));
                 continue;
             }
             is_anchored |= self.reader.take(b'.');
@@ -230,8 +250,27 @@ impl Parser<'_> {
         Ok(Item::new(shape, children))
     }
 
+    /// It reads the whole test even if a name in it is unknown, so that the caller can go on.
     fn node_test(&mut self, start: usize) -> Parsed<Test> {
         let (offset, name) = (self.reader.offset, self.reader.bare_name()?);
+        let test = self.plain_test(name, offset);
+        if !self.reader.take_bare(b'/') {
+            return test;
+        }
+        let (kind, mut test) = (self.any_kind(), test?);
+        let impossible = || self.reader.error_at(QueryErrorKind::Structure, start);
+        if test.supertype == SymbolId::NONE {
+            return Err(impossible());
+        }
+        let kind = kind?;
+        if !crate::query::analysis::may_be_subtype(self.grammar, test.supertype, kind) {
+            return Err(impossible());
+        }
+        test.kinds = Kinds::One(kind);
+        Ok(test)
+    }
+
+    fn plain_test(&mut self, name: &str, offset: usize) -> Parsed<Test> {
         let mut test = Test::of(Kinds::Named);
         if name == "MISSING" {
             self.reader.skip_space();
@@ -248,19 +287,6 @@ impl Parser<'_> {
                 kind => test.kinds = Kinds::One(kind),
             }
         }
-        if self.reader.take_bare(b'/') {
-            let impossible =
-                |reader: &Reader<'_>| reader.error_at(QueryErrorKind::Structure, start);
-            if test.supertype == SymbolId::NONE {
-                return Err(impossible(&self.reader));
-            }
-            let kind = self.any_kind()?;
-            if !crate::query::analysis::may_be_subtype(self.grammar, test.supertype, kind) {
-                return Err(impossible(&self.reader));
-            }
-            test.kinds = Kinds::One(kind);
-        }
-        self.reader.skip_space();
         Ok(test)
     }
 

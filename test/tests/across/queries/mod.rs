@@ -4,6 +4,7 @@ mod against_stock;
 mod analysis;
 mod cases;
 mod cursor;
+mod editors;
 mod errors;
 mod limits;
 mod random;
