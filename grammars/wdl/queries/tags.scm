@@ -20,4 +20,5 @@
 (import_alias alias: (type_identifier) @name) @definition.struct
 
 (call_statement target: [(identifier) @name (qualified_name name: (identifier) @name)]) @reference.call
-(type_identifier) @name @reference.struct
+((type_identifier) @name @reference.struct
+  (#not-eq? @name "Directory"))

@@ -1,0 +1,6 @@
+task greet {
+  command <<< echo ${name} ~{user} >>>
+#             ^^^^ injection.content
+#                    ^^^^ !injection.content
+#                            ^^^^ injection.content
+}
