@@ -36,8 +36,8 @@ const block = rule => seq('{', repeat(rule), '}');
 
 const commaSeparated = rule => optional(seq(rule, repeat(seq(',', rule)), optional(',')));
 
-// The specification has commas between the entries of an object and none in a section. Engines
-// accept both in both, and so documents have them.
+// The specification has commas between the entries of an object and none in a section. miniwdl
+// accepts either in both, and so documents have either.
 const entries = rule => block(seq(rule, optional(',')));
 
 const entry = (key, value) => seq(field('key', key), ':', field('value', value));
@@ -53,6 +53,7 @@ const text = pattern => token.immediate(prec(1, pattern));
 // precedence, so the longer token wins; that stands in for the lookahead that a lexer lacks.
 const lone = pattern => token.immediate(pattern);
 
+// All the text up to the next delimiter, as one node.
 const run = (pattern, loneCharacter) => prec.right(repeat1(choice(text(pattern), lone(loneCharacter))));
 
 const delimited = (open, close, ...parts) => seq(open, repeat(choice(...parts)), token.immediate(close));
@@ -71,7 +72,10 @@ const option = ($, value) => seq(
   field('value', value),
 );
 
-const typedName = ($, type = choice($.type, $._keyword_as_type)) => seq(field('type', type), field('name', $.identifier));
+const typedName = ($, type = choice($.type, $._keyword_as_type)) => seq(
+  field('type', type),
+  field('name', $.identifier),
+);
 
 const initializer = $ => seq('=', field('value', $.expression));
 
@@ -340,7 +344,11 @@ const COMMON_RULES = {
 
   struct_definition: $ => seq('struct', field('name', $._type_name), field('body', $.struct_body)),
 
-  struct_body: $ => block(choice(named('declaration', $._unbound_declaration), $.meta_section, $.parameter_meta_section)),
+  struct_body: $ => block(choice(
+    named('declaration', $._unbound_declaration),
+    $.meta_section,
+    $.parameter_meta_section,
+  )),
 
   _unbound_declaration: $ => typedName($),
 
@@ -483,7 +491,9 @@ module.exports = grammar({
 
     ...VERSION_1_RULES,
 
-    ...Object.fromEntries(Object.entries(DRAFT_2_RULES).map(([name, rule]) => [draft2Name(name), $ => rule(draft2($))])),
+    ...Object.fromEntries(
+      Object.entries(DRAFT_2_RULES).map(([name, rule]) => [draft2Name(name), $ => rule(draft2($))]),
+    ),
 
     ...COMMON_RULES,
   },

@@ -25,7 +25,7 @@ fn results(output: &str) -> Vec<&str> {
 
 #[test]
 fn our_grammars_pass_their_tests() {
-    for (name, count) in [("json", 23), ("calculator", 20), ("wdl", 54)] {
+    for (name, count) in [("json", 23), ("calculator", 20), ("wdl", 93)] {
         let output =
             Project::new().run(&["test", "-p", &in_repository(&format!("grammars/{name}"))]);
         assert_contains(
