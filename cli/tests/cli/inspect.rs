@@ -49,12 +49,8 @@ fn tables_alone_give_a_rule_the_same_states_as_its_items_do() {
     project
         .run(&["generate", &grammar, "--target", "json", "-o", "."])
         .exits(0);
-    for rule in [
-        "document",
-        "array_literal",
-        "call_statement",
-        "if_expression",
-    ] {
+    // Rules without a copy for draft-2: tables know a copy only by its alias.
+    for rule in ["document", "meta_array", "import", "map_type"] {
         let from_items = project.run(&["inspect", "-p", &grammar, "--rule", rule]);
         let from_tables = project.run(&["inspect", "--tables", "tables.json", "--rule", rule]);
         assert_eq!(
