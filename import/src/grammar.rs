@@ -2,7 +2,9 @@
 
 use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, Hir};
 
-use crate::report::Spot;
+use crate::conditions::Mode;
+use crate::lexer::as_text;
+use crate::report::{Notes, Spot};
 
 pub(crate) type TokenId = usize;
 pub(crate) type RuleId = usize;
@@ -14,11 +16,16 @@ pub(crate) const NOTHING: TokenId = 1;
 /// Yacc's `error`. It takes part in the original's conflicts, but is in no valid text.
 pub(crate) const RECOVERY: TokenId = 2;
 
+/// The name of a string that the end of input cuts short, if the original skips that.
+pub(crate) const UNCLOSED: &str = "unclosed";
+
 pub(crate) struct Grammar {
     pub rules: Vec<Rule>,
     pub tokens: Vec<Token>,
     /// The longest match wins, and then the earliest rule.
     pub lexer: Vec<LexRule>,
+    /// What the lexer's start conditions make of each token, if it is from a Lex file.
+    pub modes: Vec<Mode>,
     pub start: RuleId,
     /// How the original settles conflicts. Without it, the language is all that the rules derive.
     pub resolution: Option<Resolution>,
@@ -27,6 +34,8 @@ pub(crate) struct Grammar {
 #[derive(Clone)]
 pub(crate) struct Rule {
     pub name: String,
+    /// The rule of the original that it comes from, by which messages call it.
+    pub origin: String,
     pub spot: Spot,
     pub body: Expr,
     pub shown: Shown,
@@ -55,8 +64,8 @@ pub(crate) struct Token {
     pub is_placeholder: bool,
     /// Whether it was a rule of its own, and so is named in the tree even if it is one string.
     pub was_rule: bool,
-    /// Whether the lexer gives it at the end of input.
-    pub comes_at_end: bool,
+    /// The rule that gives it at the end of input, if one does.
+    pub at_end: Option<Spot>,
 }
 
 pub(crate) struct LexRule {
@@ -65,6 +74,8 @@ pub(crate) struct LexRule {
     pub spot: Spot,
     /// Whether nothing after it is read.
     pub ends_input: bool,
+    /// The exclusive mode that it belongs to, or 0.
+    pub mode: usize,
 }
 
 #[derive(Clone, PartialEq, Eq)]
@@ -158,6 +169,7 @@ impl Grammar {
             rules: Vec::new(),
             tokens: Vec::new(),
             lexer: Vec::new(),
+            modes: Vec::new(),
             start: 0,
             resolution: None,
         };
@@ -173,15 +185,30 @@ impl Grammar {
             spot,
             is_placeholder: false,
             was_rule: false,
-            comes_at_end: false,
+            at_end: None,
         });
         self.tokens.len() - 1
+    }
+
+    /// A token that is shown as `token` is, but has other texts.
+    pub fn copy_token(&mut self, token: TokenId) -> TokenId {
+        let Token { name, spot, .. } = &self.tokens[token];
+        self.add_token(name.clone().as_deref(), *spot)
+    }
+
+    /// A rule of the importer's own, which does a part of `parent`'s work.
+    pub fn add_helper(&mut self, name: &str, parent: RuleId, shown: Shown) -> RuleId {
+        let helper = self.add_rule(name, self.rules[parent].spot, shown);
+        self.rules[helper].origin = self.rules[parent].origin.clone();
+        self.rules[helper].is_ours = true;
+        helper
     }
 
     /// The new rule has no alternatives yet.
     pub fn add_rule(&mut self, name: &str, spot: Spot, shown: Shown) -> RuleId {
         self.rules.push(Rule {
             name: name.to_owned(),
+            origin: name.to_owned(),
             spot,
             body: Expr::NEVER,
             shown,
@@ -197,14 +224,23 @@ impl Grammar {
             effect,
             spot,
             ends_input: false,
+            mode: 0,
         });
     }
 
-    /// Makes `token` match `text`, until its user writes the real pattern.
-    pub fn add_placeholder(&mut self, token: TokenId, text: &str) {
+    /// Makes `token` match `spelling`, until its user writes the real pattern. If another token
+    /// has that text already, it is put in angle brackets.
+    pub fn add_placeholder(&mut self, token: TokenId, spelling: &str, notes: &mut Notes) {
+        let mut text = spelling.to_owned();
+        while (self.lexer.iter()).any(|rule| as_text(&rule.pattern) == Some(&text)) {
+            text = format!("<{text}>");
+        }
         self.tokens[token].is_placeholder = true;
-        let spot = self.tokens[token].spot;
-        self.add_lex_rule(Hir::literal(text.as_bytes()), Effect::Token(token), spot);
+        let Token { name, spot, .. } = &self.tokens[token];
+        let name = name.as_deref().unwrap_or(spelling);
+        let message = format!("the token `{name}` needs a pattern; `{text}` stands in for it");
+        notes.add(*spot, message);
+        self.add_lex_rule(Hir::literal(text.into_bytes()), Effect::Token(token), *spot);
     }
 
     /// What a lexer that was not imported most likely skips.
@@ -228,6 +264,19 @@ impl Grammar {
             }
         }
         reached
+    }
+
+    /// For each token, whether a rule that the start leads to has it.
+    pub fn used_tokens(&self) -> Vec<bool> {
+        let mut is_used = vec![false; self.tokens.len()];
+        for (_, rule) in self.used_rules() {
+            rule.body.visit(&mut |expr| {
+                if let Expr::Token(token) = expr {
+                    is_used[*token] = true;
+                }
+            });
+        }
+        is_used
     }
 
     /// The rules that the start leads to, and itself.

@@ -14,6 +14,7 @@
 
 #![forbid(unsafe_code)]
 
+mod conditions;
 mod grammar;
 mod lexer;
 mod limits;
@@ -99,6 +100,7 @@ fn convert(
         Some(resolution) => lr::carry_over_decisions(&mut grammar, &resolution, notes)?,
         None => rewrite::remove_empty_rules(&mut grammar)?,
     }
+    conditions::place_tokens(&mut grammar, notes)?;
     rewrite::name_token_rules(&mut grammar);
     rewrite::flatten_lists(&mut grammar);
     let lexicon = lexer::Lexicon::new(&grammar, notes)?;

@@ -2,6 +2,7 @@
 
 const SIMPLER_PATTERNS: &str =
     "simplify the pattern, and write it in full in grammar.js afterwards";
+const SIMPLER_LEXER: &str = "take some start conditions out, and write a scanner for them";
 const FEWER_CONFLICTS: &str = "settle conflicts in the original, or import a part with `--start`";
 
 treewright_generator::define_limits! {
@@ -12,6 +13,10 @@ treewright_generator::define_limits! {
     NFA_STATES = 500_000, "steps in all patterns", SIMPLER_PATTERNS;
     DFA_STATES = 50_000, "lexer states", SIMPLER_PATTERNS;
     DFA_WORK = 200_000_000, "steps to build the lexer", SIMPLER_PATTERNS;
+    CONDITIONS = 256, "start conditions", SIMPLER_LEXER;
+    ACTION_WORK = 200_000, "steps to follow one action", SIMPLER_LEXER;
+    RUN_WORK = 20_000_000, "steps to turn start conditions into patterns", SIMPLER_LEXER;
+    MODE_WORK = 20_000_000, "steps to follow start conditions through the rules", SIMPLER_LEXER;
     LR_STATES = 200_000, "parser states", FEWER_CONFLICTS;
     LR_TRANSITIONS = 4_000_000, "transitions in all the automata that are compared", FEWER_CONFLICTS;
     EXPANSION_STEPS = 20_000_000, "steps to spell out the empty and optional parts of rules", "move a run of optional parts into a rule of its own";

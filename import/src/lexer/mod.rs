@@ -12,30 +12,34 @@
 
 mod dfa;
 mod first_match;
+mod immediate;
 mod overlaps;
 mod pattern;
 mod print;
+mod read_back;
 
 use regex_syntax::ParserBuilder;
 use regex_syntax::hir::{ClassUnicode, Hir};
 
-use self::dfa::{Dfa, Preference};
+pub(crate) use self::dfa::Dfa;
+use self::dfa::Preference;
 pub(crate) use self::first_match::as_longest_match;
-use self::pattern::{
-    as_class, as_run, class_hir, first_characters, with_classes_joined, without_empty,
-};
 pub(crate) use self::pattern::{
-    as_text, map_pattern, misses_a_character, parse_regex, starting_with,
+    any_character, as_run, as_text, first_characters, fixed_length, map_pattern,
+    misses_a_character, parse_regex, starting_with, without_empty,
 };
+use self::pattern::{as_class, class_hir, with_classes_joined};
 pub(crate) use self::print::{class_literal, regex_literal};
-use crate::grammar::{Effect, Expr, Grammar};
-use crate::limits;
+pub(crate) use self::read_back::read_back;
+use crate::grammar::{Effect, Grammar};
 use crate::report::{Fault, Notes, Spot};
 
 /// The tokens of the new grammar.
 pub(crate) struct Lexicon {
     /// In the order that breaks ties.
     pub lexemes: Vec<Lexeme>,
+    /// Those of the exclusive modes, before which nothing is skipped.
+    pub immediate: Vec<Lexeme>,
     /// Characters that can be skipped with no regard for any token.
     pub separators: ClassUnicode,
     pub word: Option<usize>,
@@ -54,26 +58,31 @@ pub(crate) struct Lexeme {
 
 impl Lexicon {
     pub fn new(grammar: &Grammar, notes: &mut Notes) -> Result<Self, Fault> {
-        let mut is_used = vec![false; grammar.tokens.len()];
-        for (_, rule) in grammar.used_rules() {
-            rule.body.visit(&mut |expr| {
-                if let Expr::Token(token) = expr {
-                    is_used[*token] = true;
-                }
-            });
-        }
-        let mut lexicon = Self {
-            lexemes: winning_rules(grammar, notes)?,
-            separators: ClassUnicode::empty(),
-            word: None,
-            is_used,
-        };
-        lexicon.note_missing_tokens(grammar, notes);
+        let mut lexicon = Self::of_mode(grammar, 0, notes)?;
         lexicon.take_separators();
+        for (mode, _) in grammar
+            .modes
+            .iter()
+            .enumerate()
+            .filter(|it| it.1.is_exclusive)
+        {
+            immediate::add_mode(&mut lexicon, grammar, mode, notes)?;
+        }
+        lexicon.note_missing_tokens(grammar, notes);
         let dfa = automaton(&lexicon.lexemes)?;
         overlaps::find_keywords(&mut lexicon, &dfa);
         overlaps::find_guards(&mut lexicon, &dfa, grammar);
         Ok(lexicon)
+    }
+
+    fn of_mode(grammar: &Grammar, mode: usize, notes: &mut Notes) -> Result<Self, Fault> {
+        Ok(Self {
+            lexemes: winning_rules(grammar, mode, notes)?,
+            immediate: Vec::new(),
+            separators: ClassUnicode::empty(),
+            word: None,
+            is_used: grammar.used_tokens(),
+        })
     }
 
     /// Guards keywords like any other tokens, for when the generator would carve out other ones.
@@ -100,7 +109,8 @@ impl Lexicon {
             let (true, Some(name)) = (self.is_used[id], &token.name) else {
                 continue;
             };
-            if token.comes_at_end || self.lexemes.iter().any(|lexeme| lexeme.effect == effect) {
+            let mut lexemes = self.lexemes.iter().chain(&self.immediate);
+            if token.at_end.is_some() || lexemes.any(|lexeme| lexeme.effect == effect) {
                 continue;
             }
             let (spot, cause) = match grammar.lexer.iter().find(|rule| rule.effect == effect) {
@@ -162,19 +172,21 @@ fn automaton(lexemes: &[Lexeme]) -> Result<Dfa, Fault> {
 
 /// The rules that win on some text. Those for one token are joined, unless a rule between them must
 /// go on beating the later one.
-fn winning_rules(grammar: &Grammar, notes: &mut Notes) -> Result<Vec<Lexeme>, Fault> {
-    for rule in &grammar.lexer {
-        let copies = pattern::copies_without_empty(&rule.pattern);
-        rule.spot.within(limits::NFA_STATES, copies)?;
-    }
-    let rules = grammar.lexer.iter().map(|rule| Lexeme {
-        patterns: vec![with_classes_joined(&without_empty(&rule.pattern))],
-        effect: rule.effect.clone(),
-        is_keyword: false,
-        is_guarded: false,
-        spot: rule.spot,
+fn winning_rules(grammar: &Grammar, mode: usize, notes: &mut Notes) -> Result<Vec<Lexeme>, Fault> {
+    let originals = Vec::from_iter(grammar.lexer.iter().filter(|rule| rule.mode == mode));
+    let rules = originals.iter().map(|rule| {
+        Ok(Lexeme {
+            patterns: vec![with_classes_joined(&without_empty(
+                &rule.pattern,
+                rule.spot,
+            )?)],
+            effect: rule.effect.clone(),
+            is_keyword: false,
+            is_guarded: false,
+            spot: rule.spot,
+        })
     });
-    let rules = Vec::from_iter(rules);
+    let rules = rules.collect::<Result<Vec<_>, Fault>>()?;
     let dfa = automaton(&rules)?;
     let mut lexemes = Vec::<Lexeme>::new();
     let mut lexeme_of = vec![None; rules.len()];
@@ -189,7 +201,7 @@ fn winning_rules(grammar: &Grammar, notes: &mut Notes) -> Result<Vec<Lexeme>, Fa
             rule.patterns[0] = class_hir(dfa.characters_won_by(id));
             winners.clear();
         }
-        if grammar.lexer[id].ends_input {
+        if originals[id].ends_input {
             take_rest_of_input(&mut rule, dfa.can_go_on_after(id), notes)?;
         }
         let twin = lexemes.iter().rposition(|l| l.effect == rule.effect);

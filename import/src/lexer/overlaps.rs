@@ -48,7 +48,7 @@ pub(super) fn find_keywords(lexicon: &mut Lexicon, dfa: &Dfa) {
 /// A token is guarded if an expected one matches one of its texts, or the start of one and can be
 /// followed by the rest.
 pub(super) fn find_guards(lexicon: &mut Lexicon, dfa: &Dfa, grammar: &Grammar) {
-    let ahead = winners_ahead(dfa, lexicon.lexemes.len());
+    let ahead = dfa.winners_ahead(lexicon.lexemes.len());
     let after = classes_after(lexicon, dfa, grammar);
     let mut words = FixedBitSet::with_capacity(lexicon.lexemes.len());
     words.extend((0..lexicon.lexemes.len()).filter(|&id| lexicon.lexemes[id].is_keyword));
@@ -80,27 +80,6 @@ pub(super) fn find_guards(lexicon: &mut Lexicon, dfa: &Dfa, grammar: &Grammar) {
     }
 }
 
-/// For each state, the lexemes that win there or further on.
-fn winners_ahead(dfa: &Dfa, lexeme_count: usize) -> Vec<FixedBitSet> {
-    let mut ahead = vec![FixedBitSet::with_capacity(lexeme_count); dfa.matches.len()];
-    let mut sources = vec![Vec::new(); ahead.len()];
-    let mut pending = Vec::new();
-    for (state, found) in dfa.matches.iter().enumerate() {
-        pending.extend(found.first().map(|&winner| (state, winner)));
-        for (_, next) in dfa.edges(state) {
-            if sources[next].last() != Some(&state) {
-                sources[next].push(state);
-            }
-        }
-    }
-    while let Some((state, winner)) = pending.pop() {
-        if !ahead[state].put(winner) {
-            pending.extend(sources[state].iter().map(|&source| (source, winner)));
-        }
-    }
-    ahead
-}
-
 /// For each lexeme, the classes of the characters that can come directly after it in valid text.
 fn classes_after(lexicon: &Lexicon, dfa: &Dfa, grammar: &Grammar) -> Vec<FixedBitSet> {
     let classes_in = |characters: &ClassUnicode| {
@@ -109,7 +88,7 @@ fn classes_after(lexicon: &Lexicon, dfa: &Dfa, grammar: &Grammar) -> Vec<FixedBi
     };
     let mut skipped = classes_in(&lexicon.separators);
     let mut of_token = vec![FixedBitSet::new(); grammar.tokens.len()];
-    for lexeme in &lexicon.lexemes {
+    for lexeme in lexicon.lexemes.iter().chain(&lexicon.immediate) {
         let first = classes_in(&lexeme.first_characters());
         match lexeme.effect {
             Effect::Token(token) => of_token[token].union_with(&first),

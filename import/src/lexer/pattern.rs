@@ -55,7 +55,7 @@ pub(super) fn as_class(pattern: &Hir) -> Option<ClassUnicode> {
 }
 
 /// The characters of a pattern that matches one of them, or any number.
-pub(super) fn as_run(pattern: &Hir) -> Option<ClassUnicode> {
+pub(crate) fn as_run(pattern: &Hir) -> Option<ClassUnicode> {
     match pattern.kind() {
         HirKind::Repetition(repetition) if repetition.min == 1 => as_run(&repetition.sub),
         HirKind::Alternation(ways) => union(ways, as_run),
@@ -117,7 +117,7 @@ fn is_nullable(pattern: &Hir) -> bool {
     }
 }
 
-pub(super) fn first_characters(pattern: &Hir) -> ClassUnicode {
+pub(crate) fn first_characters(pattern: &Hir) -> ClassUnicode {
     if let Some(text) = as_text(pattern) {
         return class_of(text.chars().next().map(|first| (first, first)));
     }
@@ -131,8 +131,8 @@ pub(super) fn first_characters(pattern: &Hir) -> ClassUnicode {
     first
 }
 
-/// How many parts [`without_empty`] copies, besides the pattern itself.
-pub(super) fn copies_without_empty(pattern: &Hir) -> usize {
+/// How many parts [`solid_texts`] copies, besides the pattern itself.
+fn copies_without_empty(pattern: &Hir) -> usize {
     if !is_nullable(pattern) {
         return 0;
     }
@@ -149,21 +149,44 @@ pub(super) fn size(pattern: &Hir) -> usize {
 }
 
 /// All of a pattern's texts but the empty one, which no lexer can make progress with.
-pub(super) fn without_empty(pattern: &Hir) -> Hir {
+pub(crate) fn without_empty(pattern: &Hir, spot: Spot) -> Result<Hir, Fault> {
+    spot.within(limits::NFA_STATES, copies_without_empty(pattern))?;
+    Ok(solid_texts(pattern))
+}
+
+fn solid_texts(pattern: &Hir) -> Hir {
     if !is_nullable(pattern) {
         return pattern.clone();
     }
     let parts = pattern.kind().subs();
     let ways = match pattern.kind() {
         HirKind::Repetition(repetition) => {
-            return repeated(without_empty(&repetition.sub), 1, repetition.max);
+            return repeated(solid_texts(&repetition.sub), 1, repetition.max);
         }
         HirKind::Concat(_) => Vec::from_iter((0..parts.len()).map(|first| {
-            Hir::concat([&[without_empty(&parts[first])], &parts[first + 1..]].concat())
+            Hir::concat([&[solid_texts(&parts[first])], &parts[first + 1..]].concat())
         })),
-        _ => parts.iter().map(without_empty).collect(),
+        _ => parts.iter().map(solid_texts).collect(),
     };
     Hir::alternation(ways.into_iter().filter(|way| *way != Hir::fail()).collect())
+}
+
+pub(crate) fn any_character() -> Hir {
+    class_hir(class_of([('\0', char::MAX)]))
+}
+
+/// How many characters a pattern's texts have, if all have as many.
+pub(crate) fn fixed_length(pattern: &Hir) -> Option<usize> {
+    let mut parts = pattern.kind().subs().iter().map(fixed_length);
+    match pattern.kind() {
+        HirKind::Literal(_) => Some(as_text(pattern)?.chars().count()),
+        HirKind::Class(_) => Some(1),
+        HirKind::Repetition(Repetition { min, max, .. }) => parts
+            .next()??
+            .checked_mul(max.filter(|max| max == min)? as usize),
+        HirKind::Alternation(_) => parts.reduce(|one, other| one.filter(|_| one == other))?,
+        _ => parts.try_fold(0_usize, |sum, part| sum.checked_add(part?)),
+    }
 }
 
 /// Those of a pattern's texts that start with `first`.

@@ -41,9 +41,9 @@ pub(super) fn rebuild(
             }
         }
         for (tokens, rows) in chains {
-            let parent = &grammar.rules[variant.rule];
-            let (name, spot) = (format!("chained_{}", parent.name), parent.spot);
-            let chain = grammar.add_rule(&name, spot, Shown::Hidden);
+            // Diagnostics take a hidden rule whose name ends in `expression` or the like for one.
+            let name = format!("{}_chained", grammar.rules[variant.rule].name);
+            let chain = grammar.add_helper(&name, variant.rule, Shown::Hidden);
             grammar.rules[chain].body = factor(rows.into_iter());
             grammar.rules[chain].remark = Some(
                 "For %nonassoc: before another such operator this rule wins, and leads to an error."
@@ -63,8 +63,8 @@ fn note_lost_rules(grammar: &Grammar, original: &Original, split: &Split, notes:
     let kept = BTreeSet::from_iter(split.variants.iter().map(|variant| variant.rule));
     for (id, rule) in grammar.used_rules() {
         let is_only_empty = original.rules.nullable[id] && original.rules.first[id].is_clear();
-        if !kept.contains(&id) && !is_only_empty && id != grammar.start {
-            let message = format!("`{}` is left out: no valid text needs it", rule.name);
+        if !kept.contains(&id) && !is_only_empty && !rule.is_ours && id != grammar.start {
+            let message = format!("`{}` is left out: no valid text needs it", rule.origin);
             notes.add(rule.spot, message);
         }
     }
@@ -81,9 +81,9 @@ fn assign_rules(grammar: &mut Grammar, split: &Split) -> Vec<RuleId> {
         counts[main] += 1;
         rule_of[id] = main;
         if counts[main] > 1 {
-            let (name, spot) = (grammar.rules[main].name.clone(), grammar.rules[main].spot);
+            let name = grammar.rules[main].name.clone();
             rule_of[id] =
-                grammar.add_rule(&format!("{name}_{}", counts[main]), spot, Shown::As(main));
+                grammar.add_helper(&format!("{name}_{}", counts[main]), main, Shown::As(main));
             let remark = format!("`{name}` where a conflict in the original limits its forms.");
             grammar.rules[rule_of[id]].remark = Some(remark);
         }

@@ -3,21 +3,50 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use regex_syntax::hir::{Hir, HirKind, Look, Repetition};
+use regex_syntax::hir::{Hir, HirKind, Look};
 use regex_syntax::{ParserBuilder, is_meta_character};
 
 use super::Cursor;
 use super::code::Code;
-use super::flex::add_without_continuation;
 use super::yacc::TokenNames;
-use crate::grammar::{Effect, Grammar, LexRule};
+use crate::conditions::{Actions, ConditionId, Gives, ScanRule, Scanner, Setting, Step, add_lexer};
+use crate::grammar::Grammar;
 use crate::lexer::{as_longest_match, map_pattern, parse_regex};
 use crate::report::{Fault, Notes, Spot};
 
 static RULE: LazyLock<Regex> = LazyLock::new(|| {
-    let rule = r#"^(?:<(?<within>[^>]*)>)?(?<pattern>(?:\\.|[^\\])+?)[ \t]+(?<switch><[+-]?[\w.]+>)?(?:;|'(?<single>\S*)'|"(?<double>\S*)")\s*$"#;
+    let rule = r#"^(?:<(?<within>[^>]*)>)?(?<pattern>(?:\\.|[^\\])+?)[ \t]+(?:<(?<sign>[+-])?(?<target>[\w.]+)>)?(?:;|'(?<single>\S*)'|"(?<double>\S*)")\s*$"#;
     Regex::new(rule).expect("the pattern is fixed")
 });
+
+/// For each rule, what it gives and how it switches.
+struct Rules(Vec<(Gives, Option<Switch>)>);
+
+#[derive(Clone, Copy)]
+enum Switch {
+    Replace(ConditionId),
+    Push(ConditionId),
+    Pop,
+}
+
+impl Actions for Rules {
+    fn after_match(&self, rule: usize, setting: &Setting) -> Step {
+        let (gives, switch) = self.0[rule];
+        let mut step = Step::new(gives, setting);
+        let stack = &mut step.setting.stack;
+        match switch {
+            Some(Switch::Replace(condition)) => *stack = vec![condition],
+            Some(Switch::Push(condition)) => stack.push(condition),
+            Some(Switch::Pop) => _ = stack.pop(),
+            None => {}
+        }
+        step
+    }
+
+    fn at_end(&self, setting: &Setting) -> Step {
+        Step::new(Gives::End, setting)
+    }
+}
 
 /// Whether a Lex file is of this dialect: its rules name tokens, and have no code.
 pub(super) fn recognises(file: Cursor) -> bool {
@@ -56,6 +85,7 @@ pub(super) fn read(
         .ignore_whitespace(is_on("ignore_whitespace"))
         .swap_greed(is_on("swap_greed"));
 
+    let mut scanner = Scanner::new(start);
     loop {
         cursor.take_while(char::is_whitespace);
         let before = cursor;
@@ -63,11 +93,15 @@ pub(super) fn read(
             line if line.starts_with("%%") => break,
             line if is_comment(line) => {}
             line if ["%s", "%S", "%x", "%X"].iter().any(|d| line.starts_with(d)) => {
-                notes.add(before.spot(), "start conditions cannot be carried over");
+                let is_exclusive = line[1..].starts_with(['x', 'X']);
+                for name in line.split_whitespace().skip(1) {
+                    scanner.declare(name, is_exclusive, before.spot())?;
+                }
             }
             _ => return Err(before.expected("a start condition or `%%`")),
         }
     }
+    let (mut rules, mut actions) = (Vec::new(), Vec::new());
     while !cursor.is_at_end() && !cursor.is_at("%%") {
         let (spot, line) = (cursor.spot(), cursor.line());
         if line.trim().is_empty() || is_comment(line) {
@@ -79,40 +113,32 @@ pub(super) fn read(
         let rule = rule.ok_or_else(|| {
             spot.fault("expected a pattern, a space, and then a quoted name or `;`")
         })?;
-        if let Some(within) = rule.name("within").map(|m| m.as_str())
-            && !within.split(',').any(|name| name.trim() == "INITIAL")
-        {
-            notes.add(
-                spot,
-                format!("this rule is left out: it needs the start condition `{within}`"),
-            );
-            continue;
-        }
+        let names = rule.name("within").map(|names| names.as_str().split(','));
+        let names = Vec::from_iter(names.into_iter().flatten().map(str::trim));
         let regex = without_lex_escapes(&rule["pattern"], is_on("posix_escapes"));
-        let pattern = without_assertions(parse_regex(&regex, &flags, spot)?, spot, notes);
-        let pattern = as_longest_match(pattern, spot)?;
+        rules.push(ScanRule {
+            pattern: as_token(&parse_regex(&regex, &flags, spot)?, spot, notes)?,
+            conditions: scanner.conditions_of(&names, spot)?,
+            spot,
+        });
         let name = rule.name("single").or(rule.name("double"));
-        let effect = match name.map(|m| m.as_str()).filter(|name| !name.is_empty()) {
-            None => Effect::Skip(None),
-            Some(name) => Effect::Token(match tokens.by_name.get(name) {
+        let gives = match name.map(|m| m.as_str()).filter(|name| !name.is_empty()) {
+            None => Gives::Nothing,
+            Some(name) => Gives::Token(match tokens.by_name.get(name) {
                 Some(&token) => token,
                 None => grammar.add_token(Some(name), spot),
             }),
         };
-        let Some(switch) = rule.name("switch") else {
-            grammar.add_lex_rule(pattern, effect, spot);
-            continue;
+        let target = rule.name("target");
+        let target = target.map(|name| scanner.declare(name.as_str(), true, spot));
+        let switch = |target| match rule.name("sign").map(|sign| sign.as_str()) {
+            Some("+") => Switch::Push(target),
+            Some(_) => Switch::Pop,
+            None => Switch::Replace(target),
         };
-        let cause = format!("the switch to the start condition `{}`", switch.as_str());
-        let rule = LexRule {
-            pattern,
-            effect,
-            spot,
-            ends_input: false,
-        };
-        add_without_continuation(rule, &cause, grammar, notes)?;
+        actions.push((gives, target.transpose()?.map(switch)));
     }
-    Ok(())
+    add_lexer(&scanner, &rules, &Rules(actions), grammar, notes)
 }
 
 /// Lex lets a backslash stand before any character, and the `regex` crate does not.
@@ -136,31 +162,36 @@ fn without_lex_escapes(pattern: &str, is_posix: bool) -> String {
     regex
 }
 
-/// Tokens cannot look around. One idiom needs no more: a lazy run up to the end of the line.
-fn without_assertions(pattern: Hir, spot: Spot, notes: &mut Notes) -> Hir {
-    let class = |text| regex_syntax::parse(text).unwrap_or_else(|_| Hir::fail());
-    if let HirKind::Concat(parts) = pattern.kind()
-        && let [before @ .., run, end] = &parts[..]
-        && let (HirKind::Repetition(run), HirKind::Look(Look::EndLF)) = (run.kind(), end.kind())
-        && (*run.sub == class(".") || (*run.sub == class("(?s).") && !run.greedy))
-        && run.max.is_none()
-    {
-        let rest_of_line = Hir::repetition(Repetition {
-            greedy: true,
-            ..run.with(class("."))
-        });
-        return without_assertions(Hir::concat([before, &[rest_of_line]].concat()), spot, notes);
-    }
-    map_pattern(&pattern, &mut |part| match part.kind() {
-        // Each pattern is matched at the start of the remaining text.
-        HirKind::Look(Look::Start | Look::StartLF) => Hir::empty(),
-        HirKind::Look(_) => {
-            notes.add(
-                spot,
-                r"this pattern's `$` or `\b` is left out: a token cannot look around",
-            );
-            Hir::empty()
+/// Tokens cannot look around. A run up to the end of the line has no need to.
+fn as_token(pattern: &Hir, spot: Spot, notes: &mut Notes) -> Result<Hir, Fault> {
+    let mut note = |assertion: &str| {
+        let message =
+            format!("this pattern's `{assertion}` is left out: a token cannot look around");
+        notes.add(spot, message);
+    };
+    let pattern = map_pattern(&without_start(pattern), &mut |part| {
+        match part.kind() {
+            HirKind::Look(Look::End | Look::EndLF) => return part,
+            HirKind::Look(Look::EndCRLF) => note("$"),
+            HirKind::Look(Look::Start | Look::StartLF | Look::StartCRLF) => note("^"),
+            HirKind::Look(_) => note(r"\b"),
+            _ => return part,
         }
-        _ => part,
-    })
+        Hir::empty()
+    });
+    let longest = as_longest_match(pattern, spot)?;
+    if longest.loses_end {
+        note("$");
+    }
+    Ok(longest.pattern)
+}
+
+/// Each pattern is matched at the start of the remaining text, so a `^` that comes first holds.
+fn without_start(pattern: &Hir) -> Hir {
+    match pattern.kind() {
+        HirKind::Look(Look::Start | Look::StartLF) => Hir::empty(),
+        HirKind::Alternation(ways) => Hir::alternation(ways.iter().map(without_start).collect()),
+        HirKind::Concat(parts) => Hir::concat([&[without_start(&parts[0])], &parts[1..]].concat()),
+        _ => pattern.clone(),
+    }
 }

@@ -36,7 +36,7 @@ pub(crate) fn remove_empty_rules(grammar: &mut Grammar) -> Result<(), Fault> {
         if can_be_only(&rule.body, &Expr::Rule(id), &all_false) {
             let cause = format!(
                 "`{}` can derive just itself, so a parser would never stop",
-                rule.name
+                rule.origin
             );
             return Err(rule.spot.fault(cause));
         }
@@ -49,13 +49,12 @@ pub(crate) fn allow_empty_text(grammar: &mut Grammar, is_allowed: bool) -> Resul
     let start = grammar.start;
     let rule = &grammar.rules[start];
     if rule.body == Expr::NEVER && !is_allowed {
-        let cause = format!("the start rule `{}` matches no text", rule.name);
+        let cause = format!("the start rule `{}` matches no text", rule.origin);
         return Err(rule.spot.fault(cause));
     }
     if rule.shown != Shown::Node || (is_allowed && !can_be_empty_root(grammar)) {
-        grammar.start = grammar.add_rule("source_file", rule.spot, Shown::Node);
+        grammar.start = grammar.add_helper("source_file", start, Shown::Node);
         grammar.rules[grammar.start].body = Expr::Rule(start);
-        grammar.rules[grammar.start].is_ours = true;
     }
     let no_rule = vec![false; grammar.rules.len()];
     let body = &mut grammar.rules[grammar.start].body;

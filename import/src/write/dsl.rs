@@ -25,6 +25,7 @@ pub(crate) enum Function {
     Repeat,
     Repeat1,
     Token,
+    Immediate,
     Prec(Level),
 }
 
@@ -39,6 +40,7 @@ impl Function {
             Self::Repeat => "repeat",
             Self::Repeat1 => "repeat1",
             Self::Token => "token",
+            Self::Immediate => "token.immediate",
             Self::Prec(level) => match level.side {
                 None => "prec",
                 Some(Side::Left) => "prec.left",
@@ -51,6 +53,14 @@ impl Function {
 impl Dsl {
     pub fn choice(members: Vec<Self>) -> Self {
         <[Self; 1]>::try_from(members).map_or_else(|all| Self::Call(Function::Choice, all), |[m]| m)
+    }
+
+    /// The rule itself, for the lists in which an alias cannot stand.
+    pub fn unaliased(&self) -> Self {
+        match self {
+            Self::Alias(rule, _) => Self::Symbol(rule.clone()),
+            other => other.clone(),
+        }
     }
 
     /// What evaluating its JavaScript gives.
@@ -67,7 +77,10 @@ impl Dsl {
                 json!({ "type": "ALIAS", "content": content, "named": true, "value": name })
             }
             Self::Call(function, arguments) => {
-                let kind = function.name().replace('.', "_").to_uppercase();
+                let kind = match function {
+                    Function::Immediate => "IMMEDIATE_TOKEN".to_owned(),
+                    _ => function.name().replace('.', "_").to_uppercase(),
+                };
                 let mut members = Vec::from_iter(arguments.iter().map(Self::json));
                 let mut call = json!({ "type": kind });
                 match function {

@@ -23,7 +23,7 @@ pub(crate) fn javascript(script: &Script, sources: &[Source], notes: &[Note]) ->
     if !script.reserved.is_empty() {
         let words = list(
             "global: $ => ",
-            script.reserved.iter().map(flat),
+            script.reserved.iter().map(|word| flat(&word.unaliased())),
             2 * INDENT,
         );
         out += &format!("\n  reserved: {{\n{words}\n  }},\n");

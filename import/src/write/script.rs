@@ -3,13 +3,23 @@
 use serde_json::{Value, json};
 
 use super::dsl::{Dsl, Function};
-use crate::IndexSet;
-use crate::grammar::{END, Effect, Expr, Grammar, NOTHING, Shown};
+use crate::grammar::{END, Effect, Expr, Grammar, Level, NOTHING, Shown, TokenId, UNCLOSED};
 use crate::lexer::{Lexeme, Lexicon, as_text, class_literal, regex_literal};
 use crate::names::Names;
 use crate::report::Spot;
+use crate::{IndexMap, IndexSet};
 
 const NO_CHARACTER: &str = r"[^\s\S]";
+
+/// Where the end of input can stand for the token that the original's lexer gives there. The
+/// generator refuses a rule that could match the end for ever.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Ends {
+    Everywhere,
+    /// Only as the last of several symbols.
+    AfterText,
+    Nowhere,
+}
 
 #[derive(Default)]
 pub(crate) struct Script {
@@ -26,7 +36,9 @@ pub(crate) struct Definition {
     pub name: String,
     pub body: Dsl,
     pub remark: Option<String>,
-    spot: Spot,
+    /// The rule or token of the original that it comes from.
+    pub origin: String,
+    pub spot: Spot,
 }
 
 struct Writer<'a> {
@@ -37,10 +49,13 @@ struct Writer<'a> {
     /// How rules refer to each of the original's tokens.
     tokens: Vec<Dsl>,
     token_rules: Vec<Definition>,
+    /// For each place where a token is declared, the rule that has its name.
+    shown_tokens: IndexMap<Spot, String>,
+    ends: Ends,
 }
 
 impl Script {
-    pub fn new(name: &str, grammar: &Grammar, lexicon: &Lexicon) -> Self {
+    pub(super) fn new(name: &str, grammar: &Grammar, lexicon: &Lexicon, ends: Ends) -> Self {
         let mut script = Self {
             name: name.to_owned(),
             ..Self::default()
@@ -52,6 +67,8 @@ impl Script {
             rule_names: vec![String::new(); grammar.rules.len()],
             tokens: vec![Dsl::Call(Function::Eof, Vec::new()); grammar.tokens.len()],
             token_rules: Vec::new(),
+            shown_tokens: IndexMap::default(),
+            ends,
         };
         let mut rules = Vec::from_iter(grammar.used_rules());
         let shown_as = rules.iter().filter_map(|(_, rule)| match rule.shown {
@@ -73,7 +90,8 @@ impl Script {
             (script.inline).extend((rule.shown == Shown::Inlined).then(|| name.clone()));
             script.rules.push(Definition {
                 name,
-                body: writer.dsl(&rule.body),
+                body: writer.dsl(&rule.body, false),
+                origin: rule.origin.clone(),
                 remark: rule.remark.clone(),
                 spot: rule.spot,
             });
@@ -82,10 +100,10 @@ impl Script {
         script
     }
 
-    /// Where a rule came from, or else where the start rule did.
-    pub fn spot_of(&self, name: Option<&str>) -> Spot {
+    /// The rule of this name, or else the start rule.
+    pub fn rule(&self, name: Option<&str>) -> &Definition {
         let rule = self.rules.iter().find(|rule| Some(&*rule.name) == name);
-        rule.unwrap_or(&self.rules[0]).spot
+        rule.unwrap_or(&self.rules[0])
     }
 
     /// The `grammar.json` that its JavaScript evaluates to.
@@ -95,7 +113,7 @@ impl Script {
             "name": self.name,
             "extras": all(&self.extras),
             "word": self.word,
-            "reserved": { "global": all(&self.reserved) },
+            "reserved": { "global": all(&Vec::from_iter(self.reserved.iter().map(Dsl::unaliased))) },
             "inline": self.inline,
             "conflicts": Vec::from_iter(&self.conflicts),
         });
@@ -108,9 +126,22 @@ impl Script {
 }
 
 impl Writer<'_> {
-    fn dsl(&self, expr: &Expr) -> Dsl {
+    /// `is_after_text` says that `expr` ends its rule, and has something before it.
+    fn dsl(&self, expr: &Expr, is_after_text: bool) -> Dsl {
         let function = match *expr {
-            Expr::Token(token) => return self.tokens[token].clone(),
+            Expr::Token(token) => {
+                let (written, end) = (
+                    self.tokens[token].clone(),
+                    Dsl::Call(Function::Eof, Vec::new()),
+                );
+                let can_end = self.grammar.tokens[token].at_end.is_some()
+                    && (self.ends == Ends::Everywhere
+                        || (self.ends == Ends::AfterText && is_after_text));
+                return match can_end && written != end {
+                    true => Dsl::choice(vec![written, end]),
+                    false => written,
+                };
+            }
             Expr::Rule(id) => {
                 let name = self.rule_names[id].clone();
                 return match self.grammar.rules[id].shown {
@@ -126,20 +157,51 @@ impl Writer<'_> {
             Expr::Repeat1(_) => Function::Repeat1,
             Expr::Prec(level, _) => Function::Prec(level),
         };
-        Dsl::Call(
-            function,
-            expr.children().iter().map(|e| self.dsl(e)).collect(),
-        )
+        let children = expr.children();
+        let arguments = children.iter().enumerate().map(|(index, child)| {
+            let is_after_text = match function {
+                Function::Seq => {
+                    index + 1 == children.len() && !children[..index].iter().all(is_optional)
+                }
+                _ => is_after_text,
+            };
+            self.dsl(child, is_after_text)
+        });
+        Dsl::Call(function, arguments.collect())
     }
 
     fn define(&mut self, name: String, body: Dsl, remark: Option<&str>) -> Dsl {
+        let start = &self.grammar.rules[self.grammar.start];
         self.token_rules.push(Definition {
             name: name.clone(),
             body,
             remark: remark.map(str::to_owned),
-            spot: self.grammar.rules[self.grammar.start].spot,
+            origin: start.origin.clone(),
+            spot: start.spot,
         });
         Dsl::Symbol(name)
+    }
+
+    /// Defines one form of a token. All its forms are shown by one name, in trees and diagnostics.
+    fn define_token(&mut self, id: TokenId, body: Dsl, remark: Option<&str>) -> Dsl {
+        let token = &self.grammar.tokens[id];
+        let origin = token.name.as_deref().unwrap_or("token");
+        let name = self.names.visible(origin);
+        let plain = self.define(name.clone(), body, remark);
+        if let Some(rule) = self.token_rules.last_mut() {
+            (rule.origin, rule.spot) = (origin.to_owned(), token.spot);
+        }
+        if !self.lexicon.is_used[id] {
+            return plain;
+        }
+        match self
+            .shown_tokens
+            .entry(token.spot)
+            .or_insert_with(|| name.clone())
+        {
+            shown if *shown == name => plain,
+            shown => Dsl::Alias(name, shown.clone()),
+        }
     }
 
     fn add_tokens(&mut self, script: &mut Script) {
@@ -155,8 +217,8 @@ impl Writer<'_> {
                 continue;
             }
             let reference = self.add_lexeme(lexeme);
-            if let (true, Dsl::Symbol(name)) = (is_word, &reference) {
-                script.word = Some(name.clone());
+            if let (true, Dsl::Symbol(name)) = (is_word, reference.unaliased()) {
+                script.word = Some(name);
             }
             (script.reserved).extend(lexeme.is_keyword.then(|| reference.clone()));
             guarded.extend(lexeme.is_guarded.then(|| reference.clone()));
@@ -166,6 +228,11 @@ impl Writer<'_> {
                 Effect::Reject => {}
             }
         }
+        for lexeme in &lexicon.immediate {
+            if let Effect::Token(token) = lexeme.effect {
+                parts[token].push(self.add_immediate(lexeme, token));
+            }
+        }
         for (id, mut parts) in parts.into_iter().enumerate() {
             if !lexicon.is_used[id] || id == END || id == NOTHING {
                 continue;
@@ -173,19 +240,17 @@ impl Writer<'_> {
             let name = grammar.tokens[id].name.as_deref().unwrap_or_default();
             self.tokens[id] = match parts.len() {
                 1 => parts.remove(0),
-                0 if grammar.tokens[id].comes_at_end => continue,
+                0 if grammar.tokens[id].at_end.is_some() && self.ends == Ends::Everywhere => {
+                    continue;
+                }
                 0 => {
-                    // Its name keeps it apart from other such tokens.
-                    let name = self.names.visible(name);
-                    let body = Dsl::Pattern(format!("/{NO_CHARACTER}{name}/"));
-                    self.define(
-                        name,
-                        body,
-                        Some("TODO: write its pattern. This matches nothing."),
-                    )
+                    // Its number keeps it apart from other such tokens.
+                    let body = Dsl::Pattern(format!("/{NO_CHARACTER}{id}/"));
+                    let remark = "TODO: write its pattern. This matches nothing.";
+                    self.define_token(id, body, Some(remark))
                 }
                 _ => {
-                    let name = self.names.visible(name);
+                    let name = self.names.hidden(name);
                     self.define(name, Dsl::choice(parts), None)
                 }
             };
@@ -206,36 +271,24 @@ impl Writer<'_> {
 
     /// Defines it, unless it can be written in place, and returns how to refer to it.
     fn add_lexeme(&mut self, lexeme: &Lexeme) -> Dsl {
-        let spell = |pattern| match as_text(pattern) {
-            Some(text) => Dsl::Text(text.to_owned()),
-            None => Dsl::Pattern(regex_literal(pattern)),
-        };
-        let mut body = match &lexeme.patterns[..] {
-            [only] => spell(only),
-            several => {
-                let choice = Dsl::choice(several.iter().map(spell).collect());
-                Dsl::Call(Function::Token, vec![choice])
-            }
-        };
+        let mut body = spell(lexeme);
+        if lexeme.patterns.len() > 1 {
+            body = Dsl::Call(Function::Token, vec![body]);
+        }
         let mut remark = None;
         let name = match &lexeme.effect {
             Effect::Token(id) => {
                 let token = &self.grammar.tokens[*id];
-                let is_expected = self.lexicon.is_expected(lexeme);
                 let lexemes = self.lexicon.lexemes.iter();
                 let is_part = lexemes.filter(|l| l.effect == lexeme.effect).count() > 1;
-                let is_named = token.is_placeholder || token.was_rule;
-                if lexeme.text().is_some() && is_expected && !is_named {
+                let is_named = token.is_placeholder || token.was_rule || is_part;
+                if lexeme.text().is_some() && self.lexicon.is_expected(lexeme) && !is_named {
                     return body;
                 }
                 if token.is_placeholder {
                     remark = Some("TODO: write its pattern. This only stands in for it.");
                 }
-                let name = token.name.as_deref().unwrap_or("token");
-                match is_part && is_expected {
-                    true => self.names.hidden(name),
-                    false => self.names.visible(name),
-                }
+                return self.define_token(*id, body, remark);
             }
             Effect::Skip(name) => {
                 // A hidden rule that is only a string would not be a token.
@@ -245,6 +298,11 @@ impl Writer<'_> {
                     (first.iter().flat_map(|r| r.start()..=r.end())).all(|c| marks.contains(c))
                 };
                 let is_long = lexeme.patterns[0].properties().maximum_len().is_none();
+                if name.as_deref() == Some(UNCLOSED) {
+                    remark = Some(
+                        "The original drops this at the end of input. Delete it to make that an error.",
+                    );
+                }
                 match name {
                     _ if starts_with(" \t\r\n\x0b\x0c") => {
                         self.names.hidden(name.as_deref().unwrap_or("blank"))
@@ -258,4 +316,32 @@ impl Writer<'_> {
         };
         self.define(name, body, remark)
     }
+
+    fn add_immediate(&mut self, lexeme: &Lexeme, token: TokenId) -> Dsl {
+        let above_extras = Function::Prec(Level {
+            number: 1,
+            side: None,
+        });
+        let body = Dsl::Call(above_extras, vec![spell(lexeme)]);
+        let body = Dsl::Call(Function::Immediate, vec![body]);
+        match lexeme.text() {
+            Some(_) => body,
+            None => self.define_token(token, body, None),
+        }
+    }
+}
+
+fn spell(lexeme: &Lexeme) -> Dsl {
+    let ways = lexeme
+        .patterns
+        .iter()
+        .map(|pattern| match as_text(pattern) {
+            Some(text) => Dsl::Text(text.to_owned()),
+            None => Dsl::Pattern(regex_literal(pattern)),
+        });
+    Dsl::choice(ways.collect())
+}
+
+fn is_optional(expr: &Expr) -> bool {
+    matches!(expr, Expr::Optional(_) | Expr::Repeat(_))
 }

@@ -135,3 +135,37 @@ fn the_widest_public_rule_is_the_start_unless_another_is_chosen() {
         .accepts(&["x"])
         .rejects(&["", "x x"]);
 }
+
+#[test]
+fn a_stand_in_leaves_a_keyword_its_text() {
+    lalrpop(
+        r#"pub S = "colour" "=" colour "id" id;
+        extern { enum Tok { colour => Tok::Hex(<u32>), id => Tok::A(<u8>), "id" => Tok::B(<u8>),
+            "colour" => Tok::Colour, "=" => Tok::Eq } }"#,
+    )
+    .accepts(&["colour = <colour> id <id>"])
+    .rejects(&["colour = colour id <id>"])
+    .notes("g.lalrpop:3", "`<colour>` stands in");
+}
+
+#[test]
+fn a_string_for_a_condition_need_not_be_declared() {
+    let rules = r#"pub S = Sum<"open">;
+        Sum<M> = { Sum<M> "+" Atom if M == "open", Atom }; Atom = { "a", "(" Inner<"closed"> ")" };
+        Inner<M> = Sum<M>;"#;
+    for tokens in [
+        r#"extern { enum Tok { "a" => A, "+" => P, "(" => O, ")" => C } }"#,
+        r#"match { "a", "+", "(", ")" }"#,
+    ] {
+        lalrpop(&format!("{rules} {tokens}"))
+            .accepts(&["a + ( a )"])
+            .rejects(&["( a + a )", "open"]);
+    }
+    let used = "grammar; match { \"a\" }\npub S = M<\"b\">; M<K> = \"a\" K;";
+    let error = try_import(&[("g.lalrpop", used)], None).unwrap_err();
+    assert!(
+        error
+            .to_string()
+            .starts_with("g.lalrpop:2:11: this terminal is not declared")
+    );
+}

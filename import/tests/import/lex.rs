@@ -148,32 +148,118 @@ static int lookup(char *text) { if (known(text)) return TOK_C; return TOK_E; }
 }
 
 #[test]
-fn start_conditions_and_context_are_named_with_their_lines() {
-    let lexer = r#"%x COMMENT STR
-%%
-"/*"            BEGIN(COMMENT);
-<COMMENT>"*/"   BEGIN(INITIAL);
-\"              BEGIN(STR);
-<STR>
-{ [^"]*\"       { BEGIN(INITIAL); return STRING; }
+fn context_is_named_with_its_line() {
+    flex(
+        "%token A C\n%%\ns: A C;",
+        "%%\na/b return A;\n^c$ return C;\n\"/*\" { while (input() != '/'); }",
+    )
+    .accepts(&["a /* a */ c"])
+    .notes("g.l:2", "trailing context")
+    .notes("g.l:3", "`^`")
+    .notes("g.l:3", "`$`")
+    .notes("g.l:4", "a comment up to the first `*/` is assumed");
 }
-<*>a/b          return A;
-<INITIAL,STR>^c return C;
-<<EOF>>         return 0;
+
+#[test]
+fn a_definition_can_hold_an_anchor() {
+    let lexer = "%option nodefault\nNOTE ^\\.note.*\nOUTER {NOTE}\nTAIL ;;$\n%%\n\
+        {OUTER} ;\n{TAIL} ;\n[a-z]+ return T;\n[ \\n]+ ;";
+    flex("%token T\n%%\ns: | s T;", lexer)
+        .accepts(&[".note 1\nfig", "fig;;\nplum"])
+        .rejects(&["^.note 1\nfig", "fig;;$\n", "fig;; plum", "fig;;"])
+        .notes("g.l:6", "`^`");
+    // Such a definition gets no parentheses, and its `$` is a character unless it ends the rule.
+    token("D a|b$", "x{D}+y")
+        .accepts(&["xa", "b$$y"])
+        .rejects(&["xay", "xb$y"]);
+    token("D ^a|b", "{D}c")
+        .accepts(&["a", "bc"])
+        .rejects(&["ac"]);
+    token("%option lex-compat\nD ab", "{D}+")
+        .accepts(&["abb"])
+        .rejects(&["abab"]);
+}
+
+#[test]
+fn a_token_that_ends_an_included_file_is_not_the_end_of_input() {
+    for action in [
+        "yypop_buffer_state(); if (!YY_CURRENT_BUFFER) yyterminate(); return PART;",
+        "if (--depth < 0) return 0; else { yy_switch_to_buffer(stack[depth]); return PART; }",
+    ] {
+        let lexer = format!("%%\na return T;\n<<EOF>> {{ {action} }}");
+        flex("%token T PART\n%%\ns: | s T | s PART;", &lexer)
+            .accepts(&["", "aa"])
+            .notes("g.y:1", "`PART` matches nothing");
+        flex("%token T PART\n%%\ns: T PART | T T;", &lexer).rejects(&["a"]);
+    }
+}
+
+#[test]
+fn the_end_of_input_can_stand_for_a_last_line_break() {
+    let lexer = "%%\na return T;\n\\n return NL;\n<<EOF>> { static int n; return n++ ? 0 : NL; }";
+    flex("%token T NL\n%%\ns: | s line; line: NL | T T NL;", lexer)
+        .accepts(&["", "aa", "aa\n", "\naa\n\naa"])
+        .rejects(&["a", "aaaa"])
+        .notes("g.l:4", "only where that ends an alternative");
+    flex(
+        "%token T E\n%%\ns: | s T | s x; x: E;",
+        "%%\na return T;\n<<EOF>> return E;",
+    )
+    .accepts(&["aa"])
+    .notes("g.l:3", "cannot take the end of input twice");
+}
+
+#[test]
+fn actions_are_followed_through_macros_branches_and_functions() {
+    let lexer = r#"%{
+#define WORD(name) { return SQL_##name; }
+static int sign(int c) { switch (c) { case '+': case '-': return SQL_ADD; default: break; } return c; }
+%}
+%option nodefault
+%%
+begin    WORD(BEGIN)
+[-+*]    return sign(*yytext);
+[xy]     { int t = SQL_X; if (yytext[0] == 'y') t = SQL_Y; return t; }
 "#;
-    flex("%token A C\n%token STRING\n%%\ns: A C | STRING;", lexer)
-        .accepts(&["a /* a */ c"])
-        .notes(
-            "g.l:1",
-            "start conditions cannot be carried over: COMMENT STR",
-        )
-        .notes("g.l:3", "a comment up to the first `*/` is assumed")
-        .notes("g.l:4", "start condition `COMMENT`")
-        .notes("g.l:5", "`BEGIN` cannot be carried over")
-        .notes("g.l:7", "start condition `STR`")
-        .notes("g.l:9", "trailing context")
-        .notes("g.l:10", "`^`")
-        .notes("g.y:2", "`STRING` matches nothing");
+    flex(
+        "%define api.token.prefix {SQL_}\n%token BEGIN ADD X Y\n%%\ns: BEGIN ADD '*' X Y;",
+        lexer,
+    )
+    .accepts(&["begin+*xy", "begin-*xy"])
+    .rejects(&["begin**xy", "begin++xy", "begin+*yx"])
+    .guesses_nothing();
+}
+
+#[test]
+fn each_guess_at_an_action_is_named() {
+    let lexer = r#"%option nodefault
+%%
+        if (pending) return pending;
+a       KEYWORD(A);
+b       { return lookup(yytext, B); }
+c       { if (too_long()) yyerror("long"); return C; }
+d       { driver.error("no"); }
+e       {
+#ifdef OLD
+          return A;
+#else
+          return E;
+#endif
+        }
+f       { yypush_buffer_state(open(yytext)); }
+g+      { yyless(1); return E; }
+"#;
+    flex("%token A B C E\n%%\ns: A B C E;", lexer)
+        .accepts(&["abcef"])
+        .rejects(&["abcde"])
+        .notes("g.l:3", "steers the lexer with `return`")
+        .notes("g.l:4", "`KEYWORD` is not defined")
+        .notes("g.l:5", "`B` is assumed")
+        .notes("g.l:6", "can refuse its text")
+        .notes("g.l:7", "taken to give an error")
+        .notes("g.l:8", "`E` is assumed")
+        .notes("g.l:15", "includes is not read")
+        .notes("g.l:16", "putting text back");
 }
 
 #[test]

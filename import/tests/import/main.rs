@@ -1,10 +1,13 @@
 //! Imports grammars, generates their `grammar.js`, and parses with the result.
 
+mod conditions;
 mod faults;
 mod forms;
 mod lalrpop;
 mod lex;
+mod messages;
 mod pegasus;
+mod random_conditions;
 mod random_lexers;
 mod random_parsers;
 mod yacc;
@@ -104,6 +107,15 @@ impl Case {
     fn writes(&mut self, part: &str) -> &mut Self {
         let script = &self.imported.grammar_js;
         assert!(script.contains(part), "{part} is not in\n{script}");
+        self
+    }
+
+    /// Whether all that the notes say is what any import says.
+    #[track_caller]
+    fn guesses_nothing(&mut self) -> &mut Self {
+        let notes = self.imported.notes.iter().map(ToString::to_string);
+        let is_usual = |note: &String| note.contains("action code") || note.contains("nodefault");
+        assert_eq!(Vec::from_iter(notes.filter(|it| !is_usual(it))), [""; 0]);
         self
     }
 

@@ -184,3 +184,36 @@ fn grmtools_names_tokens_in_quotes() {
         .accepts(&["1 /* \n **/ + /* */ 2 // +", "1 // \n + 2"])
         .rejects(&["1 /* */ + */", "1 // \n 2", "1 ? 2"]);
 }
+
+#[test]
+fn a_stand_in_leaves_a_string_or_a_character_its_text() {
+    yacc("%token size x\n%token KEY \"size\"\n%%\ns: KEY size 'x' x;")
+        .accepts(&["size <size> x <x>"])
+        .rejects(&["size size x x"]);
+}
+
+#[test]
+fn grmtools_reads_to_the_end_of_a_line_in_any_alternative() {
+    let skipping = |pattern: &str| {
+        let lexer = format!("%%\n[a-z]+ \"W\"\n{pattern} ;\n[ \\n]+ ;\n");
+        Case::new(&[("g.y", "%%\ns: \"W\" \"W\";"), ("g.l", &lexer)])
+    };
+    for pattern in [
+        r"(!\{.*?!\})|(!.*?$)",
+        r"(?:#|!).+?$|@",
+        r"!.*?(\n|$)",
+        r"!(?:[^\n]*?\r?$)",
+        r"^![^\n]*$",
+    ] {
+        skipping(pattern)
+            .accepts(&["fig ! 12 34\nplum", "fig plum ! 1"])
+            .rejects(&["fig ! plum", "fig ! 1\n2\nplum"])
+            .guesses_nothing();
+    }
+    skipping(r"(!\{.*?!\})|(!.*?$)").accepts(&["fig !{ 1\n2 !} plum", "fig !{ 1\nplum"]);
+    skipping(r"!.*?\z")
+        .accepts(&["a b ! 1\n2"])
+        .guesses_nothing();
+    skipping(";$").notes("g.l:3", "`$` is left out");
+    skipping(";^;").notes("g.l:3", "`^` is left out");
+}

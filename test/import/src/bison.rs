@@ -1,4 +1,7 @@
 //! Bison and Flex, compiled with a driver. A case can bring its own `driver.c`.
+//!
+//! A case with a `stubs.h` is built without the program that it comes from. Its parser's actions are
+//! blanked, and its lexer's actions get what they need from that header.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -22,13 +25,23 @@ impl Bison {
             command.current_dir(scratch);
             command
         };
+        let case = yacc.parent().unwrap_or(yacc);
+        let (mut yacc, mut lex) = (yacc.to_owned(), lex.to_owned());
+        if case.join("stubs.h").exists() {
+            let (parser, lexer) = (fs::read_to_string(&yacc)?, fs::read_to_string(&lex)?);
+            (yacc, lex) = (scratch.join("alone.y"), scratch.join("alone.l"));
+            fs::write(&yacc, alone(&without_actions(&parser)?)?)?;
+            fs::write(
+                &lex,
+                alone(&lexer)?.replacen("%%\n", "%{\n#include \"parser.h\"\n%}\n%%\n", 1),
+            )?;
+        }
         run(tool("bison")
             .args(["--header=parser.h", "--xml=parser.xml", "-oparser.c"])
             .arg(yacc))?;
         run(tool("flex")
             .args(["--header-file=lexer.h", "-olexer.c"])
             .arg(lex))?;
-        let case = yacc.parent().unwrap_or(yacc);
         let mut sources = files_with(case, "c");
         if !case.join("driver.c").exists() {
             fs::write(scratch.join("driver.c"), include_str!("driver.c"))?;
@@ -47,6 +60,7 @@ impl Bison {
         ];
         run(tool("cc")
             .args(flags)
+            .args(case.join("stubs.h").exists().then_some("-includestubs.h"))
             .arg("-I")
             .arg(case)
             .args(sources)
@@ -58,7 +72,30 @@ impl Bison {
     }
 }
 
-/// A character or an alias is its own text, and any other token its name in lower case.
+/// A file without its last section, its program's headers, and its choice of names.
+fn alone(file: &str) -> Result<String> {
+    let sections = Vec::from_iter(file.splitn(3, "\n%%").take(2));
+    let lines = r#"(?m)^\s*(#include "|%output|%name-prefix|%option (prefix|outfile|header)).*"#;
+    Ok(Regex::new(lines)?
+        .replace_all(&sections.join("\n%%"), "")
+        .into_owned()
+        + "\n")
+}
+
+fn without_actions(yacc: &str) -> Result<String> {
+    let yacc = Regex::new(r"(?s)%\{.*?%\}")?.replace_all(yacc, "");
+    let (declarations, rules) = yacc.split_at(yacc.find("\n%%").unwrap_or(0));
+    let piece = Regex::new(r#"(?s)/\*.*?\*/|//[^\n]*|"(\\.|[^"])*"|'(\\.|[^'])'|."#)?;
+    let (mut out, mut depth) = (declarations.to_owned(), 0);
+    for piece in piece.find_iter(rules).map(|found| found.as_str()) {
+        depth -= usize::from(piece == "}");
+        out += if depth == 0 { piece } else { "" };
+        depth += usize::from(piece == "{");
+    }
+    Ok(out)
+}
+
+/// A character or an alias is its own text, and any other token its name in lower case, with no prefix.
 fn rules(xml: &str) -> Result<Rules> {
     let text = |escaped: &str| {
         let escaped = escaped.replace("&quot;", "\"").replace("&lt;", "<");
@@ -73,6 +110,7 @@ fn rules(xml: &str) -> Result<Rules> {
     rules.start = rules.productions.remove(0).1.remove(0);
     // The first three are the end of input, `error` and the undefined token.
     let terminal = Regex::new(r#"<terminal symbol-number="(\d+)"[^>]* name="([^"]*)""#)?;
+    let prefix = Regex::new("^(TOK|K)_")?;
     for found in terminal
         .captures_iter(xml)
         .filter(|found| !matches!(&found[1], "0" | "1" | "2"))
@@ -80,7 +118,7 @@ fn rules(xml: &str) -> Result<Rules> {
         let name = text(&found[2]);
         let spelling = match name.starts_with(['"', '\'']) {
             true => name[1..name.len() - 1].replace(r"\n", "\n"),
-            false => name.to_lowercase(),
+            false => prefix.replace(&name, "").to_lowercase(),
         };
         rules.tokens.insert(name, regex::escape(&spelling));
     }

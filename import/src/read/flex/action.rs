@@ -1,54 +1,42 @@
-//! Works out from a rule's C code which token it gives.
+//! Works out from a rule's C code which token it gives, and what it does to the lexer.
 //!
-//! The code is not run. A `return` of a token's name, a character or `yytext[0]` is certain. Failing
-//! that, the tokens named in the action are considered, and then those in the macros and functions of
-//! the same file that it uses. Any guess is reported.
+//! If the paths through the code disagree, the likeliest is taken. Any such guess is reported.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
-use crate::grammar::{END, RECOVERY, TokenId};
+use super::macros::{Piece, character};
+use super::paths::{Matched, Path, Progress, Scope};
+use crate::conditions::{Actions, ConditionId, Gives, INITIAL, Setting, Step, Value};
+use crate::grammar::{END, RECOVERY};
 use crate::read::Cursor;
 use crate::read::code::Code;
-use crate::read::yacc::TokenNames;
-use crate::report::Fault;
+use crate::report::{Fault, Spot};
 use crate::{IndexMap, IndexSet};
 
-static HELPER: LazyLock<Regex> = LazyLock::new(|| {
-    let helper = r"(?m)^[ \t]*#[ \t]*define[ \t]+(\w+)((?:\\\n|.)*)|\b(\w+)\s*\([^(){};]*\)\s*\{";
-    Regex::new(helper).expect("the pattern is fixed")
-});
-static FIRST_CHARACTER: LazyLock<Regex> = LazyLock::new(|| {
-    let first = r"\*(yytext|YYText\(\))|(yytext|YYText\(\))\[0\]";
-    Regex::new(first).expect("the pattern is fixed")
-});
-
-/// What makes the lexer read on in another way than by its rules.
-const CONTINUATIONS: &str =
-    "BEGIN yy_push_state yy_pop_state input yyinput unput yyunput yyless yymore REJECT";
-const FAILURES: &str = "yyerror exit abort throw YY_FATAL_ERROR";
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Returned {
-    Nothing,
-    Token(TokenId),
-    FirstCharacter,
-    /// Something that no rule of the grammar can use.
-    Error,
+#[derive(Clone)]
+pub(super) struct Action<'a> {
+    pub code: &'a [Piece],
+    pub matched: Matched,
+    pub spot: Spot,
 }
 
-pub(super) struct Reading {
-    pub returned: Returned,
-    /// What it does to read on, if anything.
-    pub continuation: Option<String>,
-    pub doubts: Vec<String>,
+/// All the actions of a file.
+pub(super) struct FileActions<'a> {
+    pub scope: Scope<'a>,
+    /// For each of the scanner's rules.
+    pub of_rule: Vec<Action<'a>>,
+    /// For each condition.
+    pub at_end: Vec<Action<'a>>,
+    /// For each token, whether the grammar has it.
+    pub is_used: Vec<bool>,
+    /// For each token, the actions that name it.
+    pub namers: IndexMap<Gives, IndexSet<Spot>>,
 }
 
-pub(super) struct Actions<'a> {
-    /// The code of each macro and function, and whether it is a macro.
-    helpers: IndexMap<&'a str, (&'a str, bool)>,
-    tokens: &'a TokenNames,
+/// What one path does.
+struct Outcome {
+    gives: Gives,
+    /// Whether what it returns is only one of the tokens that the code names.
+    is_guess: bool,
+    path: Path,
 }
 
 /// Reads the action after a pattern: to the end of the line, or further if braces are open.
@@ -71,194 +59,225 @@ pub(super) fn read<'a>(cursor: &mut Cursor<'a>) -> Result<&'a str, Fault> {
     Ok(action)
 }
 
-impl<'a> Actions<'a> {
-    pub fn new(sections: [&'a str; 2], tokens: &'a TokenNames) -> Self {
-        let mut helpers = IndexMap::default();
-        for section in sections {
-            for found in HELPER.captures_iter(section) {
-                if let (Some(name), Some(body)) = (found.get(1), found.get(2)) {
-                    helpers.insert(name.as_str(), (body.as_str(), true));
-                } else if let Some(name) = found.get(3)
-                    && !matches!(
-                        name.as_str(),
-                        "if" | "for" | "while" | "switch" | "main" | "yyerror"
-                    )
-                {
-                    let mut body = Cursor::new(&section[found.get_match().end() - 1..], 0);
-                    let start = body.spot();
-                    if Code::C.skip_block(&mut body).is_ok() {
-                        helpers.insert(name.as_str(), (body.since(start), false));
-                    }
-                }
-            }
-        }
-        Self { helpers, tokens }
+impl Scope<'_> {
+    /// The tokens that some code names, or failing that its characters.
+    pub fn tokens_in(&self, code: &[Piece]) -> Vec<Gives> {
+        let is_member = |at: usize| at > 0 && matches!(&*code[at - 1], "." | "->");
+        let words = (0..code.len()).filter(|&at| !is_member(at));
+        let named = Vec::from_iter(words.filter_map(|at| self.token(&code[at])));
+        let characters = code.iter().filter_map(|piece| character(piece));
+        let characters = characters.map(|c| Value::Number(u32::from(c).into()));
+        let values = if named.is_empty() {
+            characters.collect()
+        } else {
+            named
+        };
+        let tokens = values.into_iter().map(|value| self.gives(value));
+        tokens.filter(|it| matches!(it, Gives::Token(_))).collect()
     }
 
-    /// `all` gives every rule's action.
-    pub fn interpret<'b, I: Iterator<Item = &'b str>>(
-        &self,
-        action: &str,
-        all: impl Fn() -> I,
-    ) -> Reading {
-        let own = pieces(action);
-        let (with_macros, with_helpers) = (self.expanded(&own, false), self.expanded(&own, true));
-        let uses = |names: &'static str, code: &[&str]| names.split(' ').find(|n| code.contains(n));
-        let mut reading = Reading {
-            returned: Returned::Nothing,
-            continuation: uses(CONTINUATIONS, &with_helpers).map(|name| format!("`{name}`")),
-            doubts: Vec::new(),
-        };
-        if !with_macros.contains(&"return") {
-            if with_macros.contains(&"yyterminate") {
-                reading.returned = Returned::Token(END);
-            } else if uses(FAILURES, &own).is_some()
-                && !own.contains(&"if")
-                && reading.continuation.is_none()
-            {
-                reading.returned = Returned::Error;
-            }
-            return reading;
+    /// What returning a value means to the parser.
+    fn gives(&self, value: Value) -> Gives {
+        match value {
+            Value::Token(END) | Value::Number(..=0) => Gives::End,
+            Value::Token(token) if token > RECOVERY => Gives::Token(token),
+            Value::Number(code) => (char::from_u32(code as u32))
+                .and_then(|c| self.tokens.by_character.get(&c))
+                .map_or(Gives::Error, |&token| Gives::Token(token)),
+            _ => Gives::Error,
         }
-        let statements = own.split(|piece| *piece == ";");
-        let results = statements.filter_map(|s| {
-            s.rsplit(|piece| *piece == "return")
-                .next()
-                .filter(|r| r.len() < s.len())
+    }
+
+    /// Whether an action does one thing for one first character, and another for another.
+    pub fn reads_first(&self, action: &Action, conditions: &[ConditionId]) -> bool {
+        conditions.iter().any(|&condition| {
+            let setting = Setting::of(condition);
+            let found = self.paths(action.code, action.matched, &setting);
+            let needs_it = |path: &Path| {
+                let saves_it = path
+                    .setting
+                    .variables
+                    .values()
+                    .any(|it| *it == Value::First);
+                (saves_it && path.setting.stack != setting.stack)
+                    || (path.progress == Progress::Returned(Value::Unknown)
+                        && names_first(action.code))
+            };
+            found.reads_first || found.paths.iter().any(needs_it)
+        })
+    }
+}
+
+fn names_first(code: &[Piece]) -> bool {
+    let text = code.concat();
+    text.contains("yytext[0]") || text.contains("*yytext")
+}
+
+impl Actions for FileActions<'_> {
+    fn after_match(&self, rule: usize, setting: &Setting) -> Step {
+        self.step(&self.of_rule[rule], setting, false)
+    }
+
+    fn at_end(&self, setting: &Setting) -> Step {
+        let action = &self.at_end[setting.current().unwrap_or(INITIAL)];
+        self.step(action, setting, true)
+    }
+}
+
+impl FileActions<'_> {
+    fn step(&self, action: &Action, setting: &Setting, is_at_end: bool) -> Step {
+        let found = self.scope.paths(action.code, action.matched, setting);
+        let mut notes = Vec::new();
+        if found.is_partial {
+            notes.push("this action is too long to follow, so only its start counts".to_owned());
+        }
+        let mut paths = found.paths;
+        if is_at_end {
+            // No file is included, so there is none to go back to.
+            paths.retain(|path| !path.reads_another_file);
+        } else if paths.iter().any(|path| path.reads_another_file) {
+            notes.push("the text that this action includes is not read".to_owned());
+        }
+        let outcomes = paths
+            .into_iter()
+            .flat_map(|path| self.outcomes(action, path));
+        let outcomes = Vec::from_iter(outcomes);
+        let rank = |it: &&Outcome| self.rank(it, action.spot, setting, is_at_end);
+        let Some(best) = outcomes.iter().min_by_key(rank) else {
+            return Step::new(Gives::End, setting);
+        };
+        // The last `return` is the usual case, and the earlier ones are the exceptions.
+        let is_as_likely = |it: &&Outcome| rank(it) == rank(&best) && it.gives != best.gives;
+        let chosen = outcomes.iter().rfind(is_as_likely).unwrap_or(best);
+        notes.extend(self.doubt(chosen, &outcomes));
+
+        let mut step = Step::new(chosen.gives, &chosen.path.setting);
+        step.keeps = chosen.path.keeps;
+        let continuation = outcomes.iter().find_map(|it| it.path.continuation);
+        let appends =
+            step.setting.variables.contains_key("yymore") && step.setting.stack == [INITIAL];
+        let appends = appends && setting.stack == [INITIAL];
+        step.continuation =
+            (continuation.or(appends.then_some("yymore"))).map(|it| format!("`{it}`"));
+        let alike = outcomes.iter().filter(|it| it.is_like(chosen));
+        step.setting.variables.retain(|name, value| {
+            let agrees = |it: &Outcome| it.path.setting.variables.get(name) == Some(value);
+            *value != Value::First && alike.clone().all(agrees)
         });
-        let mut found = IndexSet::default();
-        let mut is_certain = own.contains(&"return");
-        for result in results {
-            let named = self.results_in(result, true);
-            is_certain &= !named.is_empty();
-            found.extend(named);
-        }
-        if !is_certain {
-            let wider = [&own, &with_helpers].map(|code| self.results_in(code, false));
-            found.extend(
-                wider
-                    .into_iter()
-                    .find(|w| !w.is_empty())
-                    .unwrap_or_default(),
-            );
-        }
-        let has_choice = found.len() > 1;
-        if has_choice {
-            found.retain(|result| {
-                !matches!(result, Returned::Error | Returned::Token(END | RECOVERY))
-            });
-        }
-        // A token that other rules give too is more likely to be the exception here.
-        let is_shared = |result: &Returned| {
-            let mut others = all().filter(|other| !std::ptr::eq(*other, action));
-            found.len() > 1 && others.any(|o| self.results_in(&pieces(o), false).contains(result))
+        let is_large = |(name, value): (&String, &Value)| {
+            *value == Value::Large && action.code.concat().contains(name)
         };
-        let chosen = found.iter().rev().min_by_key(|result| is_shared(result));
-        reading.returned = chosen.copied().unwrap_or(Returned::Error);
-        match chosen.and_then(|&result| self.name_of(result)) {
-            Some(name) if has_choice || may_not_return(&own) => reading.doubts.push(format!(
-                "this action chooses its token as it runs, which cannot be carried over; `{name}` is assumed"
-            )),
-            None if chosen.is_none() => reading.doubts.push(
-                "this action returns no token that the grammar declares, so its text is an error".to_owned(),
-            ),
-            _ => {}
+        let moves = outcomes.iter().filter(|it| it.gives != Gives::Error);
+        let moves = IndexSet::from_iter(moves.map(|it| &it.path.setting.stack));
+        if moves.len() > 1 && setting.variables.iter().any(is_large) {
+            step.refuse_depth(action.spot);
+        } else {
+            step.notes = notes.into_iter().map(|it| (action.spot, it)).collect();
         }
-        reading
+        step
     }
 
-    /// The code, followed by that of the macros that it leads to, and perhaps of the functions.
-    fn expanded<'b>(&'b self, code: &[&'b str], with_functions: bool) -> Vec<&'b str> {
-        let (mut all, mut seen) = (code.to_vec(), IndexSet::default());
-        let mut done = 0;
-        while let Some(&piece) = all.get(done) {
-            done += 1;
-            if let Some(&(body, is_macro)) = self.helpers.get(piece)
-                && (is_macro || with_functions)
-                && seen.insert(piece)
-            {
-                all.extend(pieces(body));
+    /// If what a path returns is not known, it may be any token that the code names.
+    fn outcomes(&self, action: &Action, path: Path) -> Vec<Outcome> {
+        let (gives, is_guess) = match path.progress {
+            _ if path.has_failed => (vec![Gives::Error], false),
+            Progress::Returned(Value::Unknown | Value::Large | Value::First) => {
+                let mut named = self.scope.tokens_in(action.code);
+                if named.is_empty() && names_first(action.code) {
+                    named.push(self.scope.gives(action.matched.first));
+                }
+                let functions = &self.scope.helpers.functions;
+                if named.is_empty() {
+                    let called = IndexSet::from_iter(action.code).into_iter();
+                    let bodies = called.filter_map(|name| functions.get(name));
+                    named.extend(bodies.flat_map(|it| self.scope.tokens_in(&it.body)));
+                }
+                named.extend(named.is_empty().then_some(Gives::Error));
+                (Vec::from_iter(IndexSet::from_iter(named)), true)
             }
-        }
-        all
-    }
-
-    /// The tokens that some code names. Outside a `return`, characters and numbers mean less.
-    fn results_in(&self, code: &[&str], is_returned: bool) -> IndexSet<Returned> {
-        let mut named = IndexSet::default();
-        let mut others = IndexSet::default();
-        for (index, piece) in code.iter().enumerate() {
-            let word = piece.strip_prefix("make_").unwrap_or(piece);
-            let word = word.strip_prefix(&self.tokens.prefix).unwrap_or(word);
-            let is_member = index > 0 && matches!(code[index - 1], "." | ">");
-            if let Some(&token) = self
-                .tokens
-                .by_name
-                .get(word)
-                .filter(|_| word != "error" && !is_member)
-            {
-                named.insert(Returned::Token(token));
-            } else if word == "YYUNDEF" {
-                named.insert(Returned::Error);
-            } else if let Some(c) = character(piece) {
-                let token = self
-                    .tokens
-                    .by_character
-                    .get(&c)
-                    .copied()
-                    .map(Returned::Token);
-                others.extend(token.or(is_returned.then_some(Returned::Error)));
-            }
-        }
-        let text = code.concat();
-        match text.trim_matches(['(', ')']) {
-            "0" | "EOF" | "YY_NULL" if is_returned => _ = others.insert(Returned::Token(END)),
-            _ if FIRST_CHARACTER.is_match(&text) => _ = others.insert(Returned::FirstCharacter),
-            _ => {}
-        }
-        if named.is_empty() { others } else { named }
-    }
-
-    fn name_of(&self, result: Returned) -> Option<String> {
-        let Returned::Token(token) = result else {
-            return (result == Returned::FirstCharacter).then(|| "yytext[0]".to_owned());
+            Progress::Returned(value) => (vec![self.scope.gives(value)], false),
+            _ => (vec![Gives::Nothing], false),
         };
-        let name = self.tokens.by_name.iter().find(|(_, t)| **t == token);
-        let character = self.tokens.by_character.iter().find(|(_, t)| **t == token);
-        (name.map(|(name, _)| name.clone())).or(character.map(|(c, _)| format!("{c:?}")))
+        let outcome = |gives| Outcome {
+            gives,
+            is_guess,
+            path: path.clone(),
+        };
+        gives.into_iter().map(outcome).collect()
+    }
+
+    /// The likeliest is the least.
+    fn rank(&self, outcome: &Outcome, spot: Spot, before: &Setting, is_at_end: bool) -> (u8, u8) {
+        let namers = self.namers.get(&outcome.gives).into_iter().flatten();
+        let by_result = match outcome.gives {
+            Gives::Token(token) if !self.is_used[token] => 4,
+            // A token that other rules give too is more likely to be the exception here.
+            Gives::Token(_) => u8::from(namers.into_iter().any(|&other| other != spot)),
+            Gives::Nothing => 2 + u8::from(is_at_end),
+            Gives::End => 3 - u8::from(is_at_end),
+            Gives::Error => 5,
+        };
+        let stack = &outcome.path.setting.stack;
+        let is_back = stack.len() < before.stack.len() || stack.last() == Some(&INITIAL);
+        let by_switch = if is_back {
+            0
+        } else {
+            1 + u8::from(*stack != before.stack)
+        };
+        (by_result, by_switch)
+    }
+
+    fn doubt(&self, chosen: &Outcome, all: &[Outcome]) -> Option<String> {
+        let is_refusal = |it: &Outcome| match it.gives {
+            Gives::Token(token) => !self.is_used[token],
+            gives => gives == Gives::Error,
+        };
+        let others = Vec::from_iter(all.iter().filter(|it| !it.is_like(chosen)));
+        let assumed = match chosen.gives {
+            Gives::Token(token) => format!("`{}`", self.scope.tokens.name_of(token)),
+            Gives::Nothing => "no token".to_owned(),
+            Gives::End => "the end of input".to_owned(),
+            Gives::Error => "an error".to_owned(),
+        };
+        let as_it_runs = |what: &str, assumed: &str| {
+            format!(
+                "this action {what} as it runs, which cannot be carried over; {assumed} is assumed"
+            )
+        };
+        Some(if let Some(name) = &chosen.path.guess {
+            format!("`{name}` is not defined in this file; it is taken to give {assumed}")
+        } else if chosen.is_guess
+            && chosen.gives == Gives::Error
+            && !others.iter().any(|it| !is_refusal(it))
+        {
+            "this action returns no token that the grammar declares, so its text is an error"
+                .to_owned()
+        } else if is_refusal(chosen) || (others.is_empty() && !chosen.is_guess) {
+            return None;
+        } else if chosen.is_guess
+            || others
+                .iter()
+                .any(|it| it.gives != chosen.gives && !is_refusal(it))
+        {
+            as_it_runs("chooses its token", &assumed)
+        } else if others.iter().all(|it| is_refusal(it)) {
+            "this action can refuse its text, which is always taken here".to_owned()
+        } else {
+            let condition = chosen.path.setting.current().unwrap_or(INITIAL);
+            let name = &self.scope.scanner.conditions[condition].name;
+            as_it_runs(
+                "chooses how to read on",
+                &format!("the start condition `{name}`"),
+            )
+        })
     }
 }
 
-/// Whether each `return` is under a condition that has no other branch.
-fn may_not_return(code: &[&str]) -> bool {
-    let mut depth = if code.first() == Some(&"{") { -1 } else { 0 };
-    for (index, &piece) in code.iter().enumerate() {
-        depth += i32::from(piece == "{") - i32::from(piece == "}");
-        let is_plain = depth == 0 && (index == 0 || code[index - 1] != ")");
-        if matches!(piece, "else" | "default") || (piece == "return" && is_plain) {
-            return false;
-        }
-    }
-    code.contains(&"return") && code.contains(&"if")
-}
-
-/// The words, character literals and marks of some code, without its comments and strings.
-fn pieces(code: &str) -> Vec<&str> {
-    let mut cursor = Cursor::new(code, 0);
-    let mut pieces = Vec::new();
-    while Code::C.skip_space(&mut cursor).is_ok() && !cursor.is_at_end() {
-        let start = cursor.spot();
-        if Code::C.skip_piece(&mut cursor).is_ok() && !cursor.since(start).starts_with('"') {
-            pieces.push(cursor.since(start));
-        }
-    }
-    pieces
-}
-
-fn character(piece: &str) -> Option<char> {
-    let mut cursor = Cursor::new(piece.strip_prefix('\'')?, 0);
-    match cursor.bump()? {
-        '\\' => cursor.escape().ok(),
-        plain => Some(plain),
+impl Outcome {
+    fn is_like(&self, other: &Self) -> bool {
+        let (ours, theirs) = (&self.path, &other.path);
+        self.gives == other.gives
+            && (matches!(self.gives, Gives::Error | Gives::End)
+                || (ours.setting.stack == theirs.setting.stack && ours.keeps == theirs.keeps))
     }
 }

@@ -1,35 +1,38 @@
 //! Flex: definitions, then rules, each a pattern with an action in C.
 
 mod action;
+mod macros;
+mod paths;
 mod pattern;
+mod syntax;
 
-use regex_syntax::ParserBuilder;
+use std::collections::BTreeSet;
 
-use self::action::{Actions, Returned};
-use self::pattern::{Definitions, Pattern};
+use regex_syntax::hir::Hir;
+
+use self::action::{Action, FileActions};
+use self::macros::{Helpers, Piece, character};
+use self::paths::{Matched, Progress, Scope};
+use self::pattern::{Pattern, runs_to_line_end};
+use self::syntax::{File, Rule};
 use super::Cursor;
-use super::code::Code;
 use super::yacc::TokenNames;
-use crate::grammar::{END, Effect, Grammar, LexRule, RECOVERY};
-use crate::lexer::{as_text, misses_a_character, parse_regex, starting_with};
+use crate::conditions::{Actions, Gives, INITIAL, ScanRule, Setting, Value, add_lexer};
+use crate::grammar::{Effect, Grammar};
+use crate::lexer::{
+    any_character, as_run, first_characters, fixed_length, misses_a_character, starting_with,
+};
 use crate::report::{Fault, Notes, Spot};
+use crate::{IndexMap, IndexSet};
 
-struct Reader<'a, 'g> {
-    cursor: Cursor<'a>,
-    definitions: Definitions<'a>,
-    has_default_rule: bool,
-    grammar: &'g mut Grammar,
-    tokens: &'g TokenNames,
-    notes: &'g mut Notes,
-}
+/// A rule with no more first characters than these is read once for each, if its action asks.
+const FEW_CHARACTERS: usize = 8;
 
-struct Rule<'a> {
-    spot: Spot,
-    /// `None` for `<<EOF>>`.
-    pattern: Option<Pattern>,
-    /// The start conditions that it needs, unless the first one will do.
-    condition: Option<&'a str>,
-    action: &'a str,
+/// A rule that has a pattern.
+struct Matcher<'a> {
+    rule: &'a Rule<'a>,
+    pattern: &'a Pattern,
+    action: Action<'a>,
 }
 
 pub(super) fn read(
@@ -38,247 +41,241 @@ pub(super) fn read(
     tokens: &TokenNames,
     notes: &mut Notes,
 ) -> Result<(), Fault> {
-    let mut reader = Reader {
-        cursor,
-        definitions: Definitions::default(),
-        has_default_rule: true,
-        grammar,
+    let file = File::read(cursor)?;
+    let loose_code = file.loose_code.iter().map(|&(_, code)| code);
+    let helpers = Helpers::new(&Vec::from_iter(file.sections.into_iter().chain(loose_code)));
+    note_code_left_behind(&file, &helpers, cursor.spot(), notes);
+    let codes = Vec::from_iter(file.rules.iter().map(|rule| helpers.read(rule.action)));
+    let scope = Scope {
+        helpers: &helpers,
         tokens,
-        notes,
+        scanner: &file.scanner,
     };
-    reader.declarations()?;
-    let (prologue, rules_start) = (reader.cursor.since(cursor.spot()), reader.cursor.spot());
-    reader.cursor.line();
-    let rules = reader.rules()?;
-    let actions = Actions::new([prologue, reader.cursor.rest()], tokens);
-    let with_code = rules
-        .iter()
-        .filter(|rule| rule.action.contains(char::is_alphabetic));
-    (reader.notes).actions_left_behind(&Vec::from_iter(with_code.map(|rule| rule.spot)));
-    for rule in &rules {
-        reader.add(rule, &actions, &rules)?;
+    let terminate = helpers.read("yyterminate();");
+    let mut at_end = vec![None; file.scanner.conditions.len()];
+    let mut namers = IndexMap::<_, IndexSet<_>>::default();
+    let mut matchers = Vec::new();
+    for (rule, code) in file.rules.iter().zip(&codes) {
+        for token in scope.tokens_in(code) {
+            namers.entry(token).or_default().insert(rule.spot);
+        }
+        let action = Action::new(code, rule.pattern.as_ref().map(|it| &it.text), rule.spot);
+        match &rule.pattern {
+            Some(pattern) => matchers.push(Matcher {
+                rule,
+                pattern,
+                action,
+            }),
+            None => (rule.conditions.iter())
+                .for_each(|&it| _ = at_end[it].get_or_insert_with(|| action.clone())),
+        }
     }
-    if reader.has_default_rule {
-        reader.add_default_rule(rules_start)?;
-    }
-    Ok(())
-}
-
-/// Adds a rule after which the original goes on reading in some other way. If it opens a familiar
-/// comment, that is the likeliest thing to be read.
-pub(super) fn add_without_continuation(
-    mut rule: LexRule,
-    cause: &str,
-    grammar: &mut Grammar,
-    notes: &mut Notes,
-) -> Result<(), Fault> {
-    let regex = |text: &str| parse_regex(text, &ParserBuilder::new(), rule.spot);
-    let is_skipped = matches!(rule.effect, Effect::Skip(_));
-    let outcome = match as_text(&rule.pattern).filter(|_| is_skipped) {
-        Some("/*") => {
-            rule.pattern = regex(r"/\*[^*]*\*+([^*/][^*]*\*+)*/")?;
-            "a comment up to the first `*/` is assumed"
-        }
-        Some(mark @ ("//" | "#" | "--")) => {
-            rule.pattern = regex(&format!("{mark}.*"))?;
-            "a comment up to the line's end is assumed"
-        }
-        // What it opens would be misread.
-        Some(text) if !text.trim().is_empty() => {
-            rule.effect = Effect::Reject;
-            "this rule's text is an error"
-        }
-        _ => "the rule is kept without it",
-    };
-    notes.add(
-        rule.spot,
-        format!("{cause} cannot be carried over; {outcome}"),
-    );
-    grammar.lexer.push(rule);
-    Ok(())
-}
-
-impl<'a> Reader<'a, '_> {
-    fn declarations(&mut self) -> Result<(), Fault> {
-        while !self.cursor.is_at("%%") {
-            let cursor = &mut self.cursor;
-            let spot = cursor.spot();
-            if cursor.is_at_end() {
-                return Err(cursor.expected("`%%`"));
-            } else if cursor.is_at("%{") {
-                cursor.skip_between("%{", "%}")?;
-            } else if cursor.eat("%top") {
-                cursor.skip_blanks();
-                Code::C.skip_block(cursor)?;
-            } else if cursor.eat("%") {
-                let (directive, line) = (cursor.word(), cursor.line());
-                self.directive(directive, line, spot)?;
-            } else if cursor.peek().is_some_and(|c| c.is_alphabetic() || c == '_') {
-                let name = cursor.take_while(pattern::is_in_name);
-                cursor.skip_blanks();
-                let start = cursor.spot();
-                if cursor.line().trim().is_empty() {
-                    return Err(spot.fault(format!("the definition `{name}` has no pattern")));
-                }
-                self.definitions
-                    .patterns
-                    .insert(name, cursor.back_to(start));
-            } else if !cursor.is_at("/*")
-                && !cursor.peek().is_some_and(|c| c.is_whitespace() || c == '#')
-            {
-                return Err(cursor.expected("a definition or `%%`"));
-            } else {
-                cursor.skip_blanks();
-                Code::C.skip_comment(cursor)?;
-                cursor.line();
-            }
-        }
-        Ok(())
-    }
-
-    fn directive(&mut self, directive: &str, line: &str, spot: Spot) -> Result<(), Fault> {
-        match &*directive.to_lowercase() {
-            "option" => {
-                for option in line.split_whitespace() {
-                    match option {
-                        "case-insensitive" | "caseless" => self.definitions.ignores_case = true,
-                        "case-sensitive" | "caseful" => self.definitions.ignores_case = false,
-                        "nodefault" => self.has_default_rule = false,
-                        _ => {}
-                    }
-                }
-            }
-            "s" | "x" | "start" | "state" => {
-                let names = Vec::from_iter(line.split_whitespace()).join(" ");
-                self.notes.add(
-                    spot,
-                    format!("start conditions cannot be carried over: {names}"),
-                );
-            }
-            "a" | "e" | "k" | "n" | "o" | "p" | "array" | "pointer" => {}
-            _ => return Err(spot.fault(format!("unknown declaration `%{directive}`"))),
-        }
-        Ok(())
-    }
-
-    fn rules(&mut self) -> Result<Vec<Rule<'a>>, Fault> {
-        let mut rules = Vec::<Rule>::new();
-        // The conditions of the enclosing `<NAME>{`, in which rules may be indented.
-        let mut scopes = Vec::<(&str, Spot)>::new();
-        while !self.cursor.is_at_end() && !self.cursor.is_at("%%") {
-            let cursor = &mut self.cursor;
-            let is_indented = !cursor.take_while(|c| c == ' ' || c == '\t').is_empty();
-            let spot = cursor.spot();
-            if cursor.is_at("%{") {
-                cursor.skip_between("%{", "%}")?;
-            } else if cursor.is_at("/*") {
-                Code::C.skip_comment(cursor)?;
-            } else if (is_indented && scopes.is_empty()) || cursor.is_at("\n") {
-                cursor.line();
-            } else if !scopes.is_empty() && cursor.eat("}") {
-                scopes.pop();
-            } else if !cursor.is_at_end() {
-                let mut conditions = Vec::from_iter(scopes.iter().map(|&(names, _)| names));
-                if !cursor.is_at("<<EOF>>") && cursor.eat("<") {
-                    let names = cursor.take_while(|c| c != '>' && c != '\n');
-                    cursor.expect(">")?;
-                    let mut ahead = *cursor;
-                    ahead.take_while(char::is_whitespace);
-                    if ahead.eat("{") && ahead.peek().is_some_and(char::is_whitespace) {
-                        *cursor = ahead;
-                        scopes.push((names, spot));
-                        continue;
-                    }
-                    conditions.push(names);
-                }
-                let mut names = conditions.iter().flat_map(|names| names.split(','));
-                let is_initial = names.any(|name| matches!(name.trim(), "INITIAL" | "*" | "0"));
-                let is_end = cursor.eat("<<EOF>>");
-                rules.push(Rule {
-                    spot,
-                    pattern: (!is_end)
-                        .then(|| self.definitions.read(cursor))
-                        .transpose()?,
-                    condition: conditions.last().copied().filter(|_| !is_initial),
-                    action: action::read(cursor)?,
-                });
-            }
-        }
-        if let Some((_, spot)) = scopes.pop() {
-            return Err(spot.fault("this `{` is never closed"));
-        }
-        let mut next_action = "";
-        for rule in rules.iter_mut().rev() {
-            if rule.action == "|" {
-                rule.action = next_action;
-            }
-            next_action = rule.action;
-        }
-        Ok(rules)
-    }
-
-    fn add(&mut self, rule: &Rule, actions: &Actions, all: &[Rule]) -> Result<(), Fault> {
-        let spot = rule.spot;
-        if let Some(names) = rule.condition {
-            let message = format!("this rule is left out: it needs the start condition `{names}`");
-            self.notes.add(spot, message);
-            return Ok(());
-        }
-        let reading = actions.interpret(rule.action, || all.iter().map(|other| other.action));
-        (reading.doubts.iter()).for_each(|doubt| self.notes.add(spot, doubt));
-        let Some(Pattern { text, loses }) = &rule.pattern else {
-            if let Returned::Token(token) = reading.returned
-                && token > RECOVERY
-            {
-                self.grammar.tokens[token].comes_at_end = true;
-                let message =
-                    "this token stands for the end of input only if no other rule gives it";
-                self.notes.add(spot, message);
-            }
-            return Ok(());
-        };
-        if let Some(loses) = loses {
-            self.notes.add(
-                spot,
-                format!("{loses} cannot be carried over; the pattern is kept without it"),
-            );
-        }
-        let effect = match reading.returned {
-            Returned::Nothing => Effect::Skip(None),
-            Returned::Token(END) => Effect::Skip(Some("after_end".to_owned())),
-            Returned::Token(RECOVERY) | Returned::Error => Effect::Reject,
-            Returned::Token(token) => Effect::Token(token),
-            Returned::FirstCharacter => {
-                for (&c, &token) in &self.tokens.by_character {
-                    let pattern = starting_with(text, c);
-                    self.grammar
-                        .add_lex_rule(pattern, Effect::Token(token), spot);
-                }
-                Effect::Reject
-            }
-        };
-        let rule = LexRule {
-            pattern: text.clone(),
-            effect,
-            spot,
-            ends_input: reading.returned == Returned::Token(END),
-        };
-        match &reading.continuation {
-            Some(cause) => add_without_continuation(rule, cause, self.grammar, self.notes)?,
-            None => self.grammar.lexer.push(rule),
-        }
-        Ok(())
-    }
-
-    /// Flex prints any character that no rule matches, and goes on.
-    fn add_default_rule(&mut self, spot: Spot) -> Result<(), Fault> {
-        let any = parse_regex("(?s).", &ParserBuilder::new(), spot)?;
-        let patterns = self.grammar.lexer.iter().map(|rule| &rule.pattern);
-        if misses_a_character(patterns) {
+    let (mut rules, mut of_rule) =
+        scan_rules(&matchers, &scope, file.default_rule.is_some(), notes);
+    if let Some(spot) = file.default_rule {
+        // Flex prints any character that no rule matches, and goes on.
+        let initial = rules.iter().filter(|it| it.conditions.contains(&INITIAL));
+        if misses_a_character(initial.map(|rule| &rule.pattern)) {
             let message = "characters that no rule matches are skipped, as by Flex without `%option nodefault`";
-            self.notes.add(spot, message);
+            notes.add(spot, message);
         }
-        self.grammar.add_lex_rule(any, Effect::Skip(None), spot);
-        Ok(())
+        rules.push(ScanRule {
+            pattern: any_character(),
+            conditions: (0..at_end.len()).collect(),
+            spot,
+        });
+        of_rule.push(Action::new(&[], None, spot));
+    }
+    let or_terminate = |it: Option<_>| it.unwrap_or(Action::new(&terminate, None, cursor.spot()));
+    let actions = FileActions {
+        scope,
+        of_rule,
+        at_end: at_end.into_iter().map(or_terminate).collect(),
+        is_used: grammar.used_tokens(),
+        namers,
+    };
+    add_lexer(&file.scanner, &rules, &actions, grammar, notes)?;
+    add_last_token(&actions, grammar, notes);
+    Ok(())
+}
+
+impl<'a> Action<'a> {
+    fn new(code: &'a [Piece], pattern: Option<&Hir>, spot: Spot) -> Self {
+        let first = match pattern.map(few_first_characters).as_deref() {
+            Some(&[only]) => Value::Number(u32::from(only).into()),
+            Some(_) => Value::First,
+            None => Value::Unknown,
+        };
+        let length = pattern.and_then(fixed_length);
+        let matched = Matched { first, length };
+        Self {
+            code,
+            matched,
+            spot,
+        }
+    }
+
+    fn with_first(&self, first: Value) -> Self {
+        let mut action = self.clone();
+        action.matched.first = first;
+        action
+    }
+}
+
+/// None, if there are many.
+fn few_first_characters(pattern: &Hir) -> Vec<char> {
+    let first = first_characters(pattern);
+    let all = first.iter().flat_map(|range| range.start()..=range.end());
+    let few = Some(Vec::from_iter(all.take(FEW_CHARACTERS + 1)));
+    (few.filter(|few| few.len() <= FEW_CHARACTERS)).unwrap_or_default()
+}
+
+/// A rule whose action asks for its first character comes once for each that the files mention,
+/// and then once for all the others.
+fn scan_rules<'a>(
+    matchers: &[Matcher<'a>],
+    scope: &Scope,
+    has_default_rule: bool,
+    notes: &mut Notes,
+) -> (Vec<ScanRule>, Vec<Action<'a>>) {
+    let is_split = |it: &Matcher| {
+        it.action.matched.first == Value::First
+            && scope.reads_first(&it.action, &it.rule.conditions)
+    };
+    let is_split = Vec::from_iter(matchers.iter().map(is_split));
+    let bodies = scope.helpers.functions.values().map(|it| &it.body[..]);
+    let pieces = matchers
+        .iter()
+        .map(|it| it.action.code)
+        .chain(bodies)
+        .flatten();
+    let mut mentioned = BTreeSet::from_iter(pieces.filter_map(|piece| character(piece)));
+    mentioned.extend(scope.tokens.by_character.keys());
+    let patterns = matchers.iter().map(|it| &it.pattern.text);
+    mentioned.extend(patterns.flat_map(few_first_characters));
+    let mut characters = IndexSet::from_iter(scope.tokens.by_character.keys().copied());
+    characters.extend(mentioned);
+
+    let skips_line_breaks = skips_line_breaks(matchers, scope, has_default_rule);
+    let (mut rules, mut actions) = (Vec::new(), Vec::new());
+    for (matcher, is_split) in matchers.iter().zip(is_split) {
+        let mut add = |pattern, action| {
+            rules.push(ScanRule {
+                pattern,
+                conditions: matcher.rule.conditions.clone(),
+                spot: matcher.rule.spot,
+            });
+            actions.push(action);
+        };
+        let text = matcher.text(skips_line_breaks && matcher.only_skips(scope), notes);
+        for &c in characters.iter().filter(|_| is_split) {
+            let (part, first) = (starting_with(&text, c), Value::Number(u32::from(c).into()));
+            if part != Hir::fail() {
+                add(part, matcher.action.with_first(first));
+            }
+        }
+        let first = if is_split {
+            Value::Other
+        } else {
+            matcher.action.matched.first
+        };
+        add(text, matcher.action.with_first(first));
+    }
+    (rules, actions)
+}
+
+/// Whether a line break is skipped in the initial condition, and starts nothing but blanks.
+fn skips_line_breaks(matchers: &[Matcher], scope: &Scope, has_default_rule: bool) -> bool {
+    let mut is_matched = false;
+    for matcher in matchers
+        .iter()
+        .filter(|it| it.rule.conditions.contains(&INITIAL))
+    {
+        let text = &matcher.pattern.text;
+        let is_shadowed = is_matched && fixed_length(text) == Some(1);
+        if starting_with(text, '\n') != Hir::fail() && !is_shadowed {
+            if as_run(text).is_none() || !matcher.only_skips(scope) {
+                return false;
+            }
+            is_matched = true;
+        }
+    }
+    is_matched || has_default_rule
+}
+
+impl Matcher<'_> {
+    fn only_skips(&self, scope: &Scope) -> bool {
+        let (before, conditions) = (Setting::of(INITIAL), &scope.scanner.conditions);
+        let paths = scope
+            .paths(self.action.code, self.action.matched, &before)
+            .paths;
+        self.rule
+            .conditions
+            .iter()
+            .all(|&it| !conditions[it].is_exclusive)
+            && paths.iter().all(|path| {
+                path.progress == Progress::Running
+                    && path.setting.stack == before.stack
+                    && (path.keeps, path.continuation, path.has_failed) == (None, None, false)
+            })
+    }
+
+    /// Its pattern as a token can have it. Skipped text can take in the line break that `$` asks for.
+    fn text(&self, can_take_line_break: bool, notes: &mut Notes) -> Hir {
+        let Pattern {
+            text,
+            ends_line,
+            loses,
+        } = self.pattern;
+        let mut note = |part: &str, outcome: &str| {
+            let message = format!("{part} cannot be carried over; {outcome}");
+            notes.add(self.rule.spot, message);
+        };
+        (loses.iter()).for_each(|part| note(part, "the pattern is kept without it"));
+        match ends_line {
+            false => {}
+            true if can_take_line_break => {
+                return Hir::concat(vec![text.clone(), Hir::literal(*b"\n")]);
+            }
+            true if runs_to_line_end(text) => {
+                note("the anchor `$`", "the last line needs no line break");
+            }
+            true => note("the anchor `$`", "the pattern is kept without it"),
+        }
+        text.clone()
+    }
+}
+
+fn note_code_left_behind(file: &File, helpers: &Helpers, top: Spot, notes: &mut Notes) {
+    let rules = file.rules.iter();
+    let with_code = rules.filter(|rule| rule.action.contains(char::is_alphabetic));
+    notes.actions_left_behind(&Vec::from_iter(with_code.map(|rule| rule.spot)));
+    let hooks = ["YY_USER_INIT", "YY_USER_ACTION"]
+        .into_iter()
+        .filter_map(|name| {
+            let offset = top.offset + file.sections[0].find(name)?;
+            Some((Spot { offset, ..top }, name))
+        });
+    for (spot, code) in file.loose_code.iter().copied().chain(hooks) {
+        let steers = |it: &Piece| matches!(&**it, "BEGIN" | "yy_push_state" | "return");
+        if let Some(word) = helpers.read(code).into_iter().find(steers) {
+            let message = format!("this code steers the lexer with `{word}`, which is left out");
+            notes.add(spot, message);
+        }
+    }
+}
+
+/// The token that `<<EOF>>` gives, if any.
+fn add_last_token(actions: &FileActions, grammar: &mut Grammar, notes: &mut Notes) {
+    let step = actions.at_end(&Setting::of(INITIAL));
+    let spot = actions.at_end[INITIAL].spot;
+    (step.notes.into_iter()).for_each(|(spot, message)| notes.add(spot, message));
+    if let Gives::Token(token) = step.gives {
+        grammar.tokens[token].at_end = Some(spot);
+        if (grammar.lexer.iter()).any(|rule| rule.effect == Effect::Token(token)) {
+            let message =
+                "the end of input may stand for this token, but the parser does not insist on it";
+            notes.add(spot, message);
+        }
     }
 }

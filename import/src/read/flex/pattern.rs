@@ -5,18 +5,21 @@ use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind, Re
 
 use crate::read::Cursor;
 use crate::report::Fault;
-use crate::{IndexMap, limits};
+use crate::{IndexMap, IndexSet, limits};
 
 #[derive(Default)]
 pub(super) struct Definitions<'a> {
     pub patterns: IndexMap<&'a str, Cursor<'a>>,
     pub ignores_case: bool,
+    /// Whether none is put in parentheses, as in the original Lex.
+    pub are_spliced: bool,
 }
 
 pub(super) struct Pattern {
     pub text: Hir,
-    /// A part that a token cannot have.
-    pub loses: Option<&'static str>,
+    pub ends_line: bool,
+    /// The parts that a token cannot have.
+    pub loses: IndexSet<&'static str>,
 }
 
 #[derive(Clone, Copy)]
@@ -30,8 +33,10 @@ struct Flags {
 struct Parser<'a, 'd> {
     cursor: Cursor<'a>,
     definitions: &'d Definitions<'a>,
+    /// Where to go on after each definition that has been spliced in.
+    after_splices: Vec<Cursor<'a>>,
     bytes: usize,
-    loses: Option<&'static str>,
+    loses: IndexSet<&'static str>,
 }
 
 pub(super) fn is_in_name(c: char) -> bool {
@@ -45,7 +50,8 @@ impl<'a> Definitions<'a> {
             cursor: *cursor,
             definitions: self,
             bytes: 0,
-            loses: None,
+            after_splices: Vec::new(),
+            loses: IndexSet::default(),
         };
         let flags = Flags {
             ignores_case: self.ignores_case,
@@ -53,28 +59,87 @@ impl<'a> Definitions<'a> {
             ignores_space: false,
             depth: 0,
         };
-        if parser.cursor.eat("^") {
-            parser.loses = Some("the anchor `^`");
-        }
+        parser.take_start_anchor();
         let text = parser.alternatives(flags)?;
+        let mut ends_line = false;
         if parser.cursor.eat("/") {
-            parser.alternatives(flags)?;
-            parser.loses = Some("the trailing context after `/`");
+            ends_line = parser.alternatives(flags)? == Hir::literal(*b"\n");
+            (parser.loses).extend((!ends_line).then_some("the trailing context after `/`"));
         }
-        // A token that runs to the end of its line needs no anchor.
-        if parser.cursor.eat("$") && !runs_to_line_end(&text) {
-            parser.loses = Some("the anchor `$`");
-        }
-        if parser.cursor.peek().is_some_and(|c| !c.is_whitespace()) {
+        ends_line |= parser.cursor.eat("$");
+        parser.resume();
+        if parser.cursor.peek().is_some_and(|c| !c.is_whitespace())
+            || !parser.after_splices.is_empty()
+        {
             return Err(parser.cursor.expected("the end of the pattern"));
         }
         *cursor = parser.cursor;
-        let loses = parser.loses;
-        Ok(Pattern { text, loses })
+        Ok(Pattern {
+            text,
+            ends_line,
+            loses: parser.loses,
+        })
     }
 }
 
+fn is_used_up(definition: &Cursor) -> bool {
+    let rest = definition.rest();
+    rest.is_empty() || (rest.starts_with([' ', '\t', '\n']) && is_only_comment(rest))
+}
+
+fn is_only_comment(text: &str) -> bool {
+    text.trim().is_empty() || text.trim_start().starts_with("/*")
+}
+
 impl Parser<'_, '_> {
+    /// Flex puts no parentheses around a definition that starts with `^` or ends with `$`, so that
+    /// these can be anchors. If such a one is next, this goes on in its text.
+    fn splice(&mut self) -> Result<(), Fault> {
+        loop {
+            self.resume();
+            let mut ahead = self.cursor;
+            let name = ahead.eat("{").then(|| ahead.take_while(is_in_name));
+            let text = name.and_then(|name| self.definitions.patterns.get(name));
+            let is_spliced = |text: &&Cursor| {
+                self.definitions.are_spliced
+                    || text.is_at("^")
+                    || text.rest().trim_end().ends_with('$')
+            };
+            let Some(&text) = text.filter(is_spliced).filter(|_| ahead.eat("}")) else {
+                return Ok(());
+            };
+            self.bytes += 1;
+            (text.spot()).within(limits::NESTING, self.after_splices.len())?;
+            self.after_splices.push(ahead);
+            self.cursor = text;
+            self.take_start_anchor();
+        }
+    }
+
+    fn take_start_anchor(&mut self) {
+        if self.cursor.eat("^") {
+            self.loses.insert("the anchor `^`");
+        }
+    }
+
+    /// Leaves the spliced definitions that are over.
+    fn resume(&mut self) {
+        while let Some(outer) = self.after_splices.pop_if(|_| is_used_up(&self.cursor)) {
+            self.cursor = outer;
+        }
+    }
+
+    /// Whether the `$` that is next ends the rule's pattern.
+    fn is_at_anchor(&self, flags: Flags) -> bool {
+        let mut ahead = self.cursor;
+        ahead.bump();
+        let cursors = [&ahead].into_iter().chain(self.after_splices.iter().rev());
+        let outermost = self.after_splices.first().unwrap_or(&ahead);
+        flags.depth == 1
+            && cursors.take(self.after_splices.len()).all(is_used_up)
+            && outermost.peek().is_none_or(char::is_whitespace)
+    }
+
     fn alternatives(&mut self, mut flags: Flags) -> Result<Hir, Fault> {
         flags.depth += 1;
         self.cursor.spot().within(limits::NESTING, flags.depth)?;
@@ -96,9 +161,9 @@ impl Parser<'_, '_> {
                     false => _ = self.cursor.bump(),
                 }
             }
-            let mut ahead = self.cursor;
-            let is_over = match ahead.bump() {
-                Some('$') => flags.depth == 1 && ahead.peek().is_none_or(char::is_whitespace),
+            self.splice()?;
+            let is_over = match self.cursor.peek() {
+                Some('$') => self.is_at_anchor(flags),
                 Some(c) => "|)/ \t\r\n".contains(c),
                 None => true,
             };
@@ -124,6 +189,7 @@ impl Parser<'_, '_> {
     }
 
     fn counts(&mut self) -> Result<Option<(u32, Option<u32>)>, Fault> {
+        self.resume();
         let mut ahead = self.cursor;
         let counts = match ahead.bump() {
             Some('*') => (0, None),
@@ -214,12 +280,13 @@ impl Parser<'_, '_> {
         let text = self.definitions.patterns.get(name);
         let text = *text.ok_or_else(|| spot.fault(format!("`{{{name}}}` is not defined")))?;
         let outer = std::mem::replace(&mut self.cursor, text);
+        let after_splices = std::mem::take(&mut self.after_splices);
         let inner = self.alternatives(flags)?;
-        self.cursor.skip_blanks();
-        if !self.cursor.is_at("/*") && !self.cursor.rest().trim().is_empty() {
+        if !is_only_comment(self.cursor.rest()) {
+            self.cursor.skip_blanks();
             return Err(self.cursor.expected("the end of the pattern"));
         }
-        self.cursor = outer;
+        (self.cursor, self.after_splices) = (outer, after_splices);
         Ok(inner)
     }
 
@@ -257,7 +324,7 @@ impl Parser<'_, '_> {
             }
         }
         self.cursor = before;
-        self.loses = Some(BYTES);
+        self.loses.insert(BYTES);
         Ok(first)
     }
 
@@ -287,7 +354,7 @@ impl Parser<'_, '_> {
             if is_byte && first <= '\u{80}' && last >= '\u{f4}' {
                 class.union(&range(first, char::MAX));
             } else {
-                self.loses = is_byte.then_some(BYTES).or(self.loses);
+                self.loses.extend(is_byte.then_some(BYTES));
                 class.union(&range(first, last));
             }
         }
@@ -348,7 +415,7 @@ fn folded(mut class: ClassUnicode, flags: Flags) -> ClassUnicode {
     class
 }
 
-fn runs_to_line_end(pattern: &Hir) -> bool {
+pub(super) fn runs_to_line_end(pattern: &Hir) -> bool {
     match pattern.kind() {
         HirKind::Concat(parts) => parts.last().is_some_and(runs_to_line_end),
         HirKind::Repetition(Repetition { max: None, sub, .. }) => {

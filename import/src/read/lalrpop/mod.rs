@@ -101,6 +101,7 @@ impl Expander<'_> {
             Shown::Node
         };
         let rule = self.grammar.add_rule(&name, definition.spot, shown);
+        self.grammar.rules[rule].origin = definition.name.to_owned();
         self.grammar.rules[rule].is_ours = !instance.1.is_empty();
         self.instances.insert(instance, rule);
         rule
@@ -142,16 +143,17 @@ impl Expander<'_> {
             }
         }
         let levels = BTreeSet::from_iter(alternatives.iter().map(|&(level, ..)| level));
-        let Rule {
-            name, spot, shown, ..
-        } = self.grammar.rules[rule].clone();
+        let Rule { name, shown, .. } = self.grammar.rules[rule].clone();
         // The hidden rule for all levels so far. Only a level's own alternatives make a node.
         let (mut tighter, mut main) = (None, None);
         for &level in &levels {
             let is_last = levels.last() == Some(&level);
             let current = match is_last {
                 true => rule,
-                false => self.add_own_rule(&format!("{name}_up_to_{level}"), spot, Shown::Hidden),
+                false => {
+                    self.grammar
+                        .add_helper(&format!("{name}_up_to_{level}"), rule, Shown::Hidden)
+                }
             };
             let mut own = Vec::new();
             for &(_, side, alternative) in alternatives.iter().filter(|a| a.0 == level) {
@@ -166,11 +168,14 @@ impl Expander<'_> {
                 break;
             }
             let node = match main {
-                None => self.add_own_rule(&name, spot, shown),
+                None => self.grammar.add_helper(&name, rule, shown),
                 Some(main) if shown == Shown::Node => {
-                    self.add_own_rule(&format!("{name}_level_{level}"), spot, Shown::As(main))
+                    self.grammar
+                        .add_helper(&format!("{name}_level_{level}"), rule, Shown::As(main))
                 }
-                Some(_) => self.add_own_rule(&format!("{name}_level_{level}"), spot, shown),
+                Some(_) => self
+                    .grammar
+                    .add_helper(&format!("{name}_level_{level}"), rule, shown),
             };
             main.get_or_insert(node);
             self.grammar.rules[node].body = own;
@@ -180,12 +185,6 @@ impl Expander<'_> {
             tighter = Some(current);
         }
         Ok(())
-    }
-
-    fn add_own_rule(&mut self, name: &str, spot: Spot, shown: Shown) -> RuleId {
-        let rule = self.grammar.add_rule(name, spot, shown);
-        self.grammar.rules[rule].is_ours = true;
-        rule
     }
 
     fn argument<'i>(&self, name: &str, (number, arguments): &'i Instance) -> Option<&'i Expr> {
@@ -230,7 +229,7 @@ impl Expander<'_> {
             Symbol::Repeat(inner, '+') => self.expr(inner, instance)?.repeat1(),
             Symbol::Repeat(inner, _) => self.expr(inner, instance)?.optional(),
             Symbol::Terminal(terminal, spot) => {
-                Expr::Token(self.tokens.literal(terminal, *spot, &mut self.grammar)?)
+                Expr::Token(self.tokens.literal(terminal, *spot, &mut self.grammar))
             }
             Symbol::Recovery(spot) => {
                 self.notes.add(

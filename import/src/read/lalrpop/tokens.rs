@@ -17,6 +17,8 @@ pub(super) struct Tokens {
     entries: Vec<(usize, Terminal, Effect, Spot)>,
     /// How many of them come from the `match` block.
     declared_count: usize,
+    /// Those that are written in the rules, though only declared ones are allowed.
+    undeclared: Vec<TokenId>,
 }
 
 impl Tokens {
@@ -27,6 +29,7 @@ impl Tokens {
             others: is_open.then_some(0),
             entries: Vec::new(),
             declared_count: 0,
+            undeclared: Vec::new(),
         };
         for (terminal, spot, _) in &file.external_tokens {
             tokens.add(terminal, *spot, grammar);
@@ -70,21 +73,20 @@ impl Tokens {
         })
     }
 
-    /// The token for a string or pattern in a rule.
-    pub fn literal(
-        &mut self,
-        terminal: &Terminal,
-        spot: Spot,
-        grammar: &mut Grammar,
-    ) -> Result<TokenId, Fault> {
+    /// The token for a string or pattern in a rule. It need be declared only if a rule comes to
+    /// have it, since a macro may take it just for its conditions.
+    pub fn literal(&mut self, terminal: &Terminal, spot: Spot, grammar: &mut Grammar) -> TokenId {
         if let Some(&token) = self.ids.get(terminal) {
-            return Ok(token);
+            return token;
         }
-        let cause = "this terminal is not declared in the `match` or `extern` block";
-        let group = self.others.ok_or_else(|| spot.fault(cause))?;
         let token = self.add(terminal, spot, grammar);
-        (self.entries).push((group, terminal.clone(), Effect::Token(token), spot));
-        Ok(token)
+        match self.others {
+            Some(group) => {
+                (self.entries).push((group, terminal.clone(), Effect::Token(token), spot))
+            }
+            None => self.undeclared.push(token),
+        }
+        token
     }
 
     pub fn add_lexer(
@@ -93,10 +95,6 @@ impl Tokens {
         grammar: &mut Grammar,
         notes: &mut Notes,
     ) -> Result<(), Fault> {
-        if let Some(spot) = file.external {
-            self.stand_in_for_lexer(file, spot, grammar, notes);
-            return Ok(());
-        }
         // A string that is only compared in a macro's conditions is no token.
         let mut used = IndexSet::default();
         for rule in &grammar.rules {
@@ -105,6 +103,14 @@ impl Tokens {
                     used.insert(*token);
                 }
             });
+        }
+        if let Some(&token) = self.undeclared.iter().find(|token| used.contains(*token)) {
+            let cause = "this terminal is not declared in the `match` or `extern` block";
+            return Err(grammar.tokens[token].spot.fault(cause));
+        }
+        if let Some(spot) = file.external {
+            self.stand_in_for_lexer(file, spot, grammar, notes);
+            return Ok(());
         }
         let mut others = self.entries.split_off(self.declared_count);
         others.retain(|(_, _, effect, _)| matches!(effect, Effect::Token(t) if used.contains(t)));
@@ -141,22 +147,18 @@ impl Tokens {
     ) {
         let message = "an external lexer cannot be carried over, so white space is skipped and each token matches its spelling here";
         notes.add(spot, message);
-        for (terminal, spot, has_value) in &file.external_tokens {
+        let mut tokens = Vec::from_iter(&file.external_tokens);
+        // A stand-in must not take the text of a keyword, so those come first.
+        tokens.sort_by_key(|(it, _, has_value)| (!matches!(it, Terminal::Quoted(_)), *has_value));
+        for (terminal, spot, has_value) in tokens {
             let token = self.ids[terminal];
             match terminal {
                 Terminal::Quoted(text) if !has_value => {
-                    grammar.add_lex_rule(
-                        Hir::literal(text.as_bytes()),
-                        Effect::Token(token),
-                        *spot,
-                    );
+                    let pattern = Hir::literal(text.as_bytes());
+                    grammar.add_lex_rule(pattern, Effect::Token(token), *spot);
                 }
                 Terminal::Quoted(text) | Terminal::Bare(text) | Terminal::Regex(text) => {
-                    notes.add(
-                        *spot,
-                        format!("the token `{text}` needs a pattern; its name stands in for it"),
-                    );
-                    grammar.add_placeholder(token, text);
+                    grammar.add_placeholder(token, text, notes);
                 }
             }
         }

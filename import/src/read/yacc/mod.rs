@@ -25,6 +25,16 @@ pub(super) struct TokenNames {
     pub prefix: String,
 }
 
+impl TokenNames {
+    /// A token as the grammar writes it.
+    pub fn name_of(&self, token: TokenId) -> String {
+        let name = self.by_name.iter().find(|(_, it)| **it == token);
+        let character = self.by_character.iter().find(|(_, it)| **it == token);
+        let name = name.map(|(name, _)| name.clone());
+        (name.or(character.map(|(c, _)| format!("{c:?}")))).unwrap_or_default()
+    }
+}
+
 struct Reader<'a> {
     grammar: Grammar,
     tokens: TokenNames,
@@ -140,8 +150,9 @@ impl<'a> Reader<'a> {
                     Element::Symbol(mention) => self.symbol(mention)?,
                     // To the parser it is a rule that matches nothing, and comes before this one.
                     Element::Action(spot) => {
-                        let rule = self.grammar.add_rule("action", *spot, Shown::Hidden);
-                        self.grammar.rules[rule].is_ours = true;
+                        let parent = self.rules[alternative.rule.0];
+                        let rule = self.grammar.add_helper("action", parent, Shown::Hidden);
+                        self.grammar.rules[rule].spot = *spot;
                         productions.push(Production {
                             rule,
                             symbols: Vec::new(),
@@ -198,19 +209,19 @@ fn stand_in_for_lexer(grammar: &mut Grammar, names: &TokenNames, yacc: Cursor, n
         grammar.add_lex_rule(pattern, Effect::Token(token), yacc.spot());
     }
     let spellings = names.by_name.iter().chain(&names.by_string);
-    for (token, text) in IndexMap::from_iter(spellings.map(|(text, &token)| (token, text))) {
-        let spot = grammar.tokens[token].spot;
-        if token <= RECOVERY {
-            continue;
-        } else if !text.contains(char::is_alphanumeric) {
-            grammar.add_lex_rule(Hir::literal(text.as_bytes()), Effect::Token(token), spot);
+    let mut spellings = IndexMap::from_iter(spellings.map(|(text, &token)| (token, text)));
+    spellings.retain(|&token, _| token > RECOVERY);
+    // A string has the better claim to its text than a name that is spelled the same.
+    spellings.sort_by_key(|token, text| names.by_string.get(*text) != Some(token));
+    for (token, text) in spellings {
+        let is_character = text
+            .parse()
+            .is_ok_and(|c: char| names.by_character.contains_key(&c));
+        if text.contains(char::is_alphanumeric) || is_character {
+            grammar.add_placeholder(token, text, notes);
         } else {
-            let name = grammar.tokens[token].name.clone().unwrap_or_default();
-            notes.add(
-                spot,
-                format!("the token `{name}` needs a pattern; `{text}` stands in for it"),
-            );
-            grammar.add_placeholder(token, text);
+            let spot = grammar.tokens[token].spot;
+            grammar.add_lex_rule(Hir::literal(text.as_bytes()), Effect::Token(token), spot);
         }
     }
     grammar.skip_white_space(yacc.spot());

@@ -1,0 +1,42 @@
+//! Messages call rules and tokens as the original does, whatever helpers the importer has made.
+
+use crate::Case;
+
+impl Case {
+    #[track_caller]
+    fn reports(&mut self, text: &str, message: &str) -> &mut Self {
+        let tree = self.parser.parse(text, None).unwrap();
+        let errors = self.parser.diagnose(text, &tree);
+        assert_eq!(
+            errors[0].to_string(),
+            message,
+            "{}",
+            self.imported.grammar_js
+        );
+        self
+    }
+}
+
+#[test]
+fn the_forms_of_a_token_have_its_name() {
+    let lexer = "%option nodefault\n%%\n[0-9] return VALUE;\n[0-9a] return OTHER;\n[a-z] return VALUE;\n= return '=';";
+    Case::new(&[
+        ("g.y", "%token VALUE OTHER\n%%\ns: '=' VALUE | OTHER;"),
+        ("g.l", lexer),
+    ])
+    .has_tree("=1", "(s (VALUE))")
+    .has_tree("=b", "(s (VALUE))")
+    .reports("==", "expected VALUE, found `=`");
+}
+
+#[test]
+fn a_note_names_the_rules_of_the_original() {
+    let rules = r#"grammar; pub S = { Wrap<"a"> "x" "a", E "x" "b" }; Wrap<K> = "n" K?;
+        E = { #[precedence(level="0")] "m", #[precedence(level="1")] "n" };"#;
+    let case = Case::new(&[("g.lalrpop", rules)]);
+    let notes = Vec::from_iter(case.imported.notes.iter().map(|note| &*note.message));
+    assert_eq!(
+        notes,
+        ["one token does not decide `Wrap`, `E`, so the parser tries each reading"]
+    );
+}
