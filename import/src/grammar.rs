@@ -56,9 +56,12 @@ pub(crate) enum Shown {
     Inlined,
 }
 
+#[derive(Clone)]
 pub(crate) struct Token {
     /// `None` for a pattern that is written in place.
     pub name: Option<String>,
+    /// The punctuation that it is called by, if it has no name that a rule could have.
+    pub sign: Option<String>,
     pub spot: Spot,
     /// Whether its lexer rule only stands in for one that the importer has not seen.
     pub is_placeholder: bool,
@@ -182,6 +185,9 @@ impl Grammar {
     pub fn add_token(&mut self, name: Option<&str>, spot: Spot) -> TokenId {
         self.tokens.push(Token {
             name: name.map(str::to_owned),
+            sign: name
+                .filter(|it| !it.is_empty() && !it.contains(char::is_alphanumeric))
+                .map(str::to_owned),
             spot,
             is_placeholder: false,
             was_rule: false,
@@ -192,8 +198,8 @@ impl Grammar {
 
     /// A token that is shown as `token` is, but has other texts.
     pub fn copy_token(&mut self, token: TokenId) -> TokenId {
-        let Token { name, spot, .. } = &self.tokens[token];
-        self.add_token(name.clone().as_deref(), *spot)
+        self.tokens.push(self.tokens[token].clone());
+        self.tokens.len() - 1
     }
 
     /// A rule of the importer's own, which does a part of `parent`'s work.

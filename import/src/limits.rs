@@ -3,6 +3,7 @@
 const SIMPLER_PATTERNS: &str =
     "simplify the pattern, and write it in full in grammar.js afterwards";
 const SIMPLER_LEXER: &str = "take some start conditions out, and write a scanner for them";
+const SIMPLER_ACTIONS: &str = "move long macros and functions out of the Lex file";
 const FEWER_CONFLICTS: &str = "settle conflicts in the original, or import a part with `--start`";
 
 treewright_generator::define_limits! {
@@ -14,7 +15,8 @@ treewright_generator::define_limits! {
     DFA_STATES = 50_000, "lexer states", SIMPLER_PATTERNS;
     DFA_WORK = 200_000_000, "steps to build the lexer", SIMPLER_PATTERNS;
     CONDITIONS = 256, "start conditions", SIMPLER_LEXER;
-    ACTION_WORK = 200_000, "steps to follow one action", SIMPLER_LEXER;
+    ACTION_WORK = 100_000, "steps to follow one action", SIMPLER_ACTIONS;
+    CODE_WORK = 5_000_000, "steps to follow all actions", SIMPLER_ACTIONS;
     RUN_WORK = 20_000_000, "steps to turn start conditions into patterns", SIMPLER_LEXER;
     MODE_WORK = 20_000_000, "steps to follow start conditions through the rules", SIMPLER_LEXER;
     LR_STATES = 200_000, "parser states", FEWER_CONFLICTS;

@@ -64,7 +64,11 @@ fn check_generates(script: &str) {
 }
 
 /// The project's cases are slow to import, or have few features.
-const SHORT: [&str; 5] = [
+const SHORT: [&str; 6] = [
+    "\0%token O T C\n%%\ns: O T C | s '(' s ')';\x0c\
+     %{\n#define R(t) return t\n%}\nE x$\n%x Q\n%s P\n%%\n\\\" { q = *yytext; yy_push_state(Q); R(O); }\n\
+     <Q>[a-z]+ R(T);\n<Q>. { if (*yytext == q) { yy_pop_state(); R(C); } }\n{E} yyless(0);\n\
+     [()] { switch (*yytext) { case '(': BEGIN(P); } return *yytext; }\n<<EOF>> R(C);\n",
     "\0%token N S\n%left '+'\n%nonassoc '<'\n%%\ns: %empty | s e ';' { f(\"}\"); } | s error;\n\
      e: e '+' e | e '<' e | '-' e %prec '<' | N | S;\x0c\
      D [0-9]\n%x C\n%%\n{D}+ return N;\n\\\"[^\"]*\\\" { return S; }\n\"/*\" BEGIN(C);\n\
@@ -94,7 +98,7 @@ pub(crate) fn words() -> Vec<String> {
     input::words(
         r##"%% %{ %} %token %left %right %nonassoc %precedence %prec %start %empty %type %union %expect
         %define %glr-parser %dprec %merge %epp %avoid_insert %implicit_tokens %grmtools %actiontype error
-        %x %s %option case-insensitive <<EOF>> <*> <INITIAL> BEGIN(INITIAL); return yytext[0] yymore();
+        %x %s %option case-insensitive <<EOF>> <*> <INITIAL> BEGIN(INITIAL); return yytext[0] yymore(); yy_push_state( yy_pop_state(); yyless( unput( YY_START #define #ifdef #endif switch case
         REJECT [[:alpha:]] [^ {-} {+} (?i: (?s: (?x: {2,5} {0} \x00 \377 \b \p{L} /* */ // -> =>  =>? =>@L
         grammar; pub match else extern enum _ r" r#" "# <T> @L @R ! if == != ~~ #[inline]
         #[precedence(level="1")] #[assoc(side="left")] #[cfg(feature="a")] token rule [skip]"##,

@@ -61,7 +61,8 @@ pub(crate) fn place_tokens(grammar: &mut Grammar, notes: &mut Notes) -> Result<(
                 return symbol.clone();
             };
             let forms = IndexSet::from_iter(here.iter().map(|&mode| forms(&modes[mode], token)));
-            if forms.len() > 1 {
+            let is_given = |mode: &Mode| mode.readings.contains_key(&token);
+            if forms.len() > 1 || (forms[0].is_empty() && modes.iter().any(is_given)) {
                 unsure.extend(here.iter().filter(|&&mode| mode > 0));
             }
             match forms.iter().find(|forms| !forms.is_empty()) {

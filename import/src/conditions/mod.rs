@@ -12,6 +12,7 @@
 //! A switch that is neither is not followed, and gets a note.
 
 mod flow;
+mod lexers;
 mod modes;
 mod runs;
 

@@ -4,40 +4,40 @@ use regex_syntax::ParserBuilder;
 use regex_syntax::hir::Hir;
 
 use super::runs::{Ending, Failure, Plan, Run, Runs};
-use super::{
-    Actions, ConditionId, Gives, INITIAL, Mode, Reading, ScanRule, Scanner, Setting, Step, Value,
-};
-use crate::grammar::{Effect, Grammar, LexRule, TokenId, UNCLOSED};
+use super::{Actions, ConditionId, Gives, INITIAL, ScanRule, Scanner, Setting, Step, Value};
+use crate::grammar::Grammar;
 use crate::lexer::{as_text, parse_regex};
 use crate::report::{Fault, Notes, Spot};
 use crate::{IndexMap, IndexSet, limits};
 
 /// Some text that a mode reads in one go.
 #[derive(Clone)]
-struct Entry {
+pub(super) struct Entry {
     /// The rule that starts it. An exclusive mode has no use for that.
-    rule: usize,
-    pattern: Hir,
-    gives: Gives,
-    is_unclosed: bool,
-    next: Vec<usize>,
+    pub rule: usize,
+    pub pattern: Hir,
+    pub gives: Gives,
+    pub is_unclosed: bool,
+    pub next: Vec<usize>,
 }
 
-struct Search<'s, 'a> {
-    scanner: &'a Scanner,
-    rules: &'a [ScanRule],
-    actions: &'a dyn Actions,
+pub(super) struct Search<'s, 'a> {
+    pub scanner: &'a Scanner,
+    pub rules: &'a [ScanRule],
+    pub actions: &'a dyn Actions,
     /// `None` if there is only the initial condition.
     runs: Option<&'s mut Runs<'a>>,
     /// The exclusive conditions that cannot be modes, each with the reason.
     refused: &'s IndexMap<ConditionId, Cause>,
-    modes: IndexSet<Setting>,
+    pub modes: IndexSet<Setting>,
     /// The conditions whose rules are carried over.
     carried: IndexSet<ConditionId>,
-    notes: Vec<(Spot, String)>,
+    pub notes: Vec<(Spot, String)>,
 }
 
+/// What cannot be carried over, as the subject of a note.
 type Cause = String;
+type Refusal = (ConditionId, Cause);
 
 /// Gives the grammar its lexer, and its modes if there are several.
 pub(crate) fn add_lexer(
@@ -75,7 +75,7 @@ pub(crate) fn add_lexer(
 
 impl Search<'_, '_> {
     /// The entries of each mode, or a condition that turns out not to be one.
-    fn entries(&mut self) -> Result<Result<Vec<Vec<Entry>>, (ConditionId, Cause)>, Fault> {
+    fn entries(&mut self) -> Result<Result<Vec<Vec<Entry>>, Refusal>, Fault> {
         let mut all = Vec::new();
         while let Some(setting) = self.modes.get_index(all.len()).cloned() {
             let condition = setting.stack[0];
@@ -169,7 +169,7 @@ impl Search<'_, '_> {
             match step.keeps {
                 _ if is_final => {}
                 Some(_) => return Err("putting text back".to_owned()),
-                None => entry.next = self.modes_after(entry.gives, &step.setting, entry.rule),
+                None => entry.next = self.modes_of(&step.setting),
             }
             return Ok(vec![entry]);
         };
@@ -190,7 +190,7 @@ impl Search<'_, '_> {
         }
     }
 
-    fn can_win(&self, rule: usize) -> bool {
+    pub fn can_win(&self, rule: usize) -> bool {
         self.runs.as_ref().is_none_or(|runs| runs.can_win(rule))
     }
 
@@ -210,20 +210,9 @@ impl Search<'_, '_> {
             pattern,
             gives: ending.gives,
             is_unclosed: ending.is_unclosed,
-            next: self.modes_after(ending.gives, &ending.setting, rule),
+            next: self.modes_of(&ending.setting),
         });
         Ok(entries.collect())
-    }
-
-    /// The parser sees no skipped text, so it cannot follow a switch that comes with it.
-    fn modes_after(&mut self, gives: Gives, setting: &Setting, rule: usize) -> Vec<usize> {
-        let is_known = |&condition: &ConditionId| self.modes.contains(&Setting::of(condition));
-        if gives == Gives::Nothing && !setting.stack.iter().all(is_known) {
-            let switch = self.switch_to(setting.current().unwrap_or(INITIAL));
-            let message = format!("{switch} cannot be carried over; the rule is kept without it");
-            self.notes.push((self.rules[rule].spot, message));
-        }
-        self.modes_of(setting)
     }
 
     /// A mode remembers only the conditions that were saved to go back to.
@@ -269,120 +258,6 @@ impl Search<'_, '_> {
                     }),
             };
             (self.notes).extend(message.map(|message| (rule.spot, message)));
-        }
-    }
-
-    fn add_to(&mut self, grammar: &mut Grammar, entries: &[Vec<Entry>]) {
-        let modes = self.modes.iter().map(|setting| {
-            let condition = &self.scanner.conditions[setting.stack[0]];
-            Mode {
-                name: condition.name.clone(),
-                spot: condition.spot,
-                is_exclusive: condition.is_exclusive,
-                refuses_end: self.actions.at_end(setting).gives == Gives::Error,
-                readings: IndexMap::default(),
-            }
-        });
-        let mut modes = Vec::from_iter(modes);
-        self.add_shared_lexer(grammar, entries, &mut modes);
-        for (id, mode) in modes.iter_mut().enumerate().filter(|it| it.1.is_exclusive) {
-            let mut forms = IndexMap::default();
-            for entry in &entries[id] {
-                let mut rule = entry.lex_rule(mode.spot);
-                if let Gives::Token(token) = entry.gives {
-                    let form = *(forms.entry(token)).or_insert_with(|| grammar.copy_token(token));
-                    rule.effect = Effect::Token(form);
-                    entry.add_reading(mode, form);
-                }
-                grammar.lexer.push(LexRule { mode: id, ..rule });
-            }
-        }
-        grammar.modes = modes;
-    }
-
-    /// A text that is one token in one mode and another in another, as `)` can be, gets a token of
-    /// its own that stands for both.
-    fn add_shared_lexer(&mut self, grammar: &mut Grammar, all: &[Vec<Entry>], modes: &mut [Mode]) {
-        let shared = Vec::from_iter((0..modes.len()).filter(|&id| !modes[id].is_exclusive));
-        let is_used = grammar.used_tokens();
-        let mut rows = Vec::new();
-        for entry in &all[0] {
-            let spot = self.rules[entry.rule].spot;
-            let is_skipped = |it: &Entry| matches!(it.gives, Gives::Nothing | Gives::End);
-            let row = shared.iter().map(|&mode| {
-                let first = all[mode].partition_point(|it| it.rule < entry.rule);
-                let mut twins = all[mode][first..]
-                    .iter()
-                    .take_while(|it| it.rule == entry.rule);
-                let twin = twins.find(|it| it.pattern == entry.pattern);
-                let twin = twin.filter(|it| is_skipped(it) == is_skipped(entry));
-                twin.unwrap_or_else(|| {
-                    let name = &modes[mode].name;
-                    let message = format!("what this rule does under `{name}` is left out");
-                    self.notes.push((spot, message));
-                    entry
-                })
-            });
-            rows.push((spot, Vec::from_iter(row)));
-        }
-        for (index, (spot, row)) in rows.iter().enumerate() {
-            let whole = rows[index + 1..]
-                .iter()
-                .take_while(|it| it.0 == *spot)
-                .last();
-            if whole.is_some_and(|(_, whole)| self.is_special_case(row, whole)) {
-                continue;
-            }
-            let tokens = Vec::from_iter(row.iter().map(|entry| entry.token()));
-            let mut rule = row[0].lex_rule(*spot);
-            if tokens.iter().any(|token| *token != tokens[0])
-                && let Some(&token) = tokens.iter().flatten().find(|&&token| is_used[token])
-            {
-                rule.effect = Effect::Token(grammar.copy_token(token));
-            }
-            if let (Effect::Token(form), true) = (&rule.effect, self.can_win(row[0].rule)) {
-                let entries = shared.iter().zip(row);
-                entries.for_each(|(&mode, entry)| entry.add_reading(&mut modes[mode], *form));
-            }
-            grammar.lexer.push(rule);
-        }
-    }
-
-    /// Whether a rule for one first character does just what the rule for all the others does.
-    fn is_special_case(&self, part: &[&Entry], whole: &[&Entry]) -> bool {
-        let is_plain = |entry: &Entry| entry.pattern == self.rules[entry.rule].pattern;
-        let mut pairs = part.iter().zip(whole);
-        pairs.all(|(a, b)| is_plain(a) && is_plain(b) && a.gives == b.gives && a.next == b.next)
-    }
-}
-
-impl Entry {
-    fn token(&self) -> Option<TokenId> {
-        match self.gives {
-            Gives::Token(token) => Some(token),
-            _ => None,
-        }
-    }
-
-    fn add_reading(&self, mode: &mut Mode, form: TokenId) {
-        if let Some(token) = self.token() {
-            let next = self.next.clone();
-            (mode.readings.entry(token).or_default()).push(Reading { form, next });
-        }
-    }
-
-    fn lex_rule(&self, spot: Spot) -> LexRule {
-        LexRule {
-            pattern: self.pattern.clone(),
-            effect: match self.gives {
-                Gives::Nothing => Effect::Skip(self.is_unclosed.then(|| UNCLOSED.to_owned())),
-                Gives::End => Effect::Skip(Some("after_end".to_owned())),
-                Gives::Token(token) => Effect::Token(token),
-                Gives::Error => Effect::Reject,
-            },
-            spot,
-            ends_input: self.gives == Gives::End,
-            mode: 0,
         }
     }
 }

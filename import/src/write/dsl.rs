@@ -12,6 +12,8 @@ pub(crate) enum Dsl {
     Symbol(String),
     /// A rule, and the name that it is shown by.
     Alias(String, String),
+    /// A rule, and the punctuation that it is shown as.
+    Sign(String, String),
     Call(Function, Vec<Dsl>),
 }
 
@@ -58,7 +60,7 @@ impl Dsl {
     /// The rule itself, for the lists in which an alias cannot stand.
     pub fn unaliased(&self) -> Self {
         match self {
-            Self::Alias(rule, _) => Self::Symbol(rule.clone()),
+            Self::Alias(rule, _) | Self::Sign(rule, _) => Self::Symbol(rule.clone()),
             other => other.clone(),
         }
     }
@@ -72,9 +74,10 @@ impl Dsl {
                 json!({ "type": "PATTERN", "value": source, "flags": flags })
             }
             Self::Symbol(name) => json!({ "type": "SYMBOL", "name": name }),
-            Self::Alias(rule, name) => {
+            Self::Alias(rule, name) | Self::Sign(rule, name) => {
+                let is_named = matches!(self, Self::Alias(..));
                 let content = Self::Symbol(rule.clone()).json();
-                json!({ "type": "ALIAS", "content": content, "named": true, "value": name })
+                json!({ "type": "ALIAS", "content": content, "named": is_named, "value": name })
             }
             Self::Call(function, arguments) => {
                 let kind = match function {

@@ -107,7 +107,7 @@ fn filled(items: impl Iterator<Item = String>, indent: usize) -> String {
 
 fn has_symbol(dsl: &Dsl) -> bool {
     match dsl {
-        Dsl::Symbol(_) | Dsl::Alias(..) => true,
+        Dsl::Symbol(_) | Dsl::Alias(..) | Dsl::Sign(..) => true,
         Dsl::Call(_, arguments) => arguments.iter().any(has_symbol),
         _ => false,
     }
@@ -152,6 +152,7 @@ fn flat(dsl: &Dsl) -> String {
         Dsl::Pattern(literal) => literal.clone(),
         Dsl::Symbol(name) => format!("$.{name}"),
         Dsl::Alias(rule, name) => format!("alias($.{rule}, $.{name})"),
+        Dsl::Sign(rule, text) => format!("alias($.{rule}, {})", string(text)),
         Dsl::Call(function, arguments) => {
             format!(
                 "{}{})",

@@ -3,6 +3,7 @@
 mod dsl;
 mod javascript;
 mod script;
+mod tokens;
 
 use treewright_generator::{CompileOptions, Compiled, GrammarError, compile};
 
@@ -136,6 +137,7 @@ fn compare_keywords(script: &Script, compiled: &Compiled) -> Keywords {
     let is_carved = script.reserved.iter().map(|word| match word {
         Dsl::Symbol(name) => count_off(name, true),
         Dsl::Alias(rule, name) => count_off(rule, true) || count_off(name, true),
+        Dsl::Sign(rule, text) => count_off(rule, true) || count_off(text, false),
         // A rule that is only a string takes that token over.
         Dsl::Text(text) => {
             let mut owners = script.rules.iter().filter(|rule| rule.body == *word);

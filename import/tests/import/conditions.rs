@@ -37,6 +37,16 @@ fn a_string_is_one_token() {
 }
 
 #[test]
+fn a_check_of_its_length_does_not_limit_a_string() {
+    let lexer = r#"\"  { length = 0; BEGIN(Q); }
+<Q>\"   { BEGIN(INITIAL); LOCATE return TEXT; }
+<Q>.    { if (length >= MOST) BEGIN(REST); else text[length++] = *yytext; }"#;
+    flex("s: TEXT WORD;", "%x Q REST", lexer)
+        .accepts(&["\"quite a long one\" a"])
+        .notes("g.l:6", "`Q` is assumed");
+}
+
+#[test]
 fn a_doubled_quote_does_not_close_a_string() {
     let lexer = "' BEGIN Q;\n<Q>{\n  '' ;\n  [^']* ;\n  ' { BEGIN 0; return TEXT; }\n  <<EOF>> yyerror(0);\n}";
     flex("s: TEXT | TEXT TEXT WORD;", "%x Q", lexer)
@@ -204,4 +214,10 @@ fn what_is_not_followed_is_named() {
         "! { BEGIN(Q); return TEXT; }\n<Q>[0-9] return WORD;",
     )
     .notes("g.l:2", "do not always tell");
+    let lexer = "! { BEGIN(Q); return TEXT; }\n<Q>[0-9] return CLOSE;";
+    flex("s: TEXT WORD | TEXT CLOSE;", "%x Q", lexer).notes("g.l:2", "do not always tell");
+    let lexer = "! { BEGIN(K); return OPEN; }\n= return YY_START == K ? TEXT : CLOSE;\n; BEGIN(0);";
+    flex("s: OPEN TEXT | CLOSE;", "%s K", lexer)
+        .accepts(&["! =", "="])
+        .notes("g.l:6", "gives no token");
 }

@@ -169,8 +169,15 @@ fn explosive_input_is_refused_by_a_named_limit() {
         ")?".repeat(50)
     );
     let optionals = format!("%%\ns: {};\no: | 'a';", "o ".repeat(200));
+    let doubling = (0..40).map(|n| format!("#define M{n} M{0} M{0}\n", n + 1));
+    let macros = format!(
+        "%{{\n{}%}}\n%%\n{}",
+        String::from_iter(doubling),
+        "a M0\n".repeat(99)
+    );
     for (files, limit) in [
-        (&[("g.lalrpop", &*nested)][..], "EXPANSION_STEPS"),
+        (&[TOKEN, ("g.l", &macros)][..], "CODE_WORK"),
+        (&[("g.lalrpop", &nested)], "EXPANSION_STEPS"),
         (&[("g.y", &optionals)], "EXPANSION_STEPS"),
         (
             &[TOKEN, ("g.l", "%%\n[ab]*a[ab]{30} return T;")],
@@ -204,6 +211,9 @@ fn in_the_choice_of_files() {
 fn a_damaged_grammar_is_refused_or_generates() {
     let flex =
         "D [0-9]\n%x S\n%%\n{D}+|\"é\"{2,3} { return T; }\n<S>[^a-c]/x ;\n. return *yytext;\n%%";
+    let conditions = "%{\n#define M(a) f(a##1)\nint f(int c) { switch (c) { case '+': return c; } do n--; while (n); }\n%}\n\
+        E x$\n%x S\n%s I\n%%\n'|{E} { n = 0; yy_push_state(S); }\n<S>a+ n++; yyless(1);\n\
+        <S>' { if (n) yy_pop_state(); else BEGIN I; return n ? T : M(2); }\n<<EOF>> return T;\n. return f(*yytext);\n";
     let yacc =
         "%token <a> T \"t\"\n%nonassoc '+'\n%%\ns: | s e ';' {a('}');}; e: T | e '+' e %prec '+';";
     let lalrpop = "grammar; match { r\"é+\" => N, _ } pub S: u8 = { #[precedence(level=\"0\")] <a:M<N>> => 1, \
@@ -217,6 +227,7 @@ fn a_damaged_grammar_is_refused_or_generates() {
                 "%grmtools{!octal}\n%s A\n%%\n<A>a+? <+A>;\n[é\\-b]|c$ 'T'\n",
             ),
         ],
+        vec![("g.y", yacc), ("g.l", conditions)],
         vec![("g.lalrpop", lalrpop)],
         vec![(
             "g.grammar",

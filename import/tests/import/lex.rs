@@ -249,7 +249,9 @@ e       {
 f       { yypush_buffer_state(open(yytext)); }
 g+      { yyless(1); return E; }
 "#;
-    flex("%token A B C E\n%%\ns: A B C E;", lexer)
+    let grammar = "%token A B C E\n%%\ns: A B C E;\n%%\nint yylex(void) { return filter(); }";
+    flex(grammar, lexer)
+        .notes("g.y:5", "this `yylex` is left out")
         .accepts(&["abcef"])
         .rejects(&["abcde"])
         .notes("g.l:3", "steers the lexer with `return`")

@@ -30,6 +30,15 @@ fn the_forms_of_a_token_have_its_name() {
 }
 
 #[test]
+fn punctuation_with_several_spellings_is_called_by_its_own() {
+    let lexer = "%option nodefault\n%%\n=|:= return '=';\n\\r?\\n return '\\n';\nx return 'x';";
+    Case::new(&[("g.y", "%%\ns: 'x' '=' 'x' '\\n';"), ("g.l", lexer)])
+        .has_tree("x:=x\r\n", "(s)")
+        .reports("xx\n", "expected `=`, found `x`")
+        .reports("x=x", "expected line break, found end of input");
+}
+
+#[test]
 fn a_note_names_the_rules_of_the_original() {
     let rules = r#"grammar; pub S = { Wrap<"a"> "x" "a", E "x" "b" }; Wrap<K> = "n" K?;
         E = { #[precedence(level="0")] "m", #[precedence(level="1")] "n" };"#;

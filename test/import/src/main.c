@@ -13,6 +13,8 @@ int main(void) {
   size_t capacity = 0;
   while (getdelim(&sentence, &capacity, '\0', stdin) > 0) {
     if (fork() == 0) {
+      // Or else a lexer that calls `exit` would move the offset that this process reads from.
+      close(STDIN_FILENO);
       close(STDOUT_FILENO);
       close(STDERR_FILENO);
       setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_usec = 50000}, NULL);

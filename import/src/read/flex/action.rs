@@ -169,7 +169,12 @@ impl FileActions<'_> {
         };
         let moves = outcomes.iter().filter(|it| it.gives != Gives::Error);
         let moves = IndexSet::from_iter(moves.map(|it| &it.path.setting.stack));
-        if moves.len() > 1 && setting.variables.iter().any(is_large) {
+        // A count that only grows is a length, and not a depth.
+        let counts_down = action
+            .code
+            .iter()
+            .any(|it| matches!(&**it, "--" | "-=" | "-"));
+        if moves.len() > 1 && counts_down && setting.variables.iter().any(is_large) {
             step.refuse_depth(action.spot);
         } else {
             step.notes = notes.into_iter().map(|it| (action.spot, it)).collect();

@@ -1,5 +1,6 @@
 //! The C code of a Flex file as pieces, with the file's own macros expanded.
 
+use std::cell::Cell;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -35,6 +36,8 @@ pub(super) struct Helper {
 pub(super) struct Helpers {
     macros: IndexMap<String, Helper>,
     pub functions: IndexMap<String, Helper>,
+    /// The steps that expanding and following the file's code have taken.
+    pub work: Cell<usize>,
 }
 
 impl Helpers {
@@ -77,9 +80,15 @@ impl Helpers {
 
     /// The pieces of some code, once its macros are expanded.
     pub fn read(&self, code: &str) -> Vec<Piece> {
-        let mut out = Vec::new();
-        self.expand(&pieces(code, true), &mut Vec::new(), &mut out, &mut 0);
+        let (mut out, mut work) = (Vec::new(), 0);
+        self.expand(&pieces(code, true), &mut Vec::new(), &mut out, &mut work);
+        self.work.update(|all| all + work);
         out
+    }
+
+    /// Whether an action that has taken so many steps can take no more.
+    pub fn is_spent(&self, work: usize) -> bool {
+        work > limits::ACTION_WORK.maximum || self.work.get() > limits::CODE_WORK.maximum
     }
 
     fn expand(
@@ -99,7 +108,7 @@ impl Helpers {
                 out.push(piece.clone());
                 continue;
             };
-            if *work > limits::ACTION_WORK.maximum || open.len() > limits::NESTING.maximum {
+            if self.is_spent(*work) || open.len() > limits::NESTING.maximum {
                 out.push(UNREAD.to_owned());
                 return;
             }

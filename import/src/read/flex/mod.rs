@@ -23,7 +23,7 @@ use crate::lexer::{
     any_character, as_run, first_characters, fixed_length, misses_a_character, starting_with,
 };
 use crate::report::{Fault, Notes, Spot};
-use crate::{IndexMap, IndexSet};
+use crate::{IndexMap, IndexSet, limits};
 
 /// A rule with no more first characters than these is read once for each, if its action asks.
 const FEW_CHARACTERS: usize = 8;
@@ -96,7 +96,7 @@ pub(super) fn read(
     };
     add_lexer(&file.scanner, &rules, &actions, grammar, notes)?;
     add_last_token(&actions, grammar, notes);
-    Ok(())
+    cursor.spot().within(limits::CODE_WORK, helpers.work.get())
 }
 
 impl<'a> Action<'a> {

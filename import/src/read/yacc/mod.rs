@@ -5,6 +5,9 @@
 
 mod syntax;
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use regex_syntax::hir::Hir;
 
 use self::syntax::{Element, File, Mention, Name};
@@ -14,6 +17,9 @@ use crate::grammar::{
     END, Effect, Expr, Grammar, Production, RECOVERY, Resolution, RuleId, Shown, Symbol, TokenId,
 };
 use crate::report::{Fault, Notes};
+
+static OWN_LEXER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\byylex\s*\([^(){};]*\)\s*\{").expect("the pattern is fixed"));
 
 /// What a lexer can call the grammar's tokens.
 #[derive(Default)]
@@ -70,7 +76,10 @@ pub(super) fn read(
     tokens.prefix = file.token_prefix.to_owned();
     match lex {
         Some(lex) if file.is_grmtools => lrlex::read(lex, &mut grammar, &tokens, notes)?,
-        Some(lex) => flex::read(lex, &mut grammar, &tokens, notes)?,
+        Some(lex) => {
+            note_own_lexer(yacc, notes);
+            flex::read(lex, &mut grammar, &tokens, notes)?;
+        }
         None => stand_in_for_lexer(&mut grammar, &tokens, yacc, notes),
     }
     grammar.resolution = Some(resolution);
@@ -111,7 +120,9 @@ impl<'a> Reader<'a> {
         let (table, text) = match &mention.name {
             Name::Character(c) => {
                 let entry = self.tokens.by_character.entry(*c);
-                return *entry.or_insert_with(|| add(&c.escape_debug().to_string()));
+                let token = *entry.or_insert_with(|| add(&c.escape_debug().to_string()));
+                self.grammar.tokens[token].sign = (!c.is_alphanumeric()).then(|| c.to_string());
+                return token;
             }
             Name::Word(word) => (&mut self.tokens.by_name, *word),
             Name::Quoted(text) if self.is_grmtools => (&mut self.tokens.by_name, &**text),
@@ -196,6 +207,15 @@ impl<'a> Reader<'a> {
             forks: file.forks,
             reductions_first: self.is_grmtools,
         })
+    }
+}
+
+/// A `yylex` beside the parser may add to the Lex file's tokens, or change them.
+fn note_own_lexer(mut yacc: Cursor, notes: &mut Notes) {
+    if let Some(found) = OWN_LEXER.find(yacc.rest()) {
+        yacc.advance(found.start());
+        let message = "this `yylex` is left out: the tokens come straight from the Lex file";
+        notes.add(yacc.spot(), message);
     }
 }
 

@@ -21,6 +21,9 @@ const IGNORED: &str = "actiontype avoid-insert code debug defines destructor epp
     lex-param locations name-prefix no-lines nondeterministic-parser nterm output param parse-generics \
     parse-param printer pure-parser require skeleton token-table type union verbose yacc";
 
+/// What an action can change the course of the parse with.
+const STEERING: &str = "YYABORT YYACCEPT YYBACKUP YYERROR yyclearin yylex";
+
 pub(super) struct File<'a> {
     pub is_grmtools: bool,
     pub tokens: Vec<TokenDeclaration<'a>>,
@@ -358,7 +361,7 @@ impl<'a> Parser<'a, '_> {
             .cursor
             .since(spot)
             .split(|c: char| !c.is_alphanumeric() && c != '_');
-        let steers = |word: &&str| matches!(*word, "YYABORT" | "YYACCEPT" | "YYBACKUP" | "YYERROR");
+        let steers = |word: &&str| STEERING.split(' ').any(|known| known == *word);
         if let Some(word) = words.find(steers) {
             let message = format!("this action steers the parser with `{word}`, which is left out");
             self.notes.add(spot, message);

@@ -9,7 +9,7 @@ impl Walker<'_> {
     /// Makes the calls in an expression that is not understood as a whole.
     pub(super) fn calls_in(&mut self, code: &[Piece], mut path: Path) -> Results {
         if outermost(code).any(|at| matches!(&*code[at], "++" | "--")) {
-            path.forget(&code.concat());
+            path.forget(code);
         }
         let mut results = vec![(path, Value::Unknown)];
         let mut rest = code;

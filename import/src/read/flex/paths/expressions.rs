@@ -231,11 +231,13 @@ impl Walker<'_> {
 
 impl Path {
     /// Gives up what is known of the variables that some code names.
-    pub(super) fn forget(&mut self, code: &str) {
-        self.setting
-            .variables
-            .retain(|name, _| !code.contains(name));
-        let named = self.locals.iter_mut().filter(|it| code.contains(it.0));
+    pub(super) fn forget(&mut self, code: &[Piece]) {
+        let is_named = |name: &str| {
+            let last_word = name.rsplit(['.', '>', ':']).next();
+            code.iter().any(|piece| Some(&**piece) == last_word)
+        };
+        self.setting.variables.retain(|name, _| !is_named(name));
+        let named = self.locals.iter_mut().filter(|it| is_named(it.0));
         named.for_each(|(_, value)| *value = Value::Unknown);
     }
 

@@ -9,7 +9,7 @@ mod expressions;
 
 use std::collections::BTreeMap;
 
-use super::macros::{Helpers, Piece, UNREAD, cut, group, is_word, starts_with};
+use super::macros::{Helpers, Piece, UNREAD, cut, group, is_word, outermost, starts_with};
 use crate::conditions::{Scanner, Setting, Value};
 use crate::read::yacc::TokenNames;
 use crate::{IndexSet, limits};
@@ -87,8 +87,10 @@ impl Scope<'_> {
             reads_another_file: false,
             guess: None,
         };
+        let paths = walker.block(code, vec![start]);
+        self.helpers.work.update(|all| all + walker.work);
         Paths {
-            paths: walker.block(code, vec![start]),
+            paths,
             reads_first: walker.reads_first,
             is_partial: walker.is_partial,
         }
@@ -99,7 +101,7 @@ impl Walker<'_> {
     /// Runs `walk` one level deeper, unless that is past a limit.
     fn within_limits<T>(&mut self, work: usize, walk: impl FnOnce(&mut Self) -> T) -> Option<T> {
         self.work += 1 + work;
-        if self.work > limits::ACTION_WORK.maximum || self.depth > 2 * limits::NESTING.maximum {
+        if self.scope.helpers.is_spent(self.work) || self.depth > 2 * limits::NESTING.maximum {
             self.is_partial = true;
             return None;
         }
@@ -204,6 +206,17 @@ impl Walker<'_> {
     /// A statement that ends at its semicolon.
     fn simple(&mut self, code: &[Piece], mut path: Path) -> Vec<Path> {
         let is_return = starts_with(code, "return");
+        // A macro from another file can come before it, with no semicolon.
+        if let Some(at) = code
+            .iter()
+            .position(|it| it == "return")
+            .filter(|&at| at > 0)
+        {
+            let is_sure = outermost(code).any(|outer| outer == at);
+            let mut paths = Vec::from_iter((!is_sure).then(|| path.clone()));
+            paths.extend(self.statement(&mut &code[at..], vec![path]));
+            return paths;
+        }
         match code.first().map_or("", String::as_str) {
             // Its initial value is from the first call only.
             "static" => return vec![path],
@@ -270,7 +283,7 @@ impl Walker<'_> {
     fn repeat(&mut self, head: &[Piece], code: &mut &[Piece], paths: Vec<Path>) -> Vec<Path> {
         let mut body = *code;
         self.statement(code, Vec::new());
-        let text = [head, &body[..body.len() - code.len()]].concat().concat();
+        let text = [head, &body[..body.len() - code.len()]].concat();
         self.work += text.len();
         let forget = |mut paths: Vec<Path>| {
             paths.iter_mut().for_each(|path| path.forget(&text));
