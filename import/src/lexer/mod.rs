@@ -48,6 +48,7 @@ pub(crate) struct Lexicon {
 }
 
 /// One token to Tree-sitter: one or more of the original's rules that have the same effect.
+#[derive(Clone)]
 pub(crate) struct Lexeme {
     pub patterns: Vec<Hir>,
     pub effect: Effect,
@@ -60,18 +61,25 @@ impl Lexicon {
     pub fn new(grammar: &Grammar, notes: &mut Notes) -> Result<Self, Fault> {
         let mut lexicon = Self::of_mode(grammar, 0, notes)?;
         lexicon.take_separators();
-        for (mode, _) in grammar
+        let mut modes = Vec::new();
+        for (id, mode) in grammar
             .modes
             .iter()
             .enumerate()
             .filter(|it| it.1.is_exclusive)
         {
-            immediate::add_mode(&mut lexicon, grammar, mode, notes)?;
+            let own = Self::of_mode(grammar, id, notes)?;
+            let expected = own.lexemes.iter().filter(|it| own.is_expected(it));
+            lexicon.immediate.extend(expected.cloned());
+            modes.push((own, mode));
         }
         lexicon.note_missing_tokens(grammar, notes);
         let dfa = automaton(&lexicon.lexemes)?;
         overlaps::find_keywords(&mut lexicon, &dfa);
         overlaps::find_guards(&mut lexicon, &dfa, grammar);
+        for (own, mode) in modes {
+            immediate::check_mode(&lexicon, own, mode, grammar, notes)?;
+        }
         Ok(lexicon)
     }
 

@@ -160,6 +160,25 @@ fn a_string_with_holes_keeps_its_parts() {
 }
 
 #[test]
+fn a_comment_that_can_overtake_a_part_of_a_string_is_named() {
+    let string = |text: &str| {
+        let lexer = format!(
+            "#.* ;\n' {{ BEGIN(Q); return OPEN; }}\n<Q>{text} return TEXT;\n<Q>%% return HOLE;\n<Q>' {{ BEGIN(0); return CLOSE; }}"
+        );
+        flex(
+            "s: OPEN parts CLOSE; parts: | parts TEXT | parts HOLE;",
+            "%x Q",
+            &lexer,
+        )
+    };
+    string("[^'%]+|%a")
+        .accepts(&["'#%%'", "' #%a'"])
+        .guesses_nothing();
+    string("([^'%]|%a)+").notes("g.l:2", "may be taken for a comment");
+    string("[^'%#]+").notes("g.l:2", "may be taken for a comment");
+}
+
+#[test]
 fn a_token_has_each_modes_own_form_under_one_name() {
     let lexer = "@ { BEGIN(D); return '@'; }\n<D>[0-9]+ return WORD;\n<D>@ { BEGIN(0); return '@'; }\n. return *yytext;";
     let lexer = lexer.replace(". return", "[^a-z \\n] return");

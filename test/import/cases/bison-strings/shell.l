@@ -25,7 +25,7 @@ remark "%".*$
 <QUOTED>\n        { yyerror("line break in a string"); return 0; }
 \"                { yy_push_state(STRING); return OPEN; }
 <STRING>{
-  ([^"$\\]|\\.)+  return TEXT;
+  [^"$\\]+|\\.    return TEXT;
   "$("            { yy_push_state(IN_HOLE); return HOLE; }
   \"              { yy_pop_state(); return CLOSE; }
 }
