@@ -210,7 +210,7 @@ fn winning_rules(grammar: &Grammar, mode: usize, notes: &mut Notes) -> Result<Ve
             winners.clear();
         }
         if originals[id].ends_input {
-            take_rest_of_input(&mut rule, dfa.can_go_on_after(id), notes)?;
+            take_rest_of_input(&mut rule, id, &dfa, notes)?;
         }
         let twin = lexemes.iter().rposition(|l| l.effect == rule.effect);
         let twin = twin.filter(|&twin| {
@@ -229,20 +229,37 @@ fn winning_rules(grammar: &Grammar, mode: usize, notes: &mut Notes) -> Result<Ve
 }
 
 /// A rule that ends the input skips all that is left, but must not beat a longer token by that.
-fn take_rest_of_input(rule: &mut Lexeme, can_go_on: bool, notes: &mut Notes) -> Result<(), Fault> {
+fn take_rest_of_input(
+    rule: &mut Lexeme,
+    id: usize,
+    dfa: &Dfa,
+    notes: &mut Notes,
+) -> Result<(), Fault> {
     let is_word = rule
         .text()
         .is_some_and(|text| text.chars().all(char::is_alphanumeric));
-    let rest = match (can_go_on, is_word) {
-        (false, _) => "(?s).*",
-        (true, true) => "(?s)([^0-9A-Za-z_].*)?",
+    let with_rest = |start: Hir, rest: &str| {
+        let rest = parse_regex(rest, &ParserBuilder::new(), rule.spot)?;
+        Ok(Hir::concat(vec![start, rest]))
+    };
+    let pattern = match (dfa.can_go_on_after(id), is_word) {
+        (false, _) => with_rest(rule.whole(), "(?s).*")?,
+        (true, true) => with_rest(rule.whole(), "(?s)([^0-9A-Za-z_].*)?")?,
         (true, false) => {
-            let message = "this rule ends the input, which cannot be carried over; it is skipped";
+            let message = "this rule ends the input; where its text can start a longer match, it is only skipped";
             notes.add(rule.spot, message);
-            return Ok(());
+            let mut last = ClassUnicode::empty();
+            for (class, next) in dfa.edges(0) {
+                if dfa.winner(next) == Some(id) && dfa.edges(next).next().is_none() {
+                    last.union(&dfa.classes[class]);
+                }
+            }
+            match last.ranges() {
+                [] => return Ok(()),
+                _ => Hir::alternation(vec![with_rest(class_hir(last), "(?s).*")?, rule.whole()]),
+            }
         }
     };
-    let rest = parse_regex(rest, &ParserBuilder::new(), rule.spot)?;
-    rule.patterns = vec![Hir::concat(vec![rule.whole(), rest])];
+    rule.patterns = vec![pattern];
     Ok(())
 }

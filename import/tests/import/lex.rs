@@ -79,6 +79,10 @@ fn a_rule_can_end_the_input_or_stand_for_its_end() {
     flex("%token T\n%%\ns: T;", lexer)
         .accepts(&["a", "a\n", "a\nb c", "quite quit b c"])
         .rejects(&["\na", "a quite", "quit a"]);
+    flex("%token T\n%%\ns: T;", "%%\n'a' return T;\n. return 0;")
+        .accepts(&["'a'?'a'"])
+        .rejects(&["?'a'"])
+        .notes("g.l:3", "it is only skipped");
     flex(
         "%token T E\n%%\ns: T E { YYACCEPT; };",
         "%%\na return T;\n<<EOF>> return E;",

@@ -95,7 +95,7 @@ fn without_actions(yacc: &str) -> Result<String> {
     Ok(out)
 }
 
-/// A character or an alias is its own text, and any other token its name in lower case, with no prefix.
+/// A character or an alias is its own text. So is a name after its prefix; any other is in lower case.
 fn rules(xml: &str) -> Result<Rules> {
     let text = |escaped: &str| {
         let escaped = escaped.replace("&quot;", "\"").replace("&lt;", "<");
@@ -118,7 +118,8 @@ fn rules(xml: &str) -> Result<Rules> {
         let name = text(&found[2]);
         let spelling = match name.starts_with(['"', '\'']) {
             true => name[1..name.len() - 1].replace(r"\n", "\n"),
-            false => prefix.replace(&name, "").to_lowercase(),
+            false if prefix.is_match(&name) => prefix.replace(&name, "").into_owned(),
+            false => name.to_lowercase(),
         };
         rules.tokens.insert(name, regex::escape(&spelling));
     }
