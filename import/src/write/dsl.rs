@@ -12,6 +12,8 @@ pub(crate) enum Dsl {
     Symbol(String),
     /// A rule, and the name that it is shown by.
     Alias(String, String),
+    /// A rule, and the punctuation that it is shown as.
+    Sign(String, String),
     Call(Function, Vec<Dsl>),
 }
 
@@ -25,6 +27,7 @@ pub(crate) enum Function {
     Repeat,
     Repeat1,
     Token,
+    Immediate,
     Prec(Level),
 }
 
@@ -39,6 +42,7 @@ impl Function {
             Self::Repeat => "repeat",
             Self::Repeat1 => "repeat1",
             Self::Token => "token",
+            Self::Immediate => "token.immediate",
             Self::Prec(level) => match level.side {
                 None => "prec",
                 Some(Side::Left) => "prec.left",
@@ -53,6 +57,14 @@ impl Dsl {
         <[Self; 1]>::try_from(members).map_or_else(|all| Self::Call(Function::Choice, all), |[m]| m)
     }
 
+    /// The rule itself, for the lists in which an alias cannot stand.
+    pub fn unaliased(&self) -> Self {
+        match self {
+            Self::Alias(rule, _) | Self::Sign(rule, _) => Self::Symbol(rule.clone()),
+            other => other.clone(),
+        }
+    }
+
     /// What evaluating its JavaScript gives.
     pub fn json(&self) -> Value {
         match self {
@@ -62,12 +74,16 @@ impl Dsl {
                 json!({ "type": "PATTERN", "value": source, "flags": flags })
             }
             Self::Symbol(name) => json!({ "type": "SYMBOL", "name": name }),
-            Self::Alias(rule, name) => {
+            Self::Alias(rule, name) | Self::Sign(rule, name) => {
+                let is_named = matches!(self, Self::Alias(..));
                 let content = Self::Symbol(rule.clone()).json();
-                json!({ "type": "ALIAS", "content": content, "named": true, "value": name })
+                json!({ "type": "ALIAS", "content": content, "named": is_named, "value": name })
             }
             Self::Call(function, arguments) => {
-                let kind = function.name().replace('.', "_").to_uppercase();
+                let kind = match function {
+                    Function::Immediate => "IMMEDIATE_TOKEN".to_owned(),
+                    _ => function.name().replace('.', "_").to_uppercase(),
+                };
                 let mut members = Vec::from_iter(arguments.iter().map(Self::json));
                 let mut call = json!({ "type": kind });
                 match function {

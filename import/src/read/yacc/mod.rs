@@ -5,6 +5,9 @@
 
 mod syntax;
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use regex_syntax::hir::Hir;
 
 use self::syntax::{Element, File, Mention, Name};
@@ -15,6 +18,9 @@ use crate::grammar::{
 };
 use crate::report::{Fault, Notes};
 
+static OWN_LEXER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\byylex\s*\([^(){};]*\)\s*\{").expect("the pattern is fixed"));
+
 /// What a lexer can call the grammar's tokens.
 #[derive(Default)]
 pub(super) struct TokenNames {
@@ -23,6 +29,16 @@ pub(super) struct TokenNames {
     by_string: IndexMap<String, TokenId>,
     /// What Bison puts before each name in C.
     pub prefix: String,
+}
+
+impl TokenNames {
+    /// A token as the grammar writes it.
+    pub fn name_of(&self, token: TokenId) -> String {
+        let name = self.by_name.iter().find(|(_, it)| **it == token);
+        let character = self.by_character.iter().find(|(_, it)| **it == token);
+        let name = name.map(|(name, _)| name.clone());
+        (name.or(character.map(|(c, _)| format!("{c:?}")))).unwrap_or_default()
+    }
 }
 
 struct Reader<'a> {
@@ -60,7 +76,10 @@ pub(super) fn read(
     tokens.prefix = file.token_prefix.to_owned();
     match lex {
         Some(lex) if file.is_grmtools => lrlex::read(lex, &mut grammar, &tokens, notes)?,
-        Some(lex) => flex::read(lex, &mut grammar, &tokens, notes)?,
+        Some(lex) => {
+            note_own_lexer(yacc, notes);
+            flex::read(lex, &mut grammar, &tokens, notes)?;
+        }
         None => stand_in_for_lexer(&mut grammar, &tokens, yacc, notes),
     }
     grammar.resolution = Some(resolution);
@@ -101,7 +120,9 @@ impl<'a> Reader<'a> {
         let (table, text) = match &mention.name {
             Name::Character(c) => {
                 let entry = self.tokens.by_character.entry(*c);
-                return *entry.or_insert_with(|| add(&c.escape_debug().to_string()));
+                let token = *entry.or_insert_with(|| add(&c.escape_debug().to_string()));
+                self.grammar.tokens[token].sign = (!c.is_alphanumeric()).then(|| c.to_string());
+                return token;
             }
             Name::Word(word) => (&mut self.tokens.by_name, *word),
             Name::Quoted(text) if self.is_grmtools => (&mut self.tokens.by_name, &**text),
@@ -140,8 +161,9 @@ impl<'a> Reader<'a> {
                     Element::Symbol(mention) => self.symbol(mention)?,
                     // To the parser it is a rule that matches nothing, and comes before this one.
                     Element::Action(spot) => {
-                        let rule = self.grammar.add_rule("action", *spot, Shown::Hidden);
-                        self.grammar.rules[rule].is_ours = true;
+                        let parent = self.rules[alternative.rule.0];
+                        let rule = self.grammar.add_helper("action", parent, Shown::Hidden);
+                        self.grammar.rules[rule].spot = *spot;
                         productions.push(Production {
                             rule,
                             symbols: Vec::new(),
@@ -188,6 +210,15 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// A `yylex` beside the parser may add to the Lex file's tokens, or change them.
+fn note_own_lexer(mut yacc: Cursor, notes: &mut Notes) {
+    if let Some(found) = OWN_LEXER.find(yacc.rest()) {
+        yacc.advance(found.start());
+        let message = "this `yylex` is left out: the tokens come straight from the Lex file";
+        notes.add(yacc.spot(), message);
+    }
+}
+
 /// Each token matches its character, its alias or its name.
 fn stand_in_for_lexer(grammar: &mut Grammar, names: &TokenNames, yacc: Cursor, notes: &mut Notes) {
     let message =
@@ -198,19 +229,19 @@ fn stand_in_for_lexer(grammar: &mut Grammar, names: &TokenNames, yacc: Cursor, n
         grammar.add_lex_rule(pattern, Effect::Token(token), yacc.spot());
     }
     let spellings = names.by_name.iter().chain(&names.by_string);
-    for (token, text) in IndexMap::from_iter(spellings.map(|(text, &token)| (token, text))) {
-        let spot = grammar.tokens[token].spot;
-        if token <= RECOVERY {
-            continue;
-        } else if !text.contains(char::is_alphanumeric) {
-            grammar.add_lex_rule(Hir::literal(text.as_bytes()), Effect::Token(token), spot);
+    let mut spellings = IndexMap::from_iter(spellings.map(|(text, &token)| (token, text)));
+    spellings.retain(|&token, _| token > RECOVERY);
+    // A string has the better claim to its text than a name that is spelled the same.
+    spellings.sort_by_key(|token, text| names.by_string.get(*text) != Some(token));
+    for (token, text) in spellings {
+        let is_character = text
+            .parse()
+            .is_ok_and(|c: char| names.by_character.contains_key(&c));
+        if text.contains(char::is_alphanumeric) || is_character {
+            grammar.add_placeholder(token, text, notes);
         } else {
-            let name = grammar.tokens[token].name.clone().unwrap_or_default();
-            notes.add(
-                spot,
-                format!("the token `{name}` needs a pattern; `{text}` stands in for it"),
-            );
-            grammar.add_placeholder(token, text);
+            let spot = grammar.tokens[token].spot;
+            grammar.add_lex_rule(Hir::literal(text.as_bytes()), Effect::Token(token), spot);
         }
     }
     grammar.skip_white_space(yacc.spot());
