@@ -217,7 +217,7 @@ fn tags_are_listed_by_file() {
 
     let output = project.run(&["tags", "a.wdl", "c.odd", "b.calc"]);
     assert_eq!(
-        output.exits(0),
+        output.exits(1),
         format!("a.wdl\n\t{count}b.calc\n\tf         \t | call    \tref (0, 0) - (0, 1) `f(1)`\n")
     );
     assert_contains(&output.stderr, "no grammar is known for c.odd");
