@@ -3,29 +3,10 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import http from 'node:http';
-import { after, test } from 'node:test';
 
-import { launch, openPlayground } from './browser.mjs';
+import { NARROW, assertInView, awaitSelected, browser, check, kinds, selectedText, texts } from './check.mjs';
 
-const browser = await launch();
-after(() => browser.close());
-
-function check(name, grammar, body) {
-  test(name, { timeout: 120_000 }, async context => {
-    const playground = await openPlayground(browser, grammar);
-    context.after(() => playground.close());
-    await body(playground);
-    assert.deepEqual(playground.faults, []);
-    assert.deepEqual(playground.requests.filter(url => !url.startsWith(playground.address)), []);
-  });
-}
-
-const texts = (page, selector) => page.locator(selector).allTextContents();
-const kinds = page => texts(page, '#tree .kind');
-const selectedText = page => page.$eval('#source', area => area.value.slice(area.selectionStart, area.selectionEnd));
-const awaitSelected = (page, kind) => page.waitForSelector(`#tree [aria-selected="true"] .kind:text-is(${JSON.stringify(kind)})`);
-
-check('the tree follows the typing', 'json', async ({ page, fill, settled }) => {
+check('the tree follows the typing', {}, async ({ page, fill, settled }) => {
   assert.notEqual(await page.inputValue('#source'), '', 'it starts with a corpus test');
   await fill('#source', '');
   await page.locator('#source').pressSequentially('{"a": [1, true]}');
@@ -36,12 +17,9 @@ check('the tree follows the typing', 'json', async ({ page, fill, settled }) => 
   assert.equal(await page.textContent('#problem-count'), 'no syntax errors');
   await page.check('#anonymous');
   assert.deepEqual((await kinds(page)).slice(1, 4), ['object', '"{"', 'pair']);
-  await page.reload();
-  await settled();
-  assert.equal(await page.inputValue('#source'), '{"a": [1, true]}');
 });
 
-check('selecting in either pane selects in the other', 'json', async ({ page, fill }) => {
+check('selecting in either pane selects in the other', {}, async ({ page, fill }) => {
   await fill('#source', '["🌳é", [12, null]]');
   await page.click('#tree .kind:text-is("number")');
   assert.equal(await selectedText(page), '12');
@@ -61,7 +39,7 @@ check('selecting in either pane selects in the other', 'json', async ({ page, fi
   assert.equal(await page.textContent('#path'), 'document › array › array');
 });
 
-check('errors are explained, and can be repaired', 'json', async ({ page, fill, settled }) => {
+check('errors are explained, and can be repaired', {}, async ({ page, fill, settled }) => {
   await fill('#source', '{"é": [1 2],\n "b": [[3');
   assert.equal(await page.textContent('#problem-count'), '2 syntax errors');
   assert.match((await texts(page, '.problem'))[0], /^1:10.*insert `,`/s);
@@ -73,7 +51,7 @@ check('errors are explained, and can be repaired', 'json', async ({ page, fill, 
   assert.deepEqual((await kinds(page)).slice(-3), ['MISSING "]"', 'MISSING "]"', 'MISSING "}"']);
 });
 
-check('a query marks its captures, or explains its fault', 'json', async ({ page, fill }) => {
+check('a query marks its captures', {}, async ({ page, fill }) => {
   await fill('#source', '[1, [22], 3]');
   await fill('#query', '(array (array) @inner) ((number) @long (#match? @long ".."))');
   assert.equal(await page.textContent('#capture-count'), '2 captures');
@@ -83,11 +61,103 @@ check('a query marks its captures, or explains its fault', 'json', async ({ page
   await page.click('#captures .row >> nth=1');
   assert.equal(await selectedText(page), '22');
   await awaitSelected(page, 'number');
-  await fill('#query', '(aray)');
-  assert.match(await page.innerText('#query-fault'), /did you mean `array`/);
 });
 
-check('a saved grammar is reloaded, and text stays text', 'json', async ({ page, fill, edit }) => {
+check('captures can be chosen by keyboard', {}, async ({ page, fill }) => {
+  await fill('#source', `[${Array.from({ length: 100 }, (_, number) => number).join(',\n')}]`);
+  await fill('#query', '(number) @n');
+  await page.press('#query', 'Tab');
+  for (const [key, number] of [['Enter', '0'], ['ArrowDown', '1'], ['End', '99'], ['ArrowUp', '98'], ['Home', '0']]) {
+    await page.keyboard.press(key);
+    assert.equal(await selectedText(page), number);
+    assert.deepEqual(await texts(page, '[aria-selected="true"] .text'), [number, number], 'in the tree and among the captures');
+    await assertInView(page, '#backdrop .selected');
+  }
+});
+
+/** Each has a query, and what its fault must say. */
+const FAULTY_QUERIES = [
+  ['(aray)', /at 1:2.*did you mean `array`/s],
+  ['(number) @n\n((string) @s (#eq? @t "a"))', /at 2:\d+.*capture name "t"/s],
+  ['((string) @s (#match? @s "("))', /at 1:\d+.*predicate/s],
+];
+
+check('a faulty query is explained, with its place', { view: NARROW }, async ({ page, fill }) => {
+  await fill('#source', '[1, "a"]');
+  for (const [query, fault] of FAULTY_QUERIES) {
+    await fill('#query', '(number) @n');
+    assert.ok(await page.isHidden('#query-fault'));
+    await fill('#query', query);
+    assert.match(await page.innerText('#query-fault'), fault);
+    assert.ok(await page.$eval('#query-fault', view => view.scrollWidth <= view.clientWidth), 'it wraps');
+    await assertInView(page, '#query-fault');
+    assert.deepEqual(await texts(page, '.chip'), []);
+  }
+});
+
+const AMBIGUOUS = `module.exports = grammar({
+  name: 'json',
+  rules: { a_rather_long_expression: $ => choice(/\\d+/, seq($.a_rather_long_expression, '+', $.a_rather_long_expression)) },
+});`;
+
+check('a long fault of the grammar wraps, and its fixes can be read', { files: { 'grammar.js': AMBIGUOUS } }, async ({ page }) => {
+  for (const width of [1100, 380]) {
+    await page.setViewportSize({ width, height: 700 });
+    assert.match(await page.innerText('#fault'), /prec\.left/);
+    assert.ok(await page.$eval('#fault', view => view.scrollWidth <= view.clientWidth));
+    assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
+  }
+});
+
+for (const [size, view] of [['wide', {}], ['narrow', NARROW]]) {
+  check(`a selection comes into view in a ${size} window`, { view }, async ({ page, fill }) => {
+    await fill('#query', '[(true) (false)] @b');
+    for (const filler of ['a', '漢', '🌳', 'e\u0301\u0301', '\tab', 'ש']) {
+      const long = `"${filler.repeat(300)}"`;
+      await fill('#source', `[true,${'\n'.repeat(80)}${long}, false, ${long}]`);
+      for (const [key, word] of [['End', 'false'], ['Home', 'true']]) {
+        await page.press('#captures', key);
+        assert.deepEqual(await texts(page, '#backdrop .selected'), [word]);
+        await assertInView(page, '#backdrop .selected');
+        await assertInView(page, '#tree [aria-selected="true"] .kind');
+      }
+    }
+  });
+}
+
+check('Hebrew leaves the rest of a row in order', {}, async ({ page, fill }) => {
+  await fill('#query', '(string_content) @s');
+  for (const text of ['שלום', 'a\u202eb', '\u2069שלום']) {
+    await fill('#source', `["${text}"]`);
+    for (const pane of ['#tree', '#captures']) {
+      const lefts = await page.locator(`${pane} .row`).last().evaluate(row => {
+        const range = row.querySelector('.range').firstChild;
+        const leftOf = at => {
+          const character = new Range();
+          character.setStart(range, at);
+          character.setEnd(range, at + 1);
+          return character.getBoundingClientRect().left;
+        };
+        return [row.querySelector('.text').getBoundingClientRect().left, ...Array.from(range.data, (_, at) => leftOf(at))];
+      });
+      assert.deepEqual(lefts, lefts.toSorted((a, b) => a - b));
+    }
+  }
+});
+
+check('the page says when the server is busy', {}, async ({ page, server, edit, settled }) => {
+  server.kill('SIGSTOP');
+  await page.press('#source', '1');
+  await page.waitForSelector('#status.busy:text-is("parsing…")');
+  server.kill('SIGCONT');
+  await settled();
+  assert.match(await page.textContent('#status'), /nodes in/);
+
+  edit('grammar.js', text => `for (;;); ${text}`);
+  await page.waitForSelector('#status.busy:text-is("building the grammar…")');
+});
+
+check('a saved grammar is reloaded, and text stays text', {}, async ({ page, fill, edit }) => {
   const markup = '<img id=made src=data:,>';
   await fill('#source', `["${markup}", 1] ${markup}`);
   await fill('#query', '(string) @s');
@@ -102,7 +172,7 @@ check('a saved grammar is reloaded, and text stays text', 'json', async ({ page,
   assert.equal(await page.locator('#made').count(), 0);
 });
 
-check('deep and long trees cost only the rows in view', 'json', async ({ page, fill }) => {
+check('deep and long trees cost only the rows in view', {}, async ({ page, fill }) => {
   const isSmall = async () => assert.ok(await page.locator('*').count() < 5000);
   const depth = 100_000;
   await fill('#query', '(array) @a');
@@ -124,7 +194,7 @@ check('deep and long trees cost only the rows in view', 'json', async ({ page, f
   await isSmall();
 });
 
-check('another page cannot use the server', 'json', async ({ address }) => {
+check('another page cannot use the server', {}, async ({ address }) => {
   const other = http.createServer((_, response) => response.end('another site')).listen(0, '127.0.0.1');
   await once(other, 'listening');
   const page = await browser.newPage();
@@ -143,9 +213,4 @@ check('another page cannot use the server', 'json', async ({ address }) => {
     await page.close();
     other.close();
   }
-});
-
-check('the page says when the server has stopped', 'json', async ({ page, server }) => {
-  server.kill();
-  await page.waitForSelector('#status:text-is("the server has stopped")');
 });

@@ -14,7 +14,7 @@ yearly = (gain - ) / 10
 `;
 
 const browser = await launch();
-const playground = await openPlayground(browser, 'calculator', { viewport: { width: 1100, height: 620 }, deviceScaleFactor: 1.5 });
+const playground = await openPlayground(browser, 'calculator', { view: { viewport: { width: 1100, height: 620 }, deviceScaleFactor: 1.5 } });
 const { page } = playground;
 await playground.fill('#source', SOURCE);
 await playground.fill('#query', '(call function: (identifier) @call)\n(assignment name: (identifier) @variable)');

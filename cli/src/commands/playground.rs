@@ -4,12 +4,12 @@ use std::io::{self, IsTerminal, Write};
 use std::net::{Ipv4Addr, TcpListener};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
-use treewright_system::files::read_text;
+use anyhow::{Context, Result};
 
 use super::Verdict;
+use crate::console;
 use crate::languages::LanguageFlags;
-use crate::playground::{self, HIGHLIGHT_NAMES, MAX_TEXT_BYTES};
+use crate::playground::{self, HIGHLIGHT_NAMES, read_file};
 use crate::workbench::{LiveGrammar, Target};
 
 const USUAL_PORT: u16 = 8000;
@@ -30,7 +30,10 @@ pub struct Playground {
 
 impl Playground {
     pub fn run(self) -> Result<Verdict> {
-        let file = self.file.map(read_file).transpose()?;
+        let file = self
+            .file
+            .map(|path| read_file(&path).map(|text| (path, text)))
+            .transpose()?;
         let grammar = LiveGrammar::new(Target {
             flags: self.language,
             start: None,
@@ -45,24 +48,18 @@ impl Playground {
             Some(port) => bind(port)?,
             None => bind(USUAL_PORT).or_else(|_| bind(0))?,
         };
-        let address = format!("http://{}/", listener.local_addr()?);
+        let port = listener.local_addr()?.port();
+        let address = format!("http://{}:{port}/", Ipv4Addr::LOCALHOST);
         writeln!(io::stdout(), "The playground is at {address} until Ctrl-C.")?;
+        if self.port.is_none() && port != USUAL_PORT {
+            console::notice(format_args!(
+                "Port {USUAL_PORT} is taken. The browser keeps drafts by port, so to find this run's again, give --port {port}."
+            ));
+        }
         if !self.quiet && io::stdout().is_terminal() {
             // Without a browser, the address will do.
             let _ = open::that_detached(&address);
         }
         match playground::serve(listener, grammar, file)? {}
     }
-}
-
-fn read_file(path: PathBuf) -> Result<(PathBuf, String)> {
-    let size = path.metadata().map_or(0, |file| file.len());
-    ensure!(
-        size <= MAX_TEXT_BYTES as u64,
-        "{} is too long: the playground takes {} MiB of text",
-        path.display(),
-        MAX_TEXT_BYTES >> 20
-    );
-    let text = read_text(&path)?;
-    Ok((path, text))
 }

@@ -46,17 +46,21 @@ pub struct Analysis {
     microseconds: u128,
     highlight_names: &'static [&'static str],
     /// Each has its start, its end, and the index of its name.
-    highlights: Vec<[usize; 3]>,
+    #[serde(skip)]
+    highlights: Vec<[u32; 3]>,
     problems: Vec<Problem>,
     has_more_problems: bool,
     query: Option<QueryResult>,
 }
 
 #[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
 struct Table {
     /// For each node in pre-order: the indices of its kind and field, flags, depth, start, end, and
     /// the rows and columns of those. `page/nodes.js` reads it.
-    nodes: Vec<u32>,
+    #[serde(skip)]
+    nodes: Vec<[u32; 10]>,
+    node_count: usize,
     kinds: Vec<String>,
     /// The first is empty, for no field.
     fields: Vec<String>,
@@ -113,6 +117,21 @@ impl Analysis {
                 .then(|| QueryResult::of(&question.query, &tree, source.bytes())),
         })
     }
+
+    /// A line of JSON, and then the nodes and the highlights as little-endian words. The page uses
+    /// those where they lie: to read them from JSON would hold up the typing in a long text.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let mut bytes = serde_json::to_vec(self)?;
+        bytes.resize((bytes.len() + 1).next_multiple_of(4) - 1, b' ');
+        bytes.push(b'\n');
+        for words in [
+            self.table.nodes.as_flattened(),
+            self.highlights.as_flattened(),
+        ] {
+            bytes.extend(words.iter().flat_map(|word| word.to_le_bytes()));
+        }
+        Ok(bytes)
+    }
 }
 
 impl Table {
@@ -138,8 +157,9 @@ impl Table {
                 end.row,
                 end.column,
             ];
-            table.nodes.extend(row.map(|number| number as u32));
+            table.nodes.push(row.map(|number| number as u32));
         }
+        table.node_count = table.nodes.len();
         table
     }
 }
@@ -181,18 +201,13 @@ impl QueryResult {
 }
 
 /// The innermost highlight of each stretch of the text that has one.
-fn highlights(
-    built: &Built,
-    tree: &Tree,
-    text: &[u8],
-    offsets: &Offsets,
-) -> Option<Vec<[usize; 3]>> {
+fn highlights(built: &Built, tree: &Tree, text: &[u8], offsets: &Offsets) -> Option<Vec<[u32; 3]>> {
     let (config, mut highlighter) = (built.highlights.as_ref()?, Highlighter::new());
     let events = highlighter.highlight_range(config, tree, text, 0..text.len(), None, |_| None);
     let stretches = innermost_highlights(events.ok()?).ok()?.into_iter();
     let located =
         stretches.map(|(bytes, name)| [offsets.at(bytes.start), offsets.at(bytes.end), name.0]);
-    Some(located.collect())
+    Some(located.map(|row| row.map(|number| number as u32)).collect())
 }
 
 impl Problem {

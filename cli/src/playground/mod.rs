@@ -3,42 +3,56 @@
 //! | Request | Answer |
 //! |---|---|
 //! | `GET /` and the files in `page/` | the page |
-//! | `GET /texts` | the file that was named, and the inputs of the corpus |
-//! | `GET /grammar` | the grammar's name, faults, and a version that changes with its files |
+//! | `GET /texts` | the [`Texts`] that the page offers |
+//! | `GET /grammar` | the grammar's name and faults, and versions that change with its files and the named one |
 //! | `POST /parse` | an [`Analysis`] of a [`Question`] |
 
 mod analysis;
 mod guard;
+mod texts;
 
 use std::convert::Infallible;
 use std::io::{Cursor, Read};
 use std::net::TcpListener;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 use serde::Serialize;
 use tiny_http::{Header, Method, Request, Server};
 
 pub use analysis::HIGHLIGHT_NAMES;
+pub use texts::read_file;
 
+use crate::console;
 use crate::workbench::{Built, LiveGrammar, Watcher};
-use crate::{console, corpus};
 use analysis::{Analysis, Question};
+use texts::{NamedFile, Texts};
 
-pub const MAX_TEXT_BYTES: usize = 2 << 20;
+const MAX_TEXT_BYTES: usize = 2 << 20;
 /// JSON can spell a byte with six, and the query needs room too.
 const MAX_BODY_BYTES: usize = 7 * MAX_TEXT_BYTES;
+/// A shorter look at the grammar's files is not worth the page's notice.
+const NOTICEABLE_BUILD: Duration = Duration::from_millis(200);
 
 const SCRIPT: &str = "text/javascript";
-const PAGE: [(&str, &str, &str); 8] = [
+const PAGE: [(&str, &str, &str); 16] = [
     ("/", "text/html", include_str!("page/index.html")),
     ("/style.css", "text/css", include_str!("page/style.css")),
-    ("/main.js", SCRIPT, include_str!("page/main.js")),
+    ("/drafts.js", SCRIPT, include_str!("page/drafts.js")),
+    ("/field.js", SCRIPT, include_str!("page/field.js")),
+    ("/gaps.js", SCRIPT, include_str!("page/gaps.js")),
+    ("/history.js", SCRIPT, include_str!("page/history.js")),
+    ("/keeper.js", SCRIPT, include_str!("page/keeper.js")),
     ("/list.js", SCRIPT, include_str!("page/list.js")),
+    ("/main.js", SCRIPT, include_str!("page/main.js")),
+    ("/menu.js", SCRIPT, include_str!("page/menu.js")),
     ("/nodes.js", SCRIPT, include_str!("page/nodes.js")),
+    ("/notices.js", SCRIPT, include_str!("page/notices.js")),
     ("/results.js", SCRIPT, include_str!("page/results.js")),
+    ("/server.js", SCRIPT, include_str!("page/server.js")),
     ("/source.js", SCRIPT, include_str!("page/source.js")),
     ("/tree.js", SCRIPT, include_str!("page/tree.js")),
 ];
@@ -46,9 +60,10 @@ const PAGE: [(&str, &str, &str); 8] = [
 type Response = tiny_http::Response<Cursor<Vec<u8>>>;
 
 struct Site {
-    file: Option<(PathBuf, String)>,
+    file: Option<NamedFile>,
     /// A copy, so that no request waits for a grammar to be built.
     status: Mutex<Arc<Status>>,
+    building_since: Mutex<Option<Instant>>,
 }
 
 #[derive(Serialize)]
@@ -62,12 +77,6 @@ struct Status {
     built: Option<Arc<Built>>,
 }
 
-#[derive(Serialize)]
-struct Text {
-    name: String,
-    text: String,
-}
-
 /// Goes on until the user stops the program.
 pub fn serve(
     listener: TcpListener,
@@ -75,8 +84,11 @@ pub fn serve(
     file: Option<(PathBuf, String)>,
 ) -> Result<Infallible> {
     let server = Server::from_listener(listener, None).map_err(|error| anyhow!(error))?;
-    let status = Mutex::new(Arc::new(Status::announce(&grammar)));
-    let site = Arc::new(Site { file, status });
+    let site = Arc::new(Site {
+        file: file.map(NamedFile::new),
+        status: Mutex::new(Arc::new(Status::announce(&grammar))),
+        building_since: Mutex::default(),
+    });
     let follower = Arc::clone(&site);
     thread::spawn(move || follower.follow(grammar).inspect_err(console::error));
     loop {
@@ -94,15 +106,16 @@ impl Site {
         let mut watcher = Watcher::new()?;
         loop {
             watcher.wait(grammar.folders())?;
+            *lock(&self.building_since) = Some(Instant::now());
             if grammar.refresh() {
-                let status = Arc::new(Status::announce(&grammar));
-                *self.status.lock().unwrap_or_else(PoisonError::into_inner) = status;
+                *lock(&self.status) = Arc::new(Status::announce(&grammar));
             }
+            *lock(&self.building_since) = None;
         }
     }
 
     fn status(&self) -> Arc<Status> {
-        Arc::clone(&self.status.lock().unwrap_or_else(PoisonError::into_inner))
+        Arc::clone(&lock(&self.status))
     }
 
     fn answer(&self, request: &mut Request) -> Response {
@@ -112,8 +125,11 @@ impl Site {
         let path = request.url().split('?').next().unwrap_or_default();
         match (request.method(), path) {
             (Method::Post, "/parse") => self.parse(request),
-            (Method::Get, "/grammar") => json(&*self.status()),
-            (Method::Get, "/texts") => self.texts(),
+            (Method::Get, "/grammar") => self.grammar(),
+            (Method::Get, "/texts") => json(&Texts::of(
+                self.file.as_ref(),
+                self.status().built.as_deref(),
+            )),
             (Method::Get | Method::Head, _) => match PAGE.iter().find(|file| file.0 == path) {
                 Some(&(_, media_type, content)) => response(200, media_type, content.into()),
                 None => refusal(404, "there is no such page"),
@@ -143,39 +159,28 @@ impl Site {
         let Some(built) = &self.status().built else {
             return refusal(409, "there will be a tree once the grammar builds");
         };
-        match built
-            .run(move |built| Analysis::of(built, &question))
-            .flatten()
-        {
-            Ok(analysis) => json(&analysis),
+        let analyse = move |built: &Built| Analysis::of(built, &question)?.to_bytes();
+        match built.run(analyse).flatten() {
+            Ok(body) => response(200, "application/octet-stream", body),
             Err(error) => refusal(422, &format!("{error:#}")),
         }
     }
 
-    fn texts(&self) -> Response {
+    fn grammar(&self) -> Response {
         #[derive(Serialize)]
-        struct Texts {
-            file: Option<Text>,
-            tests: Vec<Text>,
+        #[serde(rename_all = "camelCase")]
+        struct Answer<'a> {
+            #[serde(flatten)]
+            status: &'a Status,
+            is_building: bool,
+            file_version: Option<String>,
         }
-        let file = self.file.as_ref().map(|(path, text)| Text {
-            name: path.display().to_string(),
-            text: text.clone(),
-        });
-        let mut tests = Vec::new();
-        if let Some(built) = &self.status().built
-            && let Some(root) = &built.root
-        {
-            let files = corpus::read(root).files;
-            for test in files.iter().flat_map(corpus::File::tests) {
-                let is_ours = |name: &Option<&str>| name.is_none_or(|name| name == built.name);
-                if test.languages().iter().any(is_ours) {
-                    let (name, text) = (test.case.name.clone(), test.input().to_owned());
-                    tests.push(Text { name, text });
-                }
-            }
-        }
-        json(&Texts { file, tests })
+        let building_since = *lock(&self.building_since);
+        json(&Answer {
+            status: &self.status(),
+            is_building: building_since.is_some_and(|since| since.elapsed() > NOTICEABLE_BUILD),
+            file_version: self.file.as_ref().and_then(NamedFile::version),
+        })
     }
 }
 
@@ -194,6 +199,10 @@ impl Status {
             built: grammar.built.clone(),
         }
     }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn json(value: &impl Serialize) -> Response {

@@ -26,7 +26,7 @@ impl Server {
     }
 
     /// The status and the body of the response.
-    fn send(&self, target: &str, headers: &[&str], body: &str) -> (u16, String) {
+    fn send(&self, target: &str, headers: &[&str], body: &str) -> (u16, Vec<u8>) {
         let headers: String = headers.iter().map(|line| format!("{line}\r\n")).collect();
         let length = body.len();
         let request = format!(
@@ -34,21 +34,27 @@ impl Server {
         );
         let mut stream = TcpStream::connect(&self.host).unwrap();
         stream.write_all(request.as_bytes()).unwrap();
-        let mut response = String::new();
-        stream.read_to_string(&mut response).unwrap();
-        let (head, body) = response.split_once("\r\n\r\n").unwrap();
-        (head[9..12].parse().unwrap(), body.to_owned())
+        let mut response = Vec::new();
+        stream.read_to_end(&mut response).unwrap();
+        let head_end = response.windows(4).position(|it| it == b"\r\n\r\n");
+        let status = str::from_utf8(&response[9..12]).unwrap().parse().unwrap();
+        (status, response.split_off(head_end.unwrap() + 4))
     }
 
-    fn ask(&self, target: &str, body: &str) -> (u16, String) {
+    fn ask(&self, target: &str, body: &str) -> (u16, Vec<u8>) {
         self.send(target, &[&format!("Host: {}", self.host)], body)
     }
 
+    /// The words that follow the JSON, if any, are added to it as `words`.
     #[track_caller]
     fn json(&self, target: &str, body: Value) -> Value {
         let (status, body) = self.ask(target, &body.to_string());
-        assert_eq!(status, 200, "{body}");
-        serde_json::from_str(&body).unwrap()
+        assert_eq!(status, 200, "{}", String::from_utf8_lossy(&body));
+        let mut parts = body.splitn(2, |&byte| byte == b'\n');
+        let mut answer: Value = serde_json::from_slice(parts.next().unwrap()).unwrap();
+        let (words, _) = parts.next().unwrap_or_default().as_chunks();
+        answer["words"] = words.iter().map(|&word| u32::from_le_bytes(word)).collect();
+        answer
     }
 
     #[track_caller]
@@ -104,7 +110,7 @@ fn bad_requests_are_refused_and_no_file_is_served() {
     assert_eq!(server.ask("PUT /", "").0, 405);
     assert_eq!(server.ask("POST /parse", "[").0, 400);
     let long = json!({ "text": " ".repeat((2 << 20) + 1) }).to_string();
-    let refusal = (413, "the playground takes 2 MiB of text".to_owned());
+    let refusal = (413, "the playground takes 2 MiB of text".into());
     assert_eq!(server.ask("POST /parse", &long), refusal);
 
     let port = server.host.split(':').nth(1).unwrap();
@@ -130,7 +136,7 @@ fn a_file_chooses_the_grammar_and_offsets_count_as_in_javascript() {
         json!({ "text": text, "query": "(number) @n" }),
     );
     let node = analysis["query"]["captures"][0][0].as_u64().unwrap() as usize;
-    let row = &analysis["nodes"].as_array().unwrap()[10 * node..][..10];
+    let row = &analysis["words"].as_array().unwrap()[10 * node..][..10];
     assert_eq!(
         analysis["kinds"][row[0].as_u64().unwrap() as usize],
         "number"
@@ -143,15 +149,37 @@ fn a_file_chooses_the_grammar_and_offsets_count_as_in_javascript() {
 }
 
 #[test]
+fn the_file_is_read_again_and_its_faults_are_told() {
+    let project = Project::new();
+    project.write("a.json", "1");
+    let server = Server::start(&project, &["a.json"]);
+    let version = || server.json("GET /grammar", Value::Null)["fileVersion"].take();
+    let file = || server.json("GET /texts", Value::Null)["file"].take();
+    let first = version();
+    assert_eq!(version(), first);
+
+    project.write("a.json", "[2]");
+    assert_ne!(version(), first);
+    assert_eq!(file()["text"], "[2]");
+    project.write("a.json", b"\xff");
+    assert_contains(file()["fault"].as_str().unwrap(), "not valid UTF-8");
+    project.write("a.json", " ".repeat((2 << 20) + 1));
+    assert_contains(file()["fault"].as_str().unwrap(), "a.json is too long");
+}
+
+#[test]
 fn the_grammar_follows_its_files_and_outlasts_their_faults() {
     let project = Project::with_grammar("nothing yet");
     let server = Server::start(&project, &[]);
     let kinds = || server.json("POST /parse", json!({ "text": "1" }))["kinds"].take();
     assert_eq!(server.ask("POST /parse", r#"{"text":""}"#).0, 409);
+    let drafts_key = || server.json("GET /texts", Value::Null)["project"].take();
+    let first_key = drafts_key();
 
     project.write("grammar.js", LIST_GRAMMAR);
     server.await_grammar(|grammar| grammar["name"] == "list");
     assert_eq!(kinds(), json!(["items", "number"]));
+    assert_eq!(drafts_key(), first_key);
 
     project.write("grammar.js", LIST_GRAMMAR.replace("$.number", "$.digits"));
     server.await_grammar(|grammar| grammar["fault"].to_string().contains("digits"));

@@ -12,6 +12,9 @@ export function element(tag, className, ...children) {
   return made;
 }
 
+/** Keeps a text that may run from right to left from drawing its neighbours into that order. */
+export const isolated = text => (/^[ -~]*$/.test(text) ? text : `\u2066${text}\u2069`);
+
 export class List {
   #view;
   #extent = element('div', '');
@@ -32,12 +35,20 @@ export class List {
     // Not `click`, which is lost if the row is drawn again while the button is down.
     view.addEventListener('mousedown', event => {
       const row = event.target.closest('.row');
-      if (row && event.button === 0) onClick(Number(row.dataset.row), event);
+      if (!row || event.button !== 0) return;
+      onClick(Number(row.dataset.row), event);
+      // The row is gone by now, so the browser would give the focus to nothing.
+      event.preventDefault();
+      view.focus({ preventScroll: true });
     });
   }
 
-  get rowsInView() {
-    return Math.max(1, Math.floor(this.#view.clientHeight / ROW_HEIGHT));
+  /** The row that a key moves to from `row`, which may be -1. Other keys, and an empty list, give null. */
+  rowAfterKey({ key, altKey, metaKey }, row) {
+    const page = Math.max(1, Math.floor(this.#view.clientHeight / ROW_HEIGHT));
+    const step = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, Home: -Infinity, End: Infinity }[key];
+    if (!step || altKey || metaKey || this.#length === 0) return null;
+    return Math.max(0, Math.min(this.#length - 1, row + step));
   }
 
   setLength(length) {

@@ -1,33 +1,38 @@
 // Connects the panes to each other and to the server.
 
+import { Field } from './field.js';
+import { Keeper } from './keeper.js';
 import { Nodes } from './nodes.js';
 import { Captures, QueryPane, counted, showProblems } from './results.js';
+import { Status, get, parse } from './server.js';
 import { SourcePane } from './source.js';
 import { TreePane } from './tree.js';
 
 const GRAMMAR_CHECK_MS = 300;
-/** Without a file, the page starts with the longest test that is no longer than this. */
-const SAMPLE_LENGTH = 1000;
 const $ = id => document.getElementById(id);
 
 let nodes = new Nodes();
 /** The text that `nodes` is the tree of. While it differs from the source, selections wait. */
 let parsedText = null;
-let grammarVersion = null;
+/** The versions of the grammar and the file that the page shows. */
+let versions = null;
 let isAsking = false;
 let mustAskAgain = false;
-/** Where this tab keeps its work over a reload. It differs with the grammar and the file. */
-let storageKey = null;
 
-const source = new SourcePane($('source'), $('backdrop'), $('gutter').firstChild, update, selectInTree);
+const status = new Status($('status'), document.querySelector('header'));
+const sourceField = new Field($('source'), { hasGaps: true });
+const queryField = new Field($('query'));
+const source = new SourcePane(sourceField, $('backdrop'), $('gutter').firstChild, $('gaps'));
 const tree = new TreePane($('tree'), $('path'), selectInSource);
 const query = new QueryPane($('captures'), $('query-fault'), $('capture-count'), node => {
   tree.select(node);
   selectInSource(node);
 });
+const sourceKeeper = new Keeper(sourceField, 'text', $('source-pane').querySelector('.bar'));
+const queryKeeper = new Keeper(queryField, 'query', $('query-pane').querySelector('.bar'));
 
 function selectInTree(start, end) {
-  if (parsedText !== source.text) return;
+  if (parsedText !== sourceField.text) return;
   const node = tree.selectRange(start, end);
   // A node that is merely around the caret would shade half of the text.
   const isTouched = node >= 0 && (start < end || nodes.after[node] === node + 1);
@@ -36,44 +41,32 @@ function selectInTree(start, end) {
 }
 
 function selectInSource(node) {
-  if (parsedText === source.text) source.select(nodes.start(node), nodes.end(node));
-}
-
-function setStatus(text, hasFailed = false) {
-  $('status').textContent = text;
-  $('status').classList.toggle('failed', hasFailed);
-}
-
-async function ask(path, options) {
-  const response = await fetch(path, options).catch(() => {
-    grammarVersion = null;
-    throw new Error('the server has stopped');
-  });
-  if (!response.ok) throw new Error(await response.text());
-  return response.json();
+  if (parsedText === sourceField.text) source.select(nodes.start(node), nodes.end(node));
 }
 
 /** Parses the text again. One request is out at a time, and the next takes the newest text. */
-async function update() {
+function update() {
   mustAskAgain = true;
   if (isAsking) return;
   isAsking = true;
-  document.body.ariaBusy = true;
-  while (mustAskAgain) {
-    mustAskAgain = false;
-    const text = source.text;
-    const question = { text: text.toWellFormed(), query: $('query').value.toWellFormed(), repair: $('repair').checked };
-    try {
-      const analysis = await ask('parse', { method: 'POST', body: JSON.stringify(question) });
-      show(analysis, text);
-      setStatus(`${counted(nodes.count, 'node')} in ${(analysis.microseconds / 1000).toFixed(2)} ms`);
-    } catch (error) {
-      show({}, text);
-      setStatus(error.message, true);
+  status.during(async () => {
+    while (mustAskAgain) {
+      mustAskAgain = false;
+      await analyse(sourceField.text);
     }
+    isAsking = false;
+  });
+}
+
+async function analyse(text) {
+  try {
+    const analysis = await parse({ text: text.toWellFormed(), query: queryField.text.toWellFormed(), repair: $('repair').checked });
+    show(analysis, text);
+    status.set({ outcome: `${counted(nodes.count, 'node')} in ${(analysis.microseconds / 1000).toFixed(2)} ms`, hasFailed: false });
+  } catch (error) {
+    show({}, text);
+    status.set({ outcome: error.message, hasFailed: true });
   }
-  isAsking = false;
-  document.body.ariaBusy = false;
 }
 
 function show(analysis, text) {
@@ -84,65 +77,67 @@ function show(analysis, text) {
   tree.show(nodes, captures);
   query.show(analysis.query, captures);
   showProblems($('problems'), $('problem-count'), analysis, (start, end) => {
+    if (text !== sourceField.text) return;
     source.select(start, end);
     selectInTree(start, end);
     $('source').focus({ preventScroll: true });
   });
-  if (text !== source.text) return;
+  if (text !== sourceField.text) return;
   source.decorate(analysis, captures);
-  if (hasNewText || document.activeElement === $('source')) selectInTree(...source.selection);
+  if (hasNewText || document.activeElement === $('source')) selectInTree(...sourceField.selection);
 }
 
-/** Fills the menu of texts, and at first the source too. */
-async function loadTexts(grammar) {
-  const { file, tests } = await ask('texts');
-  const texts = file ? [file, ...tests] : tests;
-  $('texts').length = 1;
-  for (const { name } of texts) $('texts').add(new Option(name));
-  $('texts').hidden = texts.length === 0;
-  $('texts').onchange = () => {
-    source.text = texts[$('texts').selectedIndex - 1].text;
-    $('texts').selectedIndex = 0;
-    update();
-  };
-  if (storageKey === null && (grammar.name || file)) {
-    storageKey = JSON.stringify([grammar.name, file?.name]);
-    const kept = JSON.parse(sessionStorage.getItem(storageKey));
-    const longer = (best, { text }) => (best.length < text.length && text.length <= SAMPLE_LENGTH ? text : best);
-    if (source.text === '') source.text = kept?.text ?? file?.text ?? tests.reduce(longer, '');
-    $('query').value ||= kept?.query ?? '';
-  }
+function showGrammar({ name, fault, notices }) {
+  $('grammar').textContent = name;
+  document.title = `${name ?? 'Playground'} · Treewright`;
+  const standIn = name ? '\n\nThe tree is from the last grammar that worked.' : '';
+  $('fault').textContent = fault && fault.trimEnd() + standIn;
+  $('notices').textContent = notices.join('\n');
+  for (const id of ['fault', 'notices']) $(id).hidden = !$(id).textContent;
 }
 
-async function followGrammar() {
-  try {
-    const grammar = document.hidden && grammarVersion !== null ? null : await ask('grammar');
-    if (grammar && grammar.version !== grammarVersion) {
-      grammarVersion = grammar.version;
-      $('grammar').textContent = grammar.name;
-      document.title = `${grammar.name ?? 'Playground'} · Treewright`;
-      const standIn = grammar.name ? '\n\nThe tree is from the last grammar that worked.' : '';
-      $('fault').textContent = grammar.fault && grammar.fault + standIn;
-      $('notices').textContent = grammar.notices.join('\n');
-      for (const id of ['fault', 'notices']) $(id).hidden = !$(id).textContent;
-      await loadTexts(grammar);
-      update();
-    }
-  } catch (error) {
-    setStatus(error.message, true);
-  }
-  setTimeout(followGrammar, GRAMMAR_CHECK_MS);
+/** Gives null if the server does not answer. */
+function getOrNoteStop(path) {
+  return get(path).catch(() => {
+    versions = null;
+    status.set({ hasStopped: true });
+    return null;
+  });
 }
 
-$('query').addEventListener('input', update);
+async function followServer() {
+  if (document.hidden && versions !== null) return;
+  const grammar = await getOrNoteStop('grammar');
+  if (!grammar) return;
+  status.set({ isBuilding: grammar.isBuilding, hasStopped: false });
+  const newVersions = String([grammar.version, grammar.fileVersion]);
+  if (newVersions === versions) return;
+  versions = newVersions;
+  showGrammar(grammar);
+  const texts = await getOrNoteStop('texts');
+  if (!texts) return;
+  sourceKeeper.follow(texts);
+  queryKeeper.follow({ project: texts.project });
+  update();
+}
+
+const poll = () => followServer().finally(() => setTimeout(poll, GRAMMAR_CHECK_MS));
+
+sourceField.addEventListener('edit', update);
+sourceField.addEventListener('select', () => selectInTree(...sourceField.selection));
+queryField.addEventListener('edit', update);
 $('repair').addEventListener('change', update);
 $('anonymous').addEventListener('change', () => {
   tree.showsAnonymous = $('anonymous').checked;
-  selectInTree(...source.selection);
+  selectInTree(...sourceField.selection);
 });
-$('tree').addEventListener('mouseup', () => source.focusIfPlain());
-addEventListener('pagehide', () => {
-  if (storageKey !== null) sessionStorage.setItem(storageKey, JSON.stringify({ text: source.text, query: $('query').value }));
+// Left to itself, a browser would show a dropped file in place of the page.
+addEventListener('dragover', event => event.dataTransfer.types.includes('Files') && event.preventDefault());
+addEventListener('drop', event => {
+  const [file] = event.dataTransfer.files;
+  if (!file) return;
+  event.preventDefault();
+  ($('query-pane').contains(event.target) ? queryKeeper : sourceKeeper).open(file);
 });
 tree.showsAnonymous = $('anonymous').checked;
-followGrammar();
+poll();

@@ -2,9 +2,11 @@
 // recurses. Offsets count UTF-16 units, as strings do here.
 
 const [KIND, FIELD, FLAGS, DEPTH, START, END, POINTS] = [0, 1, 2, 3, 4, 5, 6];
-const COLUMNS = 10;
+export const COLUMNS = 10;
 const [NAMED, ERROR, MISSING] = [1, 2, 4];
 const SNIPPET_LENGTH = 40;
+/** These could turn the rest of a row round. */
+const DIRECTION_CONTROLS = /[\x1c-\x1e\x85\u2029-\u202e\u2066-\u2069]/g;
 
 export class Nodes {
   #table;
@@ -57,7 +59,7 @@ export class Nodes {
   /** The start of the node's text, on one line. */
   snippet(node) {
     const end = Math.min(this.end(node), this.start(node) + SNIPPET_LENGTH);
-    const text = this.#text.slice(this.start(node), end).replaceAll('\n', '↵').replaceAll('\t', '⇥');
+    const text = this.#text.slice(this.start(node), end).replaceAll('\n', '↵').replaceAll('\t', '⇥').replace(DIRECTION_CONTROLS, '�');
     return end < this.end(node) ? `${text.toWellFormed()}…` : text;
   }
 

@@ -1,6 +1,6 @@
 // The diagnostics and the query's captures.
 
-import { List, element } from './list.js';
+import { List, element, isolated } from './list.js';
 
 const COLOURS = 6;
 
@@ -53,18 +53,35 @@ export class QueryPane {
   #fault;
   #count;
   #list;
-  #captures;
+  #captures = new Captures();
+  #selected = -1;
 
   /** `onSelect(node)` hears which capture the user picks. */
   constructor(view, fault, count, onSelect) {
     this.#view = view;
     this.#fault = fault;
     this.#count = count;
-    const makeRows = (first, end) => this.#captures?.list.slice(first, end).map(capture => this.#makeRow(capture)) ?? [];
-    this.#list = new List(view, makeRows, row => onSelect(this.#captures.list[row][0]));
+    const makeRows = (first, end) => {
+      view.setAttribute('aria-activedescendant', `capture-${this.#selected}`);
+      return this.#captures.list.slice(first, end).map((capture, offset) => this.#makeRow(capture, first + offset));
+    };
+    const choose = row => {
+      this.#selected = row;
+      this.#list.reveal(row);
+      onSelect(this.#captures.list[row][0]);
+    };
+    this.#list = new List(view, makeRows, choose);
+    view.addEventListener('keydown', event => {
+      const isRepeat = ['Enter', ' '].includes(event.key) && this.#captures.list.length > 0;
+      const row = isRepeat ? Math.max(0, this.#selected) : this.#list.rowAfterKey(event, this.#selected);
+      if (row === null) return;
+      event.preventDefault();
+      choose(row);
+    });
   }
 
   show(query, captures) {
+    if (String(captures.list[this.#selected]) !== String(this.#captures.list[this.#selected])) this.#selected = -1;
     this.#captures = captures;
     this.#fault.textContent = query?.fault ?? '';
     this.#fault.hidden = !query?.fault;
@@ -74,19 +91,21 @@ export class QueryPane {
     this.#list.setLength(captures.list.length);
   }
 
-  #makeRow([node, name]) {
+  #makeRow([node, name], index) {
     const { nodes } = this.#captures;
     const parts = { kind: nodes.label(node), text: nodes.snippet(node), range: nodes.range(node) };
     const spans = Object.entries(parts).map(([className, text]) => element('span', className, text));
-    return element('div', 'row', chip(this.#captures, name), ...spans);
+    const row = element('div', 'row', chip(this.#captures, name), ...spans);
+    return Object.assign(row, { id: `capture-${index}`, role: 'option', ariaSelected: index === this.#selected });
   }
 }
 
 /** `onSelect(start, end)` hears which one the user picks. */
 export function showProblems(view, count, { problems, hasMoreProblems }, onSelect) {
+  const inOrder = sentence => sentence.replace(/`[^`]*`/g, isolated);
   const makeEntry = ({ start, end, place, message, details }) => {
-    const lines = details.map(detail => element('span', 'detail', detail));
-    const entry = element('button', 'problem', element('span', 'note', place), element('span', 'message', message), ...lines);
+    const lines = details.map(detail => element('span', 'detail', inOrder(detail)));
+    const entry = element('button', 'problem', element('span', 'note', place), element('span', 'message', inOrder(message)), ...lines);
     entry.addEventListener('click', () => onSelect(start, end));
     return entry;
   };

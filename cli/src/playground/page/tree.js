@@ -1,6 +1,6 @@
 // The tree's pane: a row for each node that is shown, with folding and a selection.
 
-import { List, element } from './list.js';
+import { List, element, isolated } from './list.js';
 import { Nodes } from './nodes.js';
 import { chip } from './results.js';
 
@@ -30,9 +30,6 @@ export class TreePane {
       const node = this.#rows[row];
       if (event.target.matches('.fold') && this.#hasRowsBelow(node)) this.#fold(node, !this.#folded.has(node));
       this.#choose(node);
-      // The row is gone by now, so the browser would give the focus to nothing.
-      event.preventDefault();
-      view.focus();
     });
     view.addEventListener('keydown', event => this.#press(event));
   }
@@ -87,17 +84,12 @@ export class TreePane {
 
   #press(event) {
     const node = this.#selected;
-    const moved = by => this.#rows[Math.max(0, Math.min(this.#rows.length - 1, this.#rows.indexOf(node) + by))];
+    const row = this.#rows.indexOf(node);
+    const next = this.#list.rowAfterKey(event, row);
     const isOpen = node >= 0 && this.#hasRowsBelow(node) && !this.#folded.has(node);
-    const action = {
-      ArrowDown: () => this.#choose(moved(1)),
-      ArrowUp: () => this.#choose(moved(-1)),
-      PageDown: () => this.#choose(moved(this.#list.rowsInView)),
-      PageUp: () => this.#choose(moved(-this.#list.rowsInView)),
-      Home: () => this.#choose(moved(-Infinity)),
-      End: () => this.#choose(moved(Infinity)),
+    const action = next !== null ? () => this.#choose(this.#rows[next]) : {
       ArrowLeft: () => (isOpen ? this.#fold(node, true) : this.#choose(this.#nodes.parents[node])),
-      ArrowRight: () => (isOpen ? this.#choose(moved(1)) : this.#fold(node, false)),
+      ArrowRight: () => (isOpen ? this.#choose(this.#rows[row + 1]) : this.#fold(node, false)),
     }[event.key];
     if (action && !event.altKey && !event.metaKey) {
       event.preventDefault();
@@ -165,7 +157,7 @@ export class TreePane {
     // From the node upwards, as far as there is room.
     for (let node = this.#selected; node >= 0; node = this.#nodes.parents[node]) {
       const shorter = path.textContent;
-      labels.unshift(this.#nodes.label(node));
+      labels.unshift(isolated(this.#nodes.label(node)));
       path.textContent = (node > 0 ? ['…', ...labels] : labels).join(' › ');
       if (labels.length > MAX_PATH_LENGTH || (shorter && path.scrollWidth > path.clientWidth)) {
         path.textContent = shorter;

@@ -1,0 +1,105 @@
+// A long line is shown with gaps, and edited as if it had none.
+
+import assert from 'node:assert/strict';
+
+import { assertInView, awaitSelected, check, selectedText, texts } from './check.mjs';
+
+const line = count => Array.from({ length: count }, (_, number) => `"🌳⋯${number}"`).join();
+
+/** Gives a function that tells the text which the server was last sent. */
+function watchText({ page, settled }) {
+  let request;
+  page.on('request', sent => sent.url().endsWith('/parse') && (request = sent));
+  return async () => {
+    await settled();
+    return request.postDataJSON().text;
+  };
+}
+
+check('a key lays out little of a long line, which is coloured and kept whole', {}, async tab => {
+  const { page, fill } = tab;
+  const sentText = watchText(tab);
+  const half = line(10_000);
+  await fill('#source', `[${half},null,${half}]`);
+  await fill('#query', '(null) @n');
+  await page.click('#captures .row');
+  assert.equal(await selectedText(page), 'null');
+  await assertInView(page, '#backdrop .selected');
+  assert.ok((await texts(page, '#backdrop .string')).includes('"🌳⋯9999"'));
+
+  await page.locator('#source').pressSequentially('true');
+  await awaitSelected(page, 'true');
+  await assertInView(page, '#backdrop .selected');
+  assert.ok((await page.inputValue('#source')).length < 5000);
+  assert.ok(await page.isVisible('#gaps'));
+  await tab.reload();
+  assert.ok((await sentText()) === `[${half},true,${half}]`);
+});
+
+check('what is copied has its gaps filled, and can be pasted over itself', {}, async tab => {
+  const { page, fill } = tab;
+  const sentText = watchText(tab);
+  for (const text of [`"${'a'.repeat(9000)}"`, `"${'⋯'.repeat(9000)}"`]) {
+    await fill('#source', text);
+    for (const key of ['a', 'c', 'v']) await page.press('#source', `Control+${key}`);
+    await page.keyboard.press('1');
+    assert.ok((await sentText()) === `${text}1`);
+  }
+});
+
+check('a click on a gap shows more, and leaves the caret under the mouse', {}, async ({ page, fill }) => {
+  await fill('#source', `[${line(5000)}]`);
+  const before = (await page.inputValue('#source')).length;
+  await page.$eval('#source', area => area.scrollTo((area.scrollWidth - area.clientWidth) / 2, 0));
+  const { x, y } = await page.locator('#backdrop .gap').boundingBox();
+  await page.mouse.click(x - 30, y + 5);
+  await page.waitForSelector('#backdrop .selected');
+  assert.ok((await page.inputValue('#source')).length > before + 900);
+  assert.ok(Math.abs((await page.locator('#backdrop .selected').boundingBox()).x - (x - 30)) < 80);
+});
+
+check('random keys do what they do in a plain textarea, and can all be undone', {}, async tab => {
+  const { page, fill } = tab;
+  const sentText = watchText(tab);
+  const first = `[${line(1500)},\n1,\n${line(900)}]`;
+  const KEYS = ['7', 'Enter', 'Backspace', 'Delete', 'Control+x', 'Control+c', 'Control+v', 'Home', 'End', 'Shift+Home', 'Shift+End',
+    'Control+Home', 'Control+Shift+End', 'ArrowLeft', 'Shift+ArrowRight', 'Control+Backspace'];
+  let seed = 1;
+  const below = limit => (seed = (seed * 48271) % 2147483647) % limit;
+  // A number moves the caret by that many characters, as a held key does.
+  const steps = Array.from({ length: 100 }, () => (below(8) === 0 ? below(2400) - 1200 : KEYS[below(KEYS.length)]));
+
+  async function play(target, selector, read) {
+    await target.bringToFront();
+    await target.evaluate(() => navigator.clipboard.writeText('0'));
+    await target.press(selector, 'Control+Home');
+    const results = [];
+    for (const step of steps) {
+      if (typeof step === 'string') await target.keyboard.press(step);
+      else await target.evaluate(move, step);
+      results.push(await read());
+    }
+    return results;
+  }
+  function move(count) {
+    for (let moved = 0; moved < Math.abs(count); moved++) {
+      getSelection().modify('move', count < 0 ? 'backward' : 'forward', 'character');
+      if (moved % 50 === 0) document.dispatchEvent(new Event('selectionchange'));
+    }
+  }
+
+  const plain = (await tab.openTab()).page;
+  await plain.evaluate(value => {
+    document.body.replaceChildren(Object.assign(document.createElement('textarea'), { value, spellcheck: false }));
+  }, first);
+  const expected = await play(plain, 'textarea', () => plain.inputValue('textarea'));
+  assert.ok(expected.filter(text => text.split('\n').some(row => row.length > 5000)).length > 50, 'most steps meet a long line');
+
+  await fill('#source', first);
+  const found = await play(page, '#source', sentText);
+  steps.forEach((step, index) => assert.ok(found[index] === expected[index], `step ${index}: ${step}`));
+  for (let left = steps.length; (await sentText()) !== first; left--) {
+    assert.ok(left > 0);
+    await page.keyboard.press('Control+z');
+  }
+});
