@@ -69,6 +69,8 @@ export async function openPlayground(browser, grammar, { files = {}, args = [], 
       /** As a paste over all of the field does. */
       async fill(field, text) {
         await page.$eval(field, (area, value) => {
+          area.select();
+          area.dispatchEvent(new InputEvent('beforeinput', { inputType: 'insertFromPaste' }));
           area.value = value;
           area.dispatchEvent(new Event('input'));
         }, text);

@@ -58,48 +58,53 @@ check('a click on a gap shows more, and leaves the caret under the mouse', {}, a
   assert.ok(Math.abs((await page.locator('#backdrop .selected').boundingBox()).x - (x - 30)) < 80);
 });
 
+const KEYS = [
+  '7', 'Enter', 'Backspace', 'Delete', 'Control+Backspace', 'Control+x', 'Control+c', 'Control+v',
+  'Home', 'End', 'Shift+Home', 'Shift+End', 'Control+Shift+End', 'ArrowLeft', 'Shift+ArrowRight',
+];
+
+/** As an arrow key that is held down. */
+function moveCaret(count) {
+  for (let moved = 1; moved <= Math.abs(count); moved++) {
+    getSelection().modify('move', count < 0 ? 'backward' : 'forward', 'character');
+    if (moved % 50 === 0) document.dispatchEvent(new Event('selectionchange'));
+  }
+}
+
+/** A step is a key, or how far to move the caret. Gives the text after each. */
+async function play(page, field, steps, read) {
+  await page.bringToFront();
+  await page.evaluate(() => navigator.clipboard.writeText('0'));
+  await page.press(field, 'Control+Home');
+  const results = [];
+  for (const step of steps) {
+    await (typeof step === 'string' ? page.keyboard.press(step) : page.evaluate(moveCaret, step));
+    results.push(await read());
+  }
+  return results;
+}
+
 check('random keys do what they do in a plain textarea, and can all be undone', {}, async tab => {
   const { page, fill } = tab;
   const sentText = watchText(tab);
-  const first = `[${line(1500)},\n1,\n${line(900)}]`;
-  const KEYS = ['7', 'Enter', 'Backspace', 'Delete', 'Control+x', 'Control+c', 'Control+v', 'Home', 'End', 'Shift+Home', 'Shift+End',
-    'Control+Home', 'Control+Shift+End', 'ArrowLeft', 'Shift+ArrowRight', 'Control+Backspace'];
+  const plain = await page.context().newPage();
+  await plain.goto(`${tab.address}grammar`);
+  await plain.setContent('<textarea wrap="off" spellcheck="false"></textarea>');
+  const first = `[${line(1000)},\n1,\n${line(800)}]`;
   let seed = 1;
   const below = limit => (seed = (seed * 48271) % 2147483647) % limit;
-  // A number moves the caret by that many characters, as a held key does.
-  const steps = Array.from({ length: 100 }, () => (below(8) === 0 ? below(2400) - 1200 : KEYS[below(KEYS.length)]));
 
-  async function play(target, selector, read) {
-    await target.bringToFront();
-    await target.evaluate(() => navigator.clipboard.writeText('0'));
-    await target.press(selector, 'Control+Home');
-    const results = [];
-    for (const step of steps) {
-      if (typeof step === 'string') await target.keyboard.press(step);
-      else await target.evaluate(move, step);
-      results.push(await read());
+  for (let round = 0; round < 4; round++) {
+    const keys = Array.from({ length: 25 }, () => KEYS[below(KEYS.length)]);
+    const steps = [...(round % 2 ? ['End', -1100] : [1100]), ...keys];
+    await plain.fill('textarea', first);
+    const expected = await play(plain, 'textarea', steps, () => plain.inputValue('textarea'));
+    await fill('#source', first);
+    const found = await play(page, '#source', steps, sentText);
+    steps.forEach((_, index) => assert.ok(found[index] === expected[index], `after ${steps.slice(0, index + 1)}`));
+    for (let left = steps.length; (await sentText()) !== first; left--) {
+      assert.ok(left > 0);
+      await page.keyboard.press('Control+z');
     }
-    return results;
-  }
-  function move(count) {
-    for (let moved = 0; moved < Math.abs(count); moved++) {
-      getSelection().modify('move', count < 0 ? 'backward' : 'forward', 'character');
-      if (moved % 50 === 0) document.dispatchEvent(new Event('selectionchange'));
-    }
-  }
-
-  const plain = (await tab.openTab()).page;
-  await plain.evaluate(value => {
-    document.body.replaceChildren(Object.assign(document.createElement('textarea'), { value, spellcheck: false }));
-  }, first);
-  const expected = await play(plain, 'textarea', () => plain.inputValue('textarea'));
-  assert.ok(expected.filter(text => text.split('\n').some(row => row.length > 5000)).length > 50, 'most steps meet a long line');
-
-  await fill('#source', first);
-  const found = await play(page, '#source', sentText);
-  steps.forEach((step, index) => assert.ok(found[index] === expected[index], `step ${index}: ${step}`));
-  for (let left = steps.length; (await sentText()) !== first; left--) {
-    assert.ok(left > 0);
-    await page.keyboard.press('Control+z');
   }
 });

@@ -104,9 +104,13 @@ check('a long fault of the grammar wraps, and its fixes can be read', { files: {
   for (const width of [1100, 380]) {
     await page.setViewportSize({ width, height: 700 });
     assert.match(await page.innerText('#fault'), /prec\.left/);
-    assert.ok(await page.$eval('#fault', view => view.scrollWidth <= view.clientWidth));
+    assert.ok(await page.$eval('#fault', view => [view, ...view.children].every(part => {
+      return part.scrollWidth <= part.clientWidth && part.scrollHeight <= part.clientHeight;
+    })), 'none of it is cut off');
     assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
   }
+  await page.click('#fault summary');
+  await assertInView(page, '#source');
 });
 
 for (const [size, view] of [['wide', {}], ['narrow', NARROW]]) {

@@ -23,8 +23,8 @@ export class Field extends EventTarget {
   #lastSelection = '';
   /** While the user drags or composes, the textarea must be left alone. */
   #isHeld = false;
-  /** Where the paste that is under way starts, in what is shown. */
-  #pasteStart = Infinity;
+  /** Where the typing or paste that is under way starts, in what is shown. */
+  #insertStart = Infinity;
 
   constructor(area, { hasGaps = false } = {}) {
     super();
@@ -37,7 +37,7 @@ export class Field extends EventTarget {
     area.addEventListener('input', event => this.#takeInput(event));
     area.addEventListener('keydown', event => this.#press(event));
     area.addEventListener('beforeinput', event => {
-      this.#pasteStart = event.inputType === 'insertFromPaste' ? area.selectionStart : Infinity;
+      this.#insertStart = ['insertText', 'insertFromPaste'].includes(event.inputType) ? area.selectionStart : Infinity;
       if (!event.inputType.startsWith('history')) return;
       event.preventDefault();
       this.#replay(event.inputType === 'historyUndo' ? this.#history.undo() : this.#history.redo());
@@ -85,12 +85,12 @@ export class Field extends EventTarget {
     const maxSuffix = Math.min(old.length, now.length - this.area.selectionEnd);
     let [prefix, suffix] = [0, 0];
     while (suffix < maxSuffix && old[old.length - 1 - suffix] === now[now.length - 1 - suffix]) suffix++;
-    const maxPrefix = Math.min(old.length - suffix, now.length - suffix, this.#pasteStart);
+    const maxPrefix = Math.min(old.length - suffix, now.length - suffix, this.#insertStart);
     while (prefix < maxPrefix && old[prefix] === now[prefix]) prefix++;
     const [start, end] = [prefix, old.length - suffix].map(at => this.gaps.toText(at));
     const edit = { start, removed: this.text.slice(start, end), inserted: now.slice(prefix, now.length - suffix) };
 
-    this.#pasteStart = Infinity;
+    this.#insertStart = Infinity;
     this.#history.add(edit, { inputType });
     const unchanged = this.#change([edit]);
     this.shown = now;

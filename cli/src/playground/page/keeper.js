@@ -160,7 +160,7 @@ export class Keeper {
   #takeEdit() {
     const { text } = this.#field;
     if (text === this.#draft.text) return;
-    Object.assign(this.#draft, { text, time: Date.now(), project: this.#offer.project });
+    Object.assign(this.#draft, { text, time: Date.now(), project: this.#offer.project ?? this.#draft.project });
     this.#drafts.noteChange(this.#draft);
     this.#timer ??= setTimeout(() => this.#save(), SAVE_DELAY_MS);
   }

@@ -91,9 +91,12 @@ function showGrammar({ name, fault, notices }) {
   $('grammar').textContent = name;
   document.title = `${name ?? 'Playground'} · Treewright`;
   const standIn = name ? '\n\nThe tree is from the last grammar that worked.' : '';
-  $('fault').textContent = fault && fault.trimEnd() + standIn;
+  const [title, ...rest] = `${fault?.trimEnd()}${standIn}`.split('\n');
+  $('fault').hidden = !fault;
+  $('fault-title').textContent = fault && title;
+  $('fault-rest').textContent = fault && rest.join('\n');
   $('notices').textContent = notices.join('\n');
-  for (const id of ['fault', 'notices']) $(id).hidden = !$(id).textContent;
+  $('notices').hidden = notices.length === 0;
 }
 
 /** Gives null if the server does not answer. */
