@@ -47,6 +47,28 @@ check('what is copied has its gaps filled, and can be pasted over itself', {}, a
   }
 });
 
+check('composing, Tab and dragging leave the gaps their text', {}, async tab => {
+  const { page, fill } = tab;
+  const sentText = watchText(tab);
+  const long = line(2000);
+  await fill('#source', `12345678\n${long}\n[]`);
+  await page.press('#source', 'Control+End');
+  const session = await page.context().newCDPSession(page);
+  for (const text of ['k', 'か']) await session.send('Input.imeSetComposition', { text, selectionStart: 1, selectionEnd: 1 });
+  await page.keyboard.insertText('漢');
+  await page.keyboard.press('Tab');
+  assert.ok((await sentText()) === `12345678\n${long}\n[]漢\t`);
+
+  await page.keyboard.press('Control+Home');
+  await page.$eval('#source', area => area.setSelectionRange(1, 7));
+  const { x, y } = await page.locator('#backdrop [data-row="0"]').boundingBox();
+  await page.mouse.move(x + 20, y + 10);
+  await page.mouse.down();
+  await page.mouse.move(x + 200, y + 50, { steps: 4 });
+  await page.mouse.up();
+  assert.ok((await sentText()) === `18\n${long}\n[]漢\t234567`);
+});
+
 check('a click on a gap shows more, and leaves the caret under the mouse', {}, async ({ page, fill }) => {
   await fill('#source', `[${line(5000)}]`);
   const before = (await page.inputValue('#source')).length;

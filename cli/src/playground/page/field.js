@@ -23,8 +23,8 @@ export class Field extends EventTarget {
   #lastSelection = '';
   /** While the user drags or composes, the textarea must be left alone. */
   #isHeld = false;
-  /** Where the typing or paste that is under way starts, in what is shown. */
-  #insertStart = Infinity;
+  /** Where the typing or paste that is under way starts, in what is shown, or null. */
+  #insertStart = null;
 
   constructor(area, { hasGaps = false } = {}) {
     super();
@@ -37,7 +37,7 @@ export class Field extends EventTarget {
     area.addEventListener('input', event => this.#takeInput(event));
     area.addEventListener('keydown', event => this.#press(event));
     area.addEventListener('beforeinput', event => {
-      this.#insertStart = ['insertText', 'insertFromPaste'].includes(event.inputType) ? area.selectionStart : Infinity;
+      this.#insertStart = ['insertText', 'insertLineBreak', 'insertFromPaste'].includes(event.inputType) ? area.selectionStart : null;
       if (!event.inputType.startsWith('history')) return;
       event.preventDefault();
       this.#replay(event.inputType === 'historyUndo' ? this.#history.undo() : this.#history.redo());
@@ -79,18 +79,19 @@ export class Field extends EventTarget {
   }
 
   #takeInput({ inputType }) {
-    const [old, now] = [this.shown, this.area.value];
+    const [old, now, insertStart] = [this.shown, this.area.value, this.#insertStart];
+    this.#insertStart = null;
     if (now === old) return;
-    // The texts alone could mislead, since the user's own may have a gap's mark in it.
-    const maxSuffix = Math.min(old.length, now.length - this.area.selectionEnd);
+    // The user's own text may have a gap's mark in it, so the selection bounds the edit where it can.
+    const endsAtCaret = insertStart !== null || /^delete(?!ByDrag)/.test(inputType);
+    const maxSuffix = Math.min(old.length, now.length - (endsAtCaret ? this.area.selectionEnd : 0));
     let [prefix, suffix] = [0, 0];
-    while (suffix < maxSuffix && old[old.length - 1 - suffix] === now[now.length - 1 - suffix]) suffix++;
-    const maxPrefix = Math.min(old.length - suffix, now.length - suffix, this.#insertStart);
-    while (prefix < maxPrefix && old[prefix] === now[prefix]) prefix++;
+    while (suffix < maxSuffix && old.charCodeAt(old.length - 1 - suffix) === now.charCodeAt(now.length - 1 - suffix)) suffix++;
+    const maxPrefix = Math.min(old.length - suffix, now.length - suffix, insertStart ?? Infinity);
+    while (prefix < maxPrefix && old.charCodeAt(prefix) === now.charCodeAt(prefix)) prefix++;
     const [start, end] = [prefix, old.length - suffix].map(at => this.gaps.toText(at));
     const edit = { start, removed: this.text.slice(start, end), inserted: now.slice(prefix, now.length - suffix) };
 
-    this.#insertStart = Infinity;
     this.#history.add(edit, { inputType });
     const unchanged = this.#change([edit]);
     this.shown = now;
@@ -132,6 +133,7 @@ export class Field extends EventTarget {
   }
 
   #press(event) {
+    this.#insertStart = null;
     if (event.isComposing) return;
     // A context menu takes the `mouseup`.
     this.#release();

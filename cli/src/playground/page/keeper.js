@@ -8,7 +8,8 @@ import { withLineFeeds } from './field.js';
 import { Menu } from './menu.js';
 import { Notice } from './notices.js';
 
-const SAVE_DELAY_MS = 300;
+/** In milliseconds. Storing a long text holds up the typing, so it is done less often. */
+const saveDelay = text => 300 + text.length / 500;
 /** Without a file or a draft, the page starts with the longest test that is no longer than this. */
 const SAMPLE_LENGTH = 1000;
 /** The server's limit. A longer file is refused before it is read. */
@@ -162,7 +163,7 @@ export class Keeper {
     if (text === this.#draft.text) return;
     Object.assign(this.#draft, { text, time: Date.now(), project: this.#offer.project ?? this.#draft.project });
     this.#drafts.noteChange(this.#draft);
-    this.#timer ??= setTimeout(() => this.#save(), SAVE_DELAY_MS);
+    this.#timer ??= setTimeout(() => this.#save(), saveDelay(text));
   }
 
   #save() {

@@ -9,6 +9,9 @@ import { SourcePane } from './source.js';
 import { TreePane } from './tree.js';
 
 const GRAMMAR_CHECK_MS = 300;
+/** Sending a longer text takes long enough to notice, so the key that changed it is drawn first. */
+const LONG_TEXT = 100_000;
+const LONG_TEXT_DELAY_MS = 100;
 const $ = id => document.getElementById(id);
 
 let nodes = new Nodes();
@@ -51,6 +54,7 @@ function update() {
   isAsking = true;
   status.during(async () => {
     while (mustAskAgain) {
+      if (sourceField.text.length > LONG_TEXT) await new Promise(resolve => setTimeout(resolve, LONG_TEXT_DELAY_MS));
       mustAskAgain = false;
       await analyse(sourceField.text);
     }
