@@ -23,6 +23,15 @@ const CASES: &[Case] = &[
         witness: Some("A:"),
     },
     Case {
+        kind: "duplicate-rule",
+        grammar: "rules: {\n  list: $ => repeat($.item),\n  item: _ => /[a-z]+/,\n  'item'($) { return /[0-9]+/; },\n}",
+        fix: (
+            "/[a-z]+/,\n  'item'($) { return /[0-9]+/; }",
+            "choice(/[a-z]+/, /[0-9]+/)",
+        ),
+        witness: Some("a"),
+    },
+    Case {
         kind: "endless-rule",
         grammar: "rules: {\n  file: $ => choice('x', $.list),\n  list: $ => seq('(', $.item),\n  item: $ => seq($.list, ')'),\n}",
         fix: ("seq($.list, ')')", "seq(optional($.list), ')')"),
@@ -84,6 +93,18 @@ const CASES: &[Case] = &[
         grammar: "word: $ => $.label,\nrules: {\n  length: $ => seq($.label, $.amount, token.immediate('cm')),\n  amount: _ => /[0-9]+/,\n  label: _ => /[a-z]+/,\n}",
         fix: ("token.immediate('cm')", "token.immediate(prec(-1, 'cm'))"),
         witness: Some("width 12 cm"),
+    },
+    Case {
+        kind: "keywords-without-word",
+        grammar: "rules: {\n  file: $ => repeat(seq(choice('let', 'var'), $.name, '=', $.number)),\n  number: _ => /[0-9]+/,\n  name: _ => /[a-z]+/,\n}",
+        fix: ("rules:", "word: $ => $.name,\nrules:"),
+        witness: Some("leta = 1"),
+    },
+    Case {
+        kind: "lazy-quantifier",
+        grammar: "rules: {\n  file: $ => repeat($.string),\n  string: _ => token(choice(/\"[^\"]*?\"/, /\"\"\"(.|\\n)*?\"\"\"/)),\n}",
+        fix: (r"(.|\n)*?", r#"([^"]|"[^"]|""[^"])*"#),
+        witness: Some(r#""""a""" """b""""#),
     },
     Case {
         kind: "open-count",
@@ -188,6 +209,91 @@ fn each_finding_is_reported_and_goes_with_its_fix() {
             assert_ne!(tree(&project), tree(&fixed), "{kind}");
         }
     }
+}
+
+#[test]
+fn a_token_that_only_shares_the_lexer_state_is_blamed_for_blanks() {
+    let grammar = "extras: _ => [/ /],\nrules: {\n  orders: $ => repeat(choice($.pour, $.say)),\n  \
+        pour: $ => seq('pour', $.drink, ';'),\n  say: $ => seq('say', $.text, ';'),\n  \
+        drink: _ => 'tea',\n  text: _ => token.immediate(/ +![0-9]+/),\n}";
+    let tree = |project: &Project| project.pipe("pour   tea;", &["parse"]).stdout;
+    let project = project_of(grammar);
+    let output = project.run(&["check", "--top", "0"]);
+    insta::assert_snapshot!("space-joins-token-shared-state", output.exits(0));
+    assert_contains(&tree(&project), "(drink [0, 4]");
+
+    let fixed = project_of(&grammar.replace("token.immediate(/ +![0-9]+/)", "/![0-9]+/"));
+    assert_eq!(kinds(&fixed), [""; 0]);
+    assert_contains(&tree(&fixed), "(drink [0, 7]");
+}
+
+#[test]
+fn what_replaces_a_lazy_quantifier_ends_at_the_first_delimiter() {
+    for (lazy, delimiter) in [
+        (".*?", ";"),
+        (r"[\s\S]*?", "*/"),
+        ("[^]*?", "-->"),
+        (".*?", "]]"),
+    ] {
+        let escaped = regex::escape(delimiter).replace('/', r"\/");
+        let grammar = format!("extras: _ => [],\nrules: {{ note: _ => /#{lazy}{escaped}/ }}");
+        let output = project_of(&grammar).run(&["check", "--json"]);
+        let report: Value = serde_json::from_str(output.exits(0)).unwrap();
+        let remedy = report["findings"][0]["remedy"].as_str().unwrap();
+        let replacement = remedy.split('`').nth(1).unwrap();
+        assert_eq!(
+            kinds(&project_of(&grammar.replace(lazy, replacement))),
+            [""; 0]
+        );
+
+        let pattern = regex::Regex::new(&format!("^{replacement}{escaped}$")).unwrap();
+        let mut texts = vec![String::new()];
+        for index in 0..1000 {
+            let text = texts[index].clone() + delimiter;
+            let ends_there = text.find(delimiter) == Some(texts[index].len());
+            assert_eq!(pattern.is_match(&text), ends_there, "{text} by {pattern}");
+            let letters = ["a", &delimiter[..1], &delimiter[delimiter.len() - 1..]];
+            texts.extend(letters.map(|letter| texts[index].clone() + letter));
+        }
+    }
+}
+
+#[test]
+fn what_only_looks_like_a_mistake_is_no_finding() {
+    for members in [
+        // The lazy quantifiers never have a choice.
+        r#"rules: { s: _ => choice(/"(\\.|[^"\\])*?"/, token(seq('<', /[a-z]*?/, '>'))) }"#,
+        // The longer match wins wherever a keyword is valid.
+        "rules: { s: $ => repeat(choice(seq('let', $.name), $.name)), name: _ => /[a-z]+/ }",
+        // No letter can follow the keyword.
+        "rules: { s: $ => seq('let', '(', $.name), name: _ => /[a-z]+/ }",
+        // One key is in an object of the author's, and the other replaces a spread one.
+        "rules: { s: $ => $.t, ...{ t: _ => 'a' }, t: _ => ({ a: 'b', a: 'c' }).a }",
+    ] {
+        assert_eq!(kinds(&project_of(members)), [""; 0], "{members}");
+    }
+}
+
+#[test]
+fn duplicates_are_found_among_options_in_other_files_and_in_json() {
+    let project = project_of("extras: _ => [],\nextras: _ => [' '],\nrules: require('./rules.js')");
+    let grammar = project
+        .read("grammar.js")
+        .replace("export default", "module.exports =");
+    project.write("grammar.js", grammar);
+    project.write(
+        "rules.js",
+        "module.exports = {\n  s: _ => 'a',\n  s: _ => 'b',\n};",
+    );
+    let output = project.run(&["check"]);
+    assert_contains(output.exits(0), "grammar.js:3:1: duplicate-rule: `extras`");
+    assert_contains(output.exits(0), "rules.js:2:3: duplicate-rule: `s`");
+
+    let rule = r#""s": {"type": "STRING", "value": "a"}"#;
+    let json = format!("{{\"name\": \"g\", \"rules\": {{\n{rule},\n{rule}\n}}}}");
+    project.write("other.json", json);
+    let output = project.run(&["check", "other.json"]);
+    assert_contains(output.exits(0), "other.json:2:1: duplicate-rule: `s`");
 }
 
 #[test]

@@ -24,7 +24,7 @@ fn conflicts(grammar: &str) -> Vec<Value> {
 }
 
 /// The fixes that the report prints for each conflict.
-fn fixes(report: &str) -> Vec<Vec<&str>> {
+pub fn fixes(report: &str) -> Vec<Vec<&str>> {
     let conflicts = report.split("\n\ngrammar.js:");
     let is_fix = |paragraph: &&str| paragraph.starts_with("  Fix ");
     conflicts
@@ -32,7 +32,7 @@ fn fixes(report: &str) -> Vec<Vec<&str>> {
         .collect()
 }
 
-fn paste(grammar: &str, fix: &str) -> String {
+pub fn paste(grammar: &str, fix: &str) -> String {
     let mut lines: Vec<String> = grammar.lines().map(str::to_owned).collect();
     let mut rows = fix.lines().skip(1).map(str::trim_start);
     let heading = rows.next().unwrap();
@@ -40,9 +40,10 @@ fn paste(grammar: &str, fix: &str) -> String {
         if heading == "grammar.js" {
             let (number, rest) = row.split_once(' ').unwrap();
             let line = &mut lines[number.parse::<usize>().unwrap() - 1];
-            match rest.split_at(2) {
-                ("- ", old) => assert_eq!(old, line),
-                ("+ ", new) => *line = new.to_owned(),
+            let text = rest.get(2..).unwrap_or_default();
+            match &rest[..1] {
+                "-" => assert_eq!(text, line),
+                "+" => *line = text.to_owned(),
                 _ => panic!("{row}"),
             }
             continue;
@@ -258,24 +259,29 @@ fn random_expression(random: &mut fastrand::Rng, depth: u32) -> String {
     }
 }
 
+/// Its tokens are `x`, `y`, `z`, `+` and `(`.
+pub fn random_grammar(random: &mut fastrand::Rng) -> String {
+    let inline = if random.bool() {
+        "inline: $ => [$._b],"
+    } else {
+        ""
+    };
+    let mut rule = |name| {
+        let [a, b] = [1, 2].map(|depth| random_expression(random, depth));
+        format!("{name}: $ => choice('x', seq({a}, {b})),\n")
+    };
+    let rules = ["a", "_b", "c"].map(&mut rule).concat();
+    format!(
+        "export default grammar({{ name: 'g', {inline}\nrules: {{\ns: $ => seq($.a, optional($.c)),\n{rules}}}}});"
+    )
+}
+
 #[test]
 fn pasting_any_fixes_ends_the_conflicts_of_random_grammars() {
     let mut pasted = 0;
     for seed in 0..40 {
         let random = &mut fastrand::Rng::with_seed(seed);
-        let inline = if random.bool() {
-            "inline: $ => [$._b],"
-        } else {
-            ""
-        };
-        let mut rule = |name| {
-            let [a, b] = [1, 2].map(|depth| random_expression(random, depth));
-            format!("{name}: $ => choice('x', seq({a}, {b})),\n")
-        };
-        let rules = ["a", "_b", "c"].map(&mut rule).concat();
-        let mut grammar = format!(
-            "export default grammar({{ name: 'g', {inline}\nrules: {{\ns: $ => seq($.a, optional($.c)),\n{rules}}}}});"
-        );
+        let mut grammar = random_grammar(random);
         for round in 0.. {
             assert!(round < 40, "seed {seed} does not end:\n{grammar}");
             let output = Project::with_grammar(&grammar).run(&["generate", "--json-summary"]);

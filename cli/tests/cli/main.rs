@@ -5,6 +5,7 @@ mod check;
 mod conflicts;
 mod corpus;
 mod errors;
+mod fixes;
 mod formats;
 mod fragments;
 mod fuzz;

@@ -16,17 +16,16 @@ use crate::support::{BitSet, HashMap, HashSet, Id, IndexMap};
 pub(super) const BLANKS: [char; 3] = [' ', '\t', '\n'];
 
 /// A parse state that stands for all that start the lexer alike and expect the same tokens.
-struct Context<'a> {
+pub(super) struct Context<'a> {
     state: &'a TableState,
-    start: LexStateId,
+    pub start: LexStateId,
     /// The tokens that only the lexer can supply.
-    tokens: Vec<Sym>,
+    pub tokens: Vec<Sym>,
 }
 
-pub(super) fn check(checker: &mut Checker) {
-    let contexts = contexts(checker.built);
-    losing_tokens(checker, &contexts);
-    joined_blanks(checker, &contexts);
+pub(super) fn check(checker: &mut Checker, contexts: &[Context]) {
+    losing_tokens(checker, contexts);
+    joined_blanks(checker, contexts);
     let syntax = &checker.model.syntax;
     let tokens = syntax.internal_tokens().map(Sym::new);
     for token in tokens.filter(|token| !syntax.externals.contains(token)) {
@@ -34,7 +33,7 @@ pub(super) fn check(checker: &mut Checker) {
     }
 }
 
-fn contexts<'a>(built: &'a Built) -> Vec<Context<'a>> {
+pub(super) fn contexts<'a>(built: &'a Built) -> Vec<Context<'a>> {
     let syntax = &built.model.syntax;
     let mut lexed = syntax.terminal_set(syntax.internal_tokens().map(Sym::new));
     lexed.difference_with(&syntax.terminal_set(syntax.externals.iter().copied()));
@@ -145,6 +144,7 @@ fn joined_blanks(checker: &mut Checker, contexts: &[Context]) {
     let dfas = &built.dfas;
     // For each token that can begin with a blank, the others that take it in, with an example.
     let mut victims: IndexMap<Sym, IndexMap<Sym, (&Context, String)>> = IndexMap::default();
+    let mut known = HashMap::default();
     for (context, blank) in contexts
         .iter()
         .flat_map(|context| BLANKS.map(|blank| (context, blank)))
@@ -153,7 +153,16 @@ fn joined_blanks(checker: &mut Checker, contexts: &[Context]) {
             .tokens
             .iter()
             .partition(|&&token| dfas.begins_with(token, blank));
-        let Some(&culprit) = culprits.first() else {
+        // States share a lexer state, which then reads the tokens of them all.
+        let shared = *known.entry((context.start, blank)).or_insert_with(|| {
+            let produced = producible(&built.tables.lexer, context.start);
+            let mut tokens = model.syntax.internal_tokens().map(Sym::new);
+            tokens.find(|&token| {
+                dfas.begins_with(token, blank)
+                    && produced.contains(built.merged.ids.of(token).into())
+            })
+        });
+        let Some(culprit) = culprits.first().copied().or(shared) else {
             continue;
         };
         for token in others
@@ -181,8 +190,14 @@ fn joined_blanks(checker: &mut Checker, contexts: &[Context]) {
             "{}, this spans all of \"{text}\"",
             whereabouts(checker, context)
         );
+        let cause = match context.tokens.contains(&culprit) {
+            true => "this can begin with a blank",
+            false => {
+                "this can begin with a blank; it is not valid there, but the lexer state is shared"
+            }
+        };
         let marks = [
-            mark(checker, culprit, "this can begin with a blank"),
+            mark(checker, culprit, cause),
             mark(checker, victim, &example),
         ];
         let remedy = format!(
@@ -234,7 +249,7 @@ pub(super) fn mark(checker: &mut Checker, token: Sym, label: &str) -> Option<Mar
     )
 }
 
-fn whereabouts(checker: &Checker, context: &Context) -> String {
+pub(super) fn whereabouts(checker: &Checker, context: &Context) -> String {
     match checker.built.way_to(context.state.first, checker.texts) {
         (symbols, _) if symbols.is_empty() => "at the start".to_owned(),
         (_, text) => format!("after `{text}`"),
@@ -256,7 +271,7 @@ fn producible(lexer: &Dfa, start: LexStateId) -> BitSet {
 }
 
 /// The first token of `text`, and its bytes.
-fn read(built: &Built, start: LexStateId, text: &str) -> Option<(Sym, Range<usize>)> {
+pub(super) fn read(built: &Built, start: LexStateId, text: &str) -> Option<(Sym, Range<usize>)> {
     let tables = &built.tables;
     let (mut token, range) = run(&tables.lexer, start, text)?;
     if tables.vocabulary.word_token == Some(token)

@@ -1,4 +1,4 @@
-//! Rules that nothing uses, and entries of the top-level lists that do nothing.
+//! Rules that nothing uses or that are defined twice, and entries of the top-level lists that do nothing.
 
 use super::{Checker, Kind};
 use crate::grammar::print;
@@ -9,6 +9,7 @@ use crate::warning::Warning;
 
 pub(super) fn check(checker: &mut Checker) {
     unused_rules(checker);
+    duplicate_rules(checker);
     needless_conflicts(checker);
     dropped_precedences(checker);
     for warning in &checker.built.warnings {
@@ -27,6 +28,36 @@ pub(super) fn check(checker: &mut Checker) {
                 remedy,
             );
         }
+    }
+}
+
+fn duplicate_rules(checker: &mut Checker) {
+    for mut marks in checker.excerpts.duplicates() {
+        let (name, count) = (marks[0].line.rule.clone(), marks.len());
+        for (number, mark) in (1..).zip(&mut marks) {
+            let label = if number < count {
+                "this is ignored"
+            } else {
+                "this counts"
+            };
+            label.clone_into(&mut mark.label);
+        }
+        let times = if count == 2 {
+            "twice".to_owned()
+        } else {
+            format!("{count} times")
+        };
+        let message = format!("`{name}` is defined {times}, and only the last definition counts");
+        let grammar = &checker.model.grammar;
+        let is_rule = grammar
+            .names
+            .find(&name)
+            .is_some_and(|it| grammar.rules.contains_key(&it));
+        let remedy = match is_rule {
+            true => "remove or rename one, or join them with `choice`",
+            false => "remove one, or join them",
+        };
+        checker.report(Kind::DuplicateRule, marks, message, remedy.to_owned());
     }
 }
 

@@ -1,6 +1,8 @@
 //! Finds what a grammar does that its author is unlikely to want, or to know of.
 
 mod immediate;
+mod keywords;
+mod lazy;
 mod lexing;
 mod lists;
 mod patterns;
@@ -82,6 +84,7 @@ macro_rules! kinds {
 
 kinds! {
     UnusedRule = "unused-rule", "Nothing leads to a rule.";
+    DuplicateRule = "duplicate-rule", "A rule is defined twice, and the first definition is ignored.";
     EndlessRule = "endless-rule", "No text completes a rule.";
     NeedlessConflict = "needless-conflict", "An entry of `conflicts` allows nothing.";
     DroppedPrecedences = "dropped-precedences", "A list in `precedences` is ignored for naming an unused rule.";
@@ -92,6 +95,8 @@ kinds! {
     SpaceJoinsToken = "space-joins-token", "A token takes in the blanks before it, as another can begin with one.";
     ImmediateLostBySharedExtra = "immediate-lost-by-shared-extra", "Blanks may precede immediate tokens, as a rule repeats an extra.";
     ImmediateLostByWord = "immediate-lost-by-word", "Blanks may precede an immediate token, as it is a keyword.";
+    KeywordsWithoutWord = "keywords-without-word", "A keyword is cut from the start of a longer word.";
+    LazyQuantifier = "lazy-quantifier", "`x*?` matches as much as `x*`.";
     OpenCount = "open-count", "`x{2,}` matches exactly two.";
     EscapedShorthand = "escaped-shorthand", "An escaped backslash is read as the start of a class such as `\\w`.";
     IgnoredFlag = "ignored-flag", "A pattern has a flag that means nothing.";
@@ -123,7 +128,9 @@ pub fn check(source: &GrammarSource) -> Result<Report, SourceError> {
         lists::check(&mut checker);
         rules::check(&mut checker);
         patterns::check(&mut checker);
-        lexing::check(&mut checker);
+        let contexts = lexing::contexts(&built);
+        lexing::check(&mut checker, &contexts);
+        keywords::check(&mut checker, &contexts);
         immediate::check(&mut checker);
         checker.findings.sort_by_key(|finding| finding.kind);
         Report {

@@ -5,6 +5,7 @@ use std::convert::Infallible;
 
 use regex_syntax::ast::{self, Ast, RepetitionKind, RepetitionRange, Span};
 
+use super::lazy::{Lazy, lazy_quantifiers};
 use super::{Checker, Kind};
 use crate::grammar::respell::spellings;
 use crate::grammar::{Form, NodeId};
@@ -21,6 +22,11 @@ pub(super) fn check(checker: &mut Checker) {
     }
     for (pattern, nodes) in &patterns {
         let rule = model.owner(nodes[0]);
+        // A token that always stops at its first end is as short as it can be.
+        let can_run_on = nodes.iter().any(|&node| {
+            let token = outline.ancestry(node).find_map(|it| model.symbol_at(it));
+            token.is_none_or(|token| checker.built.dfas.can_go_on(token))
+        });
         let mut report = |kind, message: String, remedy| {
             let marks = vec![checker.excerpts.mark(nodes[0], "")];
             let finding = checker.report(kind, marks, format!("in `{rule}`, {message}"), remedy);
@@ -28,6 +34,17 @@ pub(super) fn check(checker: &mut Checker) {
         };
         let is_valid = |spelling: &Cow<str>| ast::parse::Parser::new().parse(spelling).is_ok();
         let pattern = &spellings(pattern).find(is_valid).unwrap_or_default();
+        let lazy = lazy_quantifiers(pattern).into_iter();
+        for Lazy { text, replacement } in lazy.filter(|_| can_run_on) {
+            let message = format!(
+                "`{text}` is not lazy: a token is as long as it can be, so it runs on past its first end"
+            );
+            let remedy = match replacement {
+                Some(replacement) => format!("write `{replacement}` in its place"),
+                None => r#"keep the token's end out of what repeats, as in `"[^"]*"`"#.to_owned(),
+            };
+            report(Kind::LazyQuantifier, message, remedy);
+        }
         for (element, count) in open_counts(pattern) {
             let message =
                 format!("`{element}{{{count},}}` matches exactly {count}, and never more");

@@ -8,7 +8,7 @@ use super::drawing::{Artist, Parse, only_difference};
 use super::groups::Group;
 use super::search::{Event, Search, StackId};
 use super::{Cause, Reading};
-use crate::lr::{Automaton, ItemId, Move, StateId};
+use crate::lr::{Automaton, Move, StateId};
 use crate::model::{Cost, Model, Texts, join};
 use crate::prepare::Sym;
 use crate::support::{HashSet, Id, bit_set};
@@ -22,8 +22,6 @@ pub(super) struct Example {
     pub lookahead: Sym,
     pub ambiguous: bool,
     pub readings: [Reading; 2],
-    /// For each reading, its item and, if one was found, a text for which only it will do.
-    pub needs: [(ItemId, Option<String>); 2],
 }
 
 pub(super) struct Examples<'a> {
@@ -98,34 +96,18 @@ impl<'a> Examples<'a> {
 
         let candidate = best.as_ref().map_or(&candidates[0], |best| best.candidate);
         let (case, token) = (candidate.case, candidate.case.conflict.token);
-        let mut alone = [0, 1].map(|side| {
-            let events = search.finish(candidate.stack, token, &[choices(case)[side]])?;
-            Some(self.parse(candidate, side, &events[0]))
-        });
-        // The text that they share is the shortest, so a shorter one is not shared.
-        let shared_length = best
-            .as_ref()
-            .map_or(Cost::MAX, |best| self.length(&best.parses[0]));
-        let needs = [0, 1].map(|side| {
-            let own = alone[side]
-                .as_ref()
-                .filter(|parse| self.length(parse) < shared_length);
-            (
-                self.site(case, side).item,
-                own.map(|parse| join(&self.texts.spell(&parse.symbols))),
-            )
-        });
         let ambiguous = best.is_some();
-        let parses = best.map(|best| best.parses).unwrap_or_else(|| {
-            let partial = |side| self.parse(candidate, side, &self.item_alone(case, side));
-            [0, 1].map(|side| alone[side].take().unwrap_or_else(|| partial(side)))
-        });
+        let alone = |side: usize| {
+            let found = search.finish(candidate.stack, token, &[choices(case)[side]]);
+            let events = found.map_or_else(|| self.item_alone(case, side), |it| it.concat());
+            self.parse(candidate, side, &events)
+        };
+        let parses = best.map_or_else(|| [0, 1].map(alone), |best| best.parses);
         let readings = self.draw(group, candidate, &parses, ambiguous);
         Example {
             lookahead: token,
             ambiguous,
             readings,
-            needs,
         }
     }
 

@@ -9,7 +9,7 @@ use crate::model::Model;
 use crate::prepare::{Kind, Sym};
 use crate::report::Mark;
 use crate::report::listed;
-use crate::support::{HashMap, IndexMap, IndexSet};
+use crate::support::{BitSet, HashMap, Id, IndexMap, IndexSet};
 
 /// The most places that are marked for ending, and for going on.
 const MARKS: usize = 6;
@@ -34,10 +34,15 @@ enum Bond<'a> {
     Twin(NodeId),
     /// This alternative does not say whether it ends early or late.
     Open(NodeId),
+    /// This operator does not say how it ranks.
+    Unranked(NodeId),
 }
 
 pub(super) fn by_cause<'a>(model: &'a Model, automaton: &'a Automaton) -> Vec<Group<'a>> {
     let cases = trace(model, automaton);
+    let closures = &mut HashMap::default();
+    let cause = |case| cause_of(model, automaton, case, closures);
+    let causes: Vec<Cause> = cases.iter().map(cause).collect();
     let mut leaders: Vec<usize> = (0..cases.len()).collect();
     let leader_of = |leaders: &[usize], case| {
         let next = |&case: &usize| Some(leaders[case]).filter(|&leader| leader != case);
@@ -47,7 +52,7 @@ pub(super) fn by_cause<'a>(model: &'a Model, automaton: &'a Automaton) -> Vec<Gr
     };
     let mut first_with = HashMap::default();
     for (index, case) in cases.iter().enumerate() {
-        for bond in bonds(model, automaton, case) {
+        for bond in bonds(model, causes[index], case) {
             let other = *first_with.entry(bond).or_insert(index);
             let [a, b] = [other, index].map(|case| leader_of(&leaders, case));
             leaders[a.max(b)] = a.min(b);
@@ -61,20 +66,16 @@ pub(super) fn by_cause<'a>(model: &'a Model, automaton: &'a Automaton) -> Vec<Gr
             .push(case);
     }
 
-    let group = |cases: Vec<Case<'a>>| {
-        let mut causes = cases.iter().map(|case| cause_of(model, automaton, case));
-        Group {
-            model,
-            automaton,
-            cause: causes
-                .find(|&cause| cause != Cause::Operators)
-                .unwrap_or(Cause::Operators),
-            ending: distinct(cases.iter().flat_map(|case| &case.ending)),
-            continuing: distinct(cases.iter().flat_map(|case| &case.continuing)),
-            cases,
-        }
+    // A group's leader is its first case.
+    let group = |(leader, cases): (usize, Vec<Case<'a>>)| Group {
+        model,
+        automaton,
+        cause: causes[leader],
+        ending: distinct(cases.iter().flat_map(|case| &case.ending)),
+        continuing: distinct(cases.iter().flat_map(|case| &case.continuing)),
+        cases,
     };
-    let mut groups: Vec<Group> = members.into_values().map(group).collect();
+    let mut groups: Vec<Group> = members.into_iter().map(group).collect();
     groups.sort_by_key(|group| group.ending[0].node);
     groups
 }
@@ -98,28 +99,39 @@ pub(super) fn ending_rules<'a>(model: &'a Model, case: &Case) -> Vec<&'a str> {
     rules
 }
 
-fn bonds<'a>(model: &'a Model, automaton: &Automaton, case: &Case) -> Vec<Bond<'a>> {
+fn bonds<'a>(model: &'a Model, cause: Cause, case: &Case) -> Vec<Bond<'a>> {
     let alternative = |site: &Site| alternative(model.outline(), site.node);
     let ending = case.ending.iter().map(alternative);
-    match (cause_of(model, automaton, case), ending_rules(model, case)) {
+    match (cause, ending_rules(model, case)) {
         (Cause::ReduceReduce, rules) if rules.len() > 1 => vec![Bond::Rules(rules)],
         (Cause::ReduceReduce, _) => ending.map(Bond::Twin).collect(),
         (Cause::Operators, _) => ending
             .chain(case.continuing.iter().map(alternative))
-            .map(Bond::Open)
+            .map(Bond::Unranked)
             .collect(),
         _ => ending.map(Bond::Open).collect(),
     }
 }
 
-fn cause_of(model: &Model, automaton: &Automaton, case: &Case) -> Cause {
+/// `closures` keeps the rules that each operand can be.
+fn cause_of(
+    model: &Model,
+    automaton: &Automaton,
+    case: &Case,
+    closures: &mut HashMap<Sym, BitSet>,
+) -> Cause {
     let (syntax, item) = (&model.syntax, |site: &Site| automaton.item(site.item));
     let is_repetition = |symbol| syntax.is_rule(symbol) && syntax[symbol].kind == Kind::Helper;
-    let is_operand = |site: &Site| {
-        let symbol = model.symbol_at(site.node);
-        symbol.is_some_and(|symbol| syntax.is_rule(symbol) && !is_repetition(symbol))
-    };
     let ended = item(&case.ending[0]);
+    // An operator's result can be its operand.
+    let mut is_operand = |site: &Site| {
+        let symbol = model.symbol_at(site.node).filter(|&it| !is_repetition(it));
+        symbol.is_some_and(|symbol| {
+            let closure = closures.entry(symbol);
+            let closure = closure.or_insert_with(|| model.unit_closure([symbol]));
+            !is_repetition(ended.rule) && closure.contains(ended.rule.index())
+        })
+    };
     let mut continuing = case.continuing.iter();
     if case.moves.len() > 2 || case.continuing.is_empty() {
         Cause::ReduceReduce

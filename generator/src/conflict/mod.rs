@@ -3,12 +3,17 @@
 //! One missing annotation makes conflicts in many states and on many tokens. These *cases* are
 //! traced to the places where they are written, and grouped by cause. Each group gets one example,
 //! found by running the parser both ways, and remedies that are shown only once the grammar has
-//! been built again with them.
+//! been built again with them. The two parsers are then compared, for a text that a remedy loses.
 
 mod cases;
+mod custom;
 mod drawing;
 mod example;
 mod groups;
+mod ladder;
+mod losses;
+mod operators;
+mod partings;
 mod remedies;
 mod search;
 mod trials;
@@ -54,9 +59,9 @@ pub(crate) fn explain(
     let groups = groups::by_cause(model, automaton);
     let proposals = groups
         .iter()
-        .map(|group| remedies::propose(group, excerpts))
+        .map(|group| remedies::propose(group, texts, excerpts))
         .collect();
-    let verdicts = trials::run(model, automaton, &groups, proposals);
+    let verdicts = trials::run(model, automaton, texts, &groups, proposals);
     let examples = example::Examples::new(model, automaton, texts);
 
     let conflict = |(group, verdict): (&groups::Group, trials::Verdict)| {
@@ -66,10 +71,13 @@ pub(crate) fn explain(
         let mut remedies: Vec<Remedy> = verdict
             .proven
             .iter()
-            .map(|proven| proven.remedy(model, &example, excerpts))
+            .map(|proven| proven.remedy(model, excerpts))
             .collect();
         remedies.push(remedies::declare(group, excerpts));
-        remedies.sort_by_key(|remedy| remedy.breaks.is_some());
+        // A ranking stays first. The texts that it loses need a loose operator inside a tight one,
+        // and no other remedy gives `a + b * c` its tree.
+        let is_ranking = verdict.proven.first().is_some_and(|it| it.ranks_operators);
+        remedies[usize::from(is_ranking)..].sort_by_key(|remedy| remedy.breaks.is_some());
         Conflict {
             cause: group.cause,
             summary: group.summary(example.lookahead),

@@ -3,50 +3,29 @@
 use serde_json::{Value, json};
 
 use super::cases::Site;
-use super::example::Example;
 use super::groups::{Group, alternative};
-use super::{Cause, Change, Remedy};
+use super::operators::Operators;
+use super::{Cause, Change, Remedy, ladder};
 use crate::excerpt::Excerpts;
 use crate::grammar::print;
-use crate::grammar::{Associativity, Form, Name, NodeId, Precedence, Reranking};
-use crate::lr::ItemId;
-use crate::model::Model;
-use crate::prepare::Kind;
-use crate::support::{IndexMap, IndexSet};
+use crate::grammar::{Associativity, Form, Name, NodeId, Precedence, Reranking, Split};
+use crate::model::{Model, Texts};
+use crate::support::{BitSet, IndexMap, IndexSet};
 
 /// For how many of the rules that could end is it proposed that they win.
 const WINNERS: usize = 3;
 
-/// Infix operators as most languages rank them, the loosest first.
-const CUSTOMARY: [(&[&str], Associativity); 12] = {
-    use Associativity::{Left, Right};
-    [
-        (&[","], Left),
-        (&["=", ":=", "+=", "-=", "*=", "/=", "=>", "->"], Right),
-        (&["?"], Right),
-        (&["||", "or"], Left),
-        (&["&&", "and"], Left),
-        (&["|"], Left),
-        (&["&"], Left),
-        (&["==", "!=", "<", ">", "<=", ">="], Left),
-        (&["<<", ">>"], Left),
-        (&["+", "-"], Left),
-        (&["*", "/", "%"], Left),
-        (&["^", "**"], Right),
-    ]
-};
-
 /// Something that the author may want, and the changes that could bring it about, the least first.
 pub(super) struct Aim {
     pub purpose: String,
-    /// The items that lose.
-    pub losers: Vec<ItemId>,
     pub means: Vec<Edit>,
+    /// If the aim is to rank operators, their rules.
+    pub operators: Option<BitSet>,
 }
 
 #[derive(Clone)]
 pub(super) enum Edit {
-    Rerank(Vec<Reranking>),
+    Rerank(Vec<Reranking>, Vec<Split>),
     /// Lists for `precedences`, each of a higher and a lower rule.
     Order(Vec<[Name; 2]>),
 }
@@ -54,14 +33,16 @@ pub(super) enum Edit {
 /// An edit that was seen to work.
 pub(super) struct Proven {
     pub purpose: String,
-    pub losers: Vec<ItemId>,
     pub edit: Edit,
+    pub ranks_operators: bool,
+    /// A text that is refused with it, and not without.
+    pub lost: Option<String>,
 }
 
 impl Proven {
-    pub fn remedy(&self, model: &Model, example: &Example, excerpts: &mut Excerpts) -> Remedy {
+    pub fn remedy(&self, model: &Model, excerpts: &mut Excerpts) -> Remedy {
         let change = match &self.edit {
-            Edit::Rerank(changes) => Change::Rewrite(excerpts.rewrite(changes)),
+            Edit::Rerank(changes, splits) => Change::Rewrite(excerpts.rewrite(changes, splits)),
             Edit::Order(pairs) => {
                 let entries = pairs
                     .iter()
@@ -69,13 +50,9 @@ impl Proven {
                 addition("precedences", entries, excerpts)
             }
         };
-        let mut lost = example
-            .needs
-            .iter()
-            .filter(|(item, _)| self.losers.contains(item));
         Remedy {
             purpose: self.purpose.clone(),
-            breaks: lost.find_map(|(_, text)| text.clone()),
+            breaks: self.lost.clone(),
             change,
         }
     }
@@ -125,47 +102,34 @@ fn addition<'a>(
     }
 }
 
-pub(super) fn propose(group: &Group, excerpts: &mut Excerpts) -> Vec<Aim> {
+pub(super) fn propose(group: &Group, texts: &Texts, excerpts: &mut Excerpts) -> Vec<Aim> {
     let mut editor = Editor { group, excerpts };
     let (ending, continuing) = (&group.ending[..], &group.continuing[..]);
-    let mut aims = Vec::new();
-    let mut aim = |purpose: String, losers: &[Site], means: Vec<Option<Edit>>| {
-        // Several items may stand at one place, and the group keeps only the first.
-        let sites = group
-            .cases
-            .iter()
-            .flat_map(|case| case.ending.iter().chain(&case.continuing));
-        let key = |site: &Site| {
-            (
-                site.node,
-                group.automaton.remaining(site.item).next().is_none(),
-            )
-        };
-        let places: IndexSet<_> = losers.iter().map(key).collect();
-        let losers = sites
-            .filter(|site| places.contains(&key(site)))
-            .map(|site| site.item)
-            .collect();
-        aims.push(Aim {
-            purpose,
-            losers,
-            means: means.into_iter().flatten().collect(),
-        });
+    let aim = |purpose: String, means: Vec<Option<Edit>>| Aim {
+        purpose,
+        means: means.into_iter().flatten().collect(),
+        operators: None,
     };
+    let mut aims = Vec::new();
     match group.cause {
         Cause::Operators => {
-            let purpose = "to rank the operators, where a higher number binds tighter";
-            aim(purpose.to_owned(), &[], vec![editor.ladder()]);
-            aim(
-                "to group from the left, as (a ∘ b) ∘ c".to_owned(),
-                continuing,
-                editor.end(ending, continuing),
-            );
-            aim(
-                "to group from the right, as a ∘ (b ∘ c)".to_owned(),
-                ending,
-                editor.go_on(ending, continuing),
-            );
+            let operators = Operators::of(group, texts);
+            let left = "to group from the left, as (a ∘ b) ∘ c".to_owned();
+            let right = "to group from the right, as a ∘ (b ∘ c)".to_owned();
+            aims.push(aim(left, editor.end(ending, continuing)));
+            aims.push(aim(right, editor.go_on(ending, continuing)));
+            if ending.iter().all(|site| operators.leans_right(site.node)) {
+                aims.reverse();
+            }
+            if let Some(means) = ladder::edits(&operators, group.automaton, editor.excerpts) {
+                let ranking = Aim {
+                    purpose: "to rank the operators, where a higher number binds tighter"
+                        .to_owned(),
+                    means,
+                    operators: Some(operators.rules),
+                };
+                aims.insert(0, ranking);
+            }
         }
         Cause::ReduceReduce => {
             let mut rivals: IndexMap<String, Vec<Site>> = IndexMap::default();
@@ -201,7 +165,7 @@ pub(super) fn propose(group: &Group, excerpts: &mut Excerpts) -> Vec<Aim> {
                     editor.order(winners, &losers),
                     editor.shift(&losers, winners, -1),
                 ];
-                aim(format!("to always end {name} here"), &losers, means);
+                aims.push(aim(format!("to always end {name} here"), means));
             }
         }
         Cause::OptionalEnd | Cause::Repetition | Cause::ShiftReduce => {
@@ -209,9 +173,9 @@ pub(super) fn propose(group: &Group, excerpts: &mut Excerpts) -> Vec<Aim> {
                 "to always go on with {} here",
                 group.subjects(continuing, "or")
             );
-            aim(purpose, ending, editor.go_on(ending, continuing));
+            aims.push(aim(purpose, editor.go_on(ending, continuing)));
             let purpose = format!("to always end {} here", group.subjects(ending, "or"));
-            aim(purpose, continuing, editor.end(ending, continuing));
+            aims.push(aim(purpose, editor.end(ending, continuing)));
         }
     }
     aims
@@ -280,63 +244,6 @@ impl Editor<'_, '_> {
             .then(|| Edit::Order(pairs.collect()))
     }
 
-    /// Numbers the operators: infix ones by custom or else as they are written, then prefix ones,
-    /// then postfix ones. A long construct that ends in an operand, such as `if`, is loosest.
-    fn ladder(&mut self) -> Option<Edit> {
-        let Group {
-            model,
-            automaton,
-            ending,
-            continuing,
-            ..
-        } = self.group;
-        let of = |site: &Site| alternative(model.outline(), site.node);
-        let mut rungs: IndexMap<NodeId, (&Site, usize, Option<Associativity>)> =
-            IndexMap::default();
-        let (prefix, postfix) = (usize::MAX - 1, usize::MAX);
-        for site in ending {
-            let rung = if automaton.item(site.item).dot == 2 {
-                prefix
-            } else {
-                0
-            };
-            rungs.insert(of(site), (site, rung, Some(Associativity::Right)));
-        }
-        for (position, site) in continuing.iter().enumerate() {
-            let operator = automaton.remaining(site.item).next()?;
-            let is_literal = model.syntax[operator].kind == Kind::Anonymous;
-            let text = model.syntax.name_of(operator);
-            let customary = CUSTOMARY
-                .iter()
-                .position(|(texts, _)| is_literal && texts.contains(&text));
-            let rung = match (ending.iter().any(|end| of(end) == of(site)), customary) {
-                (false, _) => (site, postfix, None),
-                (true, Some(level)) => (site, 1 + level, Some(CUSTOMARY[level].1)),
-                (true, None) => (
-                    site,
-                    1 + CUSTOMARY.len() + position,
-                    Some(Associativity::Left),
-                ),
-            };
-            rungs.insert(of(site), rung);
-        }
-        let mut levels: Vec<usize> = rungs.values().map(|&(_, level, _)| level).collect();
-        levels.sort_unstable();
-        levels.dedup();
-        let is_ranked = |site| !matches!(self.precedence(site), None | Some(Precedence::Number(0)));
-        if levels.len() < 2 || ending.iter().chain(continuing).any(is_ranked) {
-            return None;
-        }
-        let number = |level| levels.partition_point(|&lower| lower <= level) as i32;
-        let edit = self.rerank(
-            rungs
-                .values()
-                .map(|&(site, level, side)| (site, Some(number(level)), side)),
-        )?;
-        // Operators that one piece of text makes cannot be given different numbers.
-        matches!(&edit, Edit::Rerank(changes) if changes.len() == rungs.len()).then_some(edit)
-    }
-
     fn precedence(&self, site: &Site) -> Option<Precedence> {
         self.group.automaton.item(site.item).precedence
     }
@@ -350,7 +257,7 @@ impl Editor<'_, '_> {
             let change = self.reranking(site, precedence, associativity)?;
             changes.insert(change.node, change);
         }
-        Some(Edit::Rerank(changes.into_values().collect()))
+        Some(Edit::Rerank(changes.into_values().collect(), Vec::new()))
     }
 
     /// Changes the `prec` that governs the site, or else puts one around its alternative.
@@ -361,7 +268,6 @@ impl Editor<'_, '_> {
         associativity: Option<Associativity>,
     ) -> Option<Reranking> {
         let (outline, current) = (self.group.model.outline(), self.precedence(site));
-        let is_prec = |&node: &NodeId| matches!(outline[node].form, Form::Prec(..));
         let wrappers = |node| {
             outline
                 .ancestry(node)
@@ -375,9 +281,7 @@ impl Editor<'_, '_> {
         let governing = around.find(
             |&outer| matches!(outline[outer].form, Form::Prec(value, _) if Some(value) == current),
         );
-        // Of several directly around each other, the outermost counts.
-        let governing =
-            governing.map(|inner| wrappers(inner).filter(is_prec).last().unwrap_or(inner));
+        let governing = governing.map(|inner| outline.own_prec(inner).unwrap_or(inner));
         let is_own = |&node: &NodeId| node <= whole || wrappers(whole).any(|outer| outer == node);
         // A number for an outer one would go to other alternatives too.
         let governing = governing.filter(|node| precedence.is_none() || is_own(node));

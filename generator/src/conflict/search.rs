@@ -11,7 +11,7 @@ use std::collections::BinaryHeap;
 use crate::lr::{Automaton, Move, StateId};
 use crate::model::{Cost, ENDLESS, Texts};
 use crate::prepare::Sym;
-use crate::support::{HashMap, HashSet, Id, Interner, define_id};
+use crate::support::{BitSet, HashMap, HashSet, Id, Interner, define_id};
 
 /// How many actions one search may try.
 const STEPS: usize = 40_000;
@@ -19,11 +19,13 @@ const STEPS: usize = 40_000;
 const ITEMS_PER_STEP: usize = 32;
 /// Past this many conflicts, they share the steps of so many.
 const FULLY_SEARCHED: usize = 64;
+/// How many actions the forks of a parser may take to get past one token.
+const STEPS_PER_TOKEN: usize = 4_000;
 
 define_id!(StackId);
 
 /// No states: what is below the start state, and what is left once the input is accepted.
-const EMPTY: StackId = StackId(0);
+pub(super) const EMPTY: StackId = StackId(0);
 
 /// An action that a parser took.
 #[derive(Clone, Copy)]
@@ -49,6 +51,7 @@ pub(super) struct Search<'a> {
     events: Vec<(Option<usize>, Event)>,
     steps_each: usize,
     steps_left: usize,
+    steps_taken: usize,
     items_seen: usize,
 }
 
@@ -62,6 +65,7 @@ impl<'a> Search<'a> {
             events: Vec::new(),
             steps_each: STEPS * FULLY_SEARCHED / conflict_count.max(FULLY_SEARCHED),
             steps_left: 0,
+            steps_taken: 0,
             items_seen: 0,
         }
     }
@@ -69,6 +73,46 @@ impl<'a> Search<'a> {
     /// A stack of these states. The first is the start state, or that in an extra's first token.
     pub fn stack(&mut self, states: impl Iterator<Item = StateId>) -> StackId {
         states.fold(EMPTY, |stack, state| self.stacks.intern((stack, state)))
+    }
+
+    /// The stack's states, from the top down.
+    pub fn states(&self, stack: StackId) -> impl Iterator<Item = StateId> {
+        let stacks = std::iter::successors(Some(stack), |&stack| Some(self.stacks[stack].0));
+        let stacks = stacks.take_while(|&stack| stack != EMPTY);
+        stacks.map(|stack| self.stacks[stack].1)
+    }
+
+    pub fn tokens(&self, stack: StackId) -> &'a BitSet {
+        self.automaton.tokens(self.stacks[stack].1)
+    }
+
+    pub fn moves(&self, stack: StackId, token: Sym) -> &'a [Move] {
+        self.automaton.moves(self.stacks[stack].1, token)
+    }
+
+    /// The stacks that `token` leads to, unless they are too many. With `only`, each of `stacks`
+    /// begins with that action.
+    pub fn after(
+        &mut self,
+        stacks: &[StackId],
+        token: Sym,
+        only: Option<Move>,
+    ) -> Option<Vec<StackId>> {
+        self.steps_left = STEPS_PER_TOKEN;
+        self.steps_taken += stacks.len();
+        self.events.clear();
+        let history = None;
+        let advance = |&stack: &StackId| self.advance(Parser { stack, history }, token, only);
+        let mut past = Vec::from_iter(stacks.iter().flat_map(advance).map(|it| it.stack));
+        past.sort_unstable();
+        past.dedup();
+        (self.steps_left > 0).then_some(past)
+    }
+
+    /// The work done since the last call. Estimates get their allowance anew.
+    pub fn take_steps(&mut self) -> usize {
+        let items = std::mem::take(&mut self.items_seen);
+        std::mem::take(&mut self.steps_taken) + items / ITEMS_PER_STEP
     }
 
     /// What parsers do up to the end of one text, if each begins with one of `choices` at `token`.
@@ -156,6 +200,7 @@ impl<'a> Search<'a> {
                     continue;
                 }
                 self.steps_left -= 1;
+                self.steps_taken += 1;
                 let (after, event, list) = match action {
                     // Only a non-terminal extra takes the whole stack, and that ends its example.
                     Move::Reduce {

@@ -7,13 +7,15 @@ use rayon::prelude::*;
 
 use super::cases::{Case, trace};
 use super::groups::{Group, ending_rules};
+use super::losses::lost_text;
+use super::partings::{Comparison, Parting};
 use super::remedies::{Aim, Edit, Proven};
 use crate::error::GrammarError;
 use crate::grammar::{NodeId, Rank};
 use crate::lr::Automaton;
-use crate::model::Model;
+use crate::model::{Model, Texts};
 use crate::prepare::Sym;
-use crate::support::HashSet;
+use crate::support::{HashSet, Id};
 use crate::threads::on_deep_stack;
 
 /// How many states and written nodes all trials together may build.
@@ -26,6 +28,9 @@ const MOST_TRIALS: usize = 300;
 const STEPS: usize = 600_000_000;
 /// What it costs to trace one item of a conflict to its place.
 const STEPS_PER_CONTENDER: usize = 200;
+/// How many steps the search for a lost text may take in one trial, and in all together.
+const LOSS_STEPS: usize = 1_000_000;
+const ALL_LOSS_STEPS: usize = 20_000_000;
 
 #[derive(Default)]
 pub(super) struct Verdict {
@@ -34,21 +39,40 @@ pub(super) struct Verdict {
 }
 
 /// What identifies a case from one build to the next: a site that ends, the token, and the rules
-/// that end with it.
-type Fingerprint = (NodeId, Sym, String);
+/// that end with it. An edit can renumber tokens, so one that is written goes by its place.
+type Fingerprint = (NodeId, Result<NodeId, Sym>, String);
 
 fn fingerprints(model: &Model, case: &Case) -> Vec<Fingerprint> {
-    let rules = ending_rules(model, case).join(" ");
+    let (rules, token) = (ending_rules(model, case).join(" "), case.conflict.token);
+    let token = model.spellings(token).first().copied().ok_or(token);
     let sites = case.ending.iter();
     sites
-        .map(|site| (site.node, case.conflict.token, rules.clone()))
+        .map(|site| (site.node, token, rules.clone()))
         .collect()
+}
+
+struct Bench<'a> {
+    model: &'a Model,
+    automaton: &'a Automaton<'a>,
+    texts: &'a Texts<'a>,
+    /// The cases of each group.
+    own: &'a [HashSet<Fingerprint>],
+    all: HashSet<&'a Fingerprint>,
+    loss_steps: usize,
+}
+
+/// An edit that works.
+struct Success {
+    proven: Proven,
+    /// Whether it ranks operators and loses a text for another reason, which a later edit may avoid.
+    may_be_bettered: bool,
 }
 
 /// For each aim of each group, finds the first of its means that works.
 pub(super) fn run(
     model: &Model,
     automaton: &Automaton,
+    texts: &Texts,
     groups: &[Group],
     aims: Vec<Vec<Aim>>,
 ) -> Vec<Verdict> {
@@ -60,16 +84,6 @@ pub(super) fn run(
             .collect()
     };
     let own: Vec<HashSet<Fingerprint>> = groups.iter().map(of_group).collect();
-    let all: HashSet<&Fingerprint> = own.iter().flatten().collect();
-    let works = |group: usize, edit: &Edit| {
-        let belongs_elsewhere =
-            |left: &Fingerprint| !own[group].contains(left) && all.contains(left);
-        on_deep_stack(|| build_with(model, edit)).is_ok_and(|(left, unneeded)| {
-            // An edit that overrules a declared conflict has settled more than it was meant to.
-            left.iter().all(belongs_elsewhere) && unneeded <= automaton.unneeded_declarations
-        })
-    };
-
     let contenders = automaton
         .undeclared
         .iter()
@@ -79,19 +93,30 @@ pub(super) fn run(
     let mut allowance = (WORK / size)
         .clamp(FEWEST_TRIALS, MOST_TRIALS)
         .min(STEPS / steps);
-    let aims: Vec<(usize, Aim)> = (0..)
+    let mut aims: Vec<(usize, Aim)> = (0..)
         .zip(aims)
         .flat_map(|(group, aims)| aims.into_iter().map(move |aim| (group, aim)))
         .collect();
+    // If not all can be tried, rankings matter most.
+    aims.sort_by_key(|(_, aim)| aim.operators.is_none());
+    let bench = Bench {
+        model,
+        automaton,
+        texts,
+        own: &own,
+        all: own.iter().flatten().collect(),
+        loss_steps: LOSS_STEPS.min(ALL_LOSS_STEPS / aims.len().min(allowance).max(1)),
+    };
     let mut verdicts: Vec<Verdict> = groups.iter().map(|_| Verdict::default()).collect();
-    let mut found: Vec<Option<&Edit>> = vec![None; aims.len()];
+    let mut found: Vec<Option<Success>> = aims.iter().map(|_| None).collect();
     let rounds = aims
         .iter()
         .map(|(_, aim)| aim.means.len())
         .max()
         .unwrap_or(0);
     for round in 0..rounds {
-        let open = (0..aims.len()).filter(|&aim| found[aim].is_none());
+        let open =
+            (0..aims.len()).filter(|&aim| found[aim].as_ref().is_none_or(|it| it.may_be_bettered));
         let mut trials: Vec<(usize, &Edit)> = open
             .filter_map(|aim| Some((aim, aims[aim].1.means.get(round)?)))
             .collect();
@@ -99,38 +124,77 @@ pub(super) fn run(
             verdicts[aims[aim].0].ran_out = true;
         }
         allowance -= trials.len();
-        let passed: Vec<_> = trials
-            .into_par_iter()
-            .filter(|&(aim, edit)| works(aims[aim].0, edit))
-            .collect();
-        for (aim, edit) in passed {
-            found[aim] = Some(edit);
+        let trial = |(index, edit): (usize, &Edit)| {
+            let (group, aim) = &aims[index];
+            let success = on_deep_stack(|| bench.trial(*group, aim, edit));
+            Some((index, success.ok()??))
+        };
+        let passed: Vec<_> = trials.into_par_iter().filter_map(trial).collect();
+        for (aim, success) in passed {
+            found[aim] = Some(success);
         }
     }
-    for ((group, aim), edit) in aims.iter().zip(found) {
-        let proven = edit.map(|edit| Proven {
-            purpose: aim.purpose.clone(),
-            losers: aim.losers.clone(),
-            edit: edit.clone(),
-        });
-        verdicts[*group].proven.extend(proven);
+    for ((group, _), success) in aims.iter().zip(found) {
+        verdicts[*group].proven.extend(success.map(|it| it.proven));
     }
     verdicts
 }
 
-/// The conflicts that are left, and how many entries of `conflicts` are not needed.
-fn build_with(model: &Model, edit: &Edit) -> Result<(Vec<Fingerprint>, usize), GrammarError> {
-    let mut grammar = model.grammar.clone();
-    match edit {
-        Edit::Rerank(changes) => grammar.rerank(changes),
-        Edit::Order(pairs) => grammar
-            .precedences
-            .extend(pairs.iter().map(|pair| pair.map(Rank::Rule).to_vec())),
+impl Bench<'_> {
+    fn trial(&self, group: usize, aim: &Aim, edit: &Edit) -> Result<Option<Success>, GrammarError> {
+        let mut grammar = self.model.grammar.clone();
+        match edit {
+            Edit::Rerank(changes, splits) => grammar.rerank(changes, splits),
+            Edit::Order(pairs) => grammar
+                .precedences
+                .extend(pairs.iter().map(|pair| pair.map(Rank::Rule).to_vec())),
+        }
+        let warnings = &mut Vec::new();
+        let model = Model::new(grammar, warnings)?;
+        let automaton = model.automaton(warnings)?;
+        let cases = trace(&model, &automaton);
+        let left = cases.iter().flat_map(|case| fingerprints(&model, case));
+        let left: HashSet<Fingerprint> = left.collect();
+
+        let (own, ranks_operators) = (&self.own[group], aim.operators.is_some());
+        let unsettled = own.intersection(&left).count();
+        // Two operators may begin alike, as `a < b` and `a<T>()` do. No number can part those.
+        let has_settled = unsettled == 0 || ranks_operators && unsettled < own.len();
+        // An edit that overrules a declared conflict has settled more than it was meant to.
+        let overrules = automaton.unneeded_declarations > self.automaton.unneeded_declarations;
+        if !has_settled || overrules || !left.iter().all(|case| self.all.contains(case)) {
+            return Ok(None);
+        }
+
+        let (models, automata) = ([self.model, &model], [self.automaton, &automaton]);
+        let comparison = Comparison::new(models, automata, self.texts);
+        let avoidable = aim.operators.as_ref().and_then(|operators| {
+            let ends_no_operator = |parting: &Parting| {
+                let moves = self.automaton.moves(parting.state, parting.token).iter();
+                let mut ended = moves.filter_map(|it| it.reduction());
+                ended.any(|(rule, count)| count == 1 || !operators.contains(rule.index()))
+            };
+            lost_text(
+                &comparison,
+                self.texts,
+                Some(&ends_no_operator),
+                self.loss_steps,
+            )
+        });
+        let rest = if unsettled > 0 {
+            ", and see what conflict is left"
+        } else {
+            ""
+        };
+        Ok(Some(Success {
+            may_be_bettered: avoidable.is_some(),
+            proven: Proven {
+                purpose: format!("{}{rest}", aim.purpose),
+                edit: edit.clone(),
+                ranks_operators,
+                lost: avoidable
+                    .or_else(|| lost_text(&comparison, self.texts, None, self.loss_steps)),
+            },
+        }))
     }
-    let warnings = &mut Vec::new();
-    let model = Model::new(grammar, warnings)?;
-    let automaton = model.automaton(warnings)?;
-    let cases = trace(&model, &automaton);
-    let left = cases.iter().flat_map(|case| fingerprints(&model, case));
-    Ok((left.collect(), automaton.unneeded_declarations))
 }

@@ -6,20 +6,22 @@
 //! for the whole of its node. Where there is no such text, the rule is written out from its outline
 //! and that is used in the same way.
 
+mod duplicates;
+mod rewrite;
 mod script;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use script::{Run, Script};
+use script::{Run, Script, Spread};
 use treewright_system::files::read_text;
 
-use crate::grammar::{Form, Name, NodeId, Reranking, print};
+use crate::grammar::{Form, Name, NodeId, print};
 use crate::model::Model;
 use crate::report::{Line, Mark};
 use crate::source::{GrammarSource, Place};
-use crate::support::{HashMap, IndexMap, LinedText};
+use crate::support::{HashMap, LinedText};
 
 /// A rule on a longer line is minified or generated, and reads better written out.
 const LONGEST_LINE: usize = 400;
@@ -50,6 +52,8 @@ struct Span {
     bytes: Range<usize>,
     /// If the text is the call of the DSL that the node stands for: its function and its arguments.
     call: Option<(Range<usize>, Vec<Range<usize>>)>,
+    /// The arguments of that call that make several nodes.
+    spread: Option<Spread>,
 }
 
 impl<'a> Excerpts<'a> {
@@ -132,34 +136,6 @@ impl<'a> Excerpts<'a> {
         (mark, extends && entry.is_none())
     }
 
-    /// The lines that the changes touch, each with what it becomes. Each node must be
-    /// [written](Self::written), and one that is replaced must be [a call](Self::is_call).
-    pub fn rewrite(&mut self, changes: &[Reranking]) -> Vec<(Line, String)> {
-        // By file or written-out rule, and by the line's offset in it.
-        let mut lines: IndexMap<(*const u8, usize), (Line, Vec<Replacement>)> = IndexMap::default();
-        for change in changes {
-            let definition = self.around(change.node);
-            for (bytes, text) in definition.spans[&change.node].replacements(change) {
-                let mark = definition.mark(&bytes, String::new());
-                let key = (definition.text.as_ptr(), bytes.start - mark.bytes.start);
-                let entry = lines.entry(key).or_insert((mark.line, Vec::new()));
-                entry.1.push((mark.bytes, text));
-            }
-        }
-        let rewrite = |(line, mut replacements): (Line, Vec<Replacement>)| {
-            replacements.sort_by_key(|(bytes, _)| bytes.start);
-            let mut new = line.text.clone();
-            for (bytes, text) in replacements.into_iter().rev() {
-                new.replace_range(bytes, &text);
-            }
-            (line, new)
-        };
-        let mut rewritten: Vec<(Line, String)> = lines.into_values().map(rewrite).collect();
-        rewritten
-            .sort_by_key(|(line, _)| line.place.clone().map(|place| (place.path, place.position)));
-        rewritten
-    }
-
     fn around(&mut self, node: NodeId) -> Rc<Definition> {
         self.definition(self.model.owner(node))
     }
@@ -173,14 +149,15 @@ impl<'a> Excerpts<'a> {
         Rc::clone(&self.definitions[name])
     }
 
+    fn file(&mut self, path: &Path) -> Option<Rc<LinedText>> {
+        let read = || read_text(path).ok().map(LinedText::new).map(Rc::new);
+        let known = self.files.entry(path.to_owned());
+        known.or_insert_with(read).clone()
+    }
+
     fn quote(&mut self, name: &str) -> Option<Definition> {
         let place = self.source?.own_callback(name)?;
-        let read = || read_text(&place.path).ok().map(LinedText::new).map(Rc::new);
-        let text = self
-            .files
-            .entry(place.path.clone())
-            .or_insert_with(read)
-            .clone()?;
+        let text = self.file(&place.path)?;
         let (row, column) = place.position?;
         let (line_start, line) = text
             .line(row)
@@ -232,34 +209,6 @@ fn body_named(model: &Model, name: &str) -> Option<NodeId> {
     model.outline().rules.get(&rule).copied()
 }
 
-/// Bytes, and what takes their place.
-type Replacement = (Range<usize>, String);
-
-impl Span {
-    fn replacements(&self, change: &Reranking) -> Vec<Replacement> {
-        let callee = print::prec_callee(change.associativity);
-        let at = |offset: usize| offset..offset;
-        let value = change
-            .precedence
-            .map(|number| format!("{number}, "))
-            .unwrap_or_default();
-        let Some((old_callee, arguments)) = self.call.as_ref().filter(|_| change.replaces) else {
-            return vec![
-                (at(self.bytes.start), format!("{callee}({value}")),
-                (at(self.bytes.end), ")".to_owned()),
-            ];
-        };
-        let callee = change
-            .associativity
-            .map(|_| (old_callee.clone(), callee.to_owned()));
-        let value = change.precedence.map(|number| match &arguments[..] {
-            [old, _] => (old.clone(), number.to_string()),
-            _ => (at(arguments[0].start), value),
-        });
-        callee.into_iter().chain(value).collect()
-    }
-}
-
 impl Definition {
     fn new(name: &str, place: Option<Place>, text: Rc<LinedText>, key: Range<usize>) -> Self {
         let (name, entries, spans) = (name.to_owned(), Vec::new(), HashMap::default());
@@ -306,6 +255,7 @@ impl Definition {
         };
         while let Some((node, run)) = pending.pop() {
             let (form, children) = (outline[node].form, outline.children(node));
+            let mut spread = None;
             let call = script.call(&run).and_then(|call| {
                 let (callee, arguments) = (&text[call.callee.clone()], &call.arguments[..]);
                 let (children, rules) = match form {
@@ -319,6 +269,7 @@ impl Definition {
                     _ => (children, &arguments[arguments.len().saturating_sub(1)..]),
                 };
                 pending.extend(pair_up(&script, children, rules)?);
+                spread = script.spread(rules);
                 Some((
                     call.callee,
                     arguments.iter().map(|run| script.bytes(run)).collect(),
@@ -329,6 +280,7 @@ impl Definition {
                 Span {
                     bytes: script.bytes(&run),
                     call,
+                    spread,
                 },
             );
         }

@@ -1,4 +1,5 @@
-//! Just enough of JavaScript's syntax to find a callback's result and the arguments of calls.
+//! Just enough of JavaScript's syntax to find a callback's result, the arguments of calls and the
+//! keys of objects.
 
 use std::ops::Range;
 
@@ -20,7 +21,7 @@ struct Token {
 /// A run of tokens whose brackets are balanced.
 pub(super) type Run = Range<usize>;
 
-/// The tokens of one function.
+/// The tokens of one function, or of a file.
 pub(super) struct Script<'a> {
     text: &'a str,
     tokens: Vec<Token>,
@@ -32,9 +33,40 @@ pub(super) struct Call {
     pub arguments: Vec<Run>,
 }
 
+/// The arguments of a call, from the first with `...` to the last.
+pub(super) struct Spread {
+    pub bytes: Range<usize>,
+    /// Whether it is one argument, which ends in a call of `.map`.
+    pub is_mapped: bool,
+    pub table: Option<Table>,
+}
+
+/// The parts of `...[elements].map(parameter => body)`.
+pub(super) struct Table {
+    pub elements: Vec<Range<usize>>,
+    pub parameter: Range<usize>,
+    /// Whether the parameter is in round brackets.
+    pub has_brackets: bool,
+    pub body: Range<usize>,
+}
+
+/// A property or a method of an object.
+pub(super) struct Member {
+    pub key: Range<usize>,
+    pub end: usize,
+}
+
 impl<'a> Script<'a> {
     /// Reads from `start` to the end of the expression that begins there.
     pub fn read(text: &'a str, start: usize) -> Option<Self> {
+        Self::read_from(text, start, true)
+    }
+
+    pub fn read_file(text: &'a str) -> Option<Self> {
+        Self::read_from(text, 0, false)
+    }
+
+    fn read_from(text: &'a str, start: usize, is_expression: bool) -> Option<Self> {
         let mut script = Self {
             text,
             tokens: Vec::new(),
@@ -46,7 +78,7 @@ impl<'a> Script<'a> {
                 _ if first.is_whitespace() => (None, first.len_utf8()),
                 _ if rest.starts_with("//") => (None, rest.find('\n').unwrap_or(rest.len())),
                 _ if rest.starts_with("/*") => (None, rest[2..].find("*/")? + 4),
-                ',' | ';' | ')' | ']' | '}' if open.is_empty() => break,
+                ',' | ';' | ')' | ']' | '}' if is_expression && open.is_empty() => break,
                 '(' | '[' | '{' => {
                     open.push(script.tokens.len());
                     (Some(Kind::Open(0)), 1)
@@ -121,6 +153,68 @@ impl<'a> Script<'a> {
 
     pub fn is_spread(&self, run: &Run) -> bool {
         self.word(run.start) == "..."
+    }
+
+    /// The members that have plain keys, for each pair of braces.
+    pub fn objects(&self) -> impl Iterator<Item = Vec<Member>> {
+        let member = |run: Run| {
+            let is_named = run.len() > 2
+                && self.tokens[run.start].kind == Kind::Atom
+                && matches!(self.word(run.start + 1), ":" | "(");
+            is_named.then(|| Member {
+                key: self.tokens[run.start].bytes.clone(),
+                end: self.bytes(&run).end,
+            })
+        };
+        (0..self.tokens.len()).filter_map(move |at| {
+            let Kind::Open(close) = self.tokens[at].kind else {
+                return None;
+            };
+            let runs = self.list("{", &(at..close + 1))?;
+            Some(runs.into_iter().filter_map(member).collect())
+        })
+    }
+
+    pub fn spread(&self, arguments: &[Run]) -> Option<Spread> {
+        let first = arguments.iter().find(|run| self.is_spread(run))?;
+        let last = arguments.iter().rfind(|run| self.is_spread(run))?;
+        let parts: Vec<usize> = self.outermost(first.start + 1..first.end).collect();
+        let words: Vec<&str> = parts.iter().map(|&at| self.word(at)).collect();
+        let is_chain = |&at: &usize| self.tokens[at].kind != Kind::Sign || self.word(at) == ".";
+        let is_mapped =
+            first == last && words.ends_with(&[".", "map", "("]) && parts.iter().all(is_chain);
+        let table = match parts[..] {
+            [array, dot, _, call] if is_mapped => self.table(&(array..dot), &(call..first.end)),
+            _ => None,
+        };
+        Some(Spread {
+            bytes: self.bytes(&(first.start..last.end)),
+            is_mapped,
+            table,
+        })
+    }
+
+    fn table(&self, array: &Run, arguments: &Run) -> Option<Table> {
+        let elements = self.list("[", array)?;
+        let [function] = <[Run; 1]>::try_from(self.list("(", arguments)?).ok()?;
+        let arrow = self.outermost(function.clone()).nth(1)?;
+        let (head, body) = (function.start..arrow, arrow + 1..function.end);
+        let in_brackets = self.list("(", &head);
+        let parameter = match in_brackets.as_deref() {
+            Some([only]) if !self.is_spread(only) => only,
+            Some(_) => return None,
+            None => &head,
+        };
+        let is_plain = self.word(arrow) == "=>"
+            && !body.is_empty()
+            && self.word(body.start) != "{"
+            && !elements.iter().any(|element| self.is_spread(element));
+        is_plain.then(|| Table {
+            elements: elements.iter().map(|run| self.bytes(run)).collect(),
+            parameter: self.bytes(parameter),
+            has_brackets: in_brackets.is_some(),
+            body: self.bytes(&body),
+        })
     }
 
     pub fn call(&self, run: &Run) -> Option<Call> {

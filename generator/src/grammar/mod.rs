@@ -11,7 +11,7 @@ pub(crate) use expr::{
     Alias, Annotations, Associativity, Expr, ExprId, Exprs, Name, Names, Precedence, Sym,
 };
 pub(crate) use json::read;
-pub(crate) use outline::{Form, NodeId, Outline, Reranking};
+pub(crate) use outline::{Form, NodeId, Outline, Part, Reranking, Split};
 
 use crate::support::IndexMap;
 

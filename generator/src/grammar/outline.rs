@@ -110,6 +110,22 @@ pub(crate) struct Reranking {
     pub associativity: Option<Associativity>,
 }
 
+/// A sequence that becomes a choice of copies, each with some members of a choice in it and a `prec`.
+#[derive(Clone)]
+pub(crate) struct Split {
+    pub node: NodeId,
+    /// The choice that is divided.
+    pub sign: NodeId,
+    pub parts: Vec<Part>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Part {
+    pub members: Vec<NodeId>,
+    pub precedence: i32,
+    pub associativity: Option<Associativity>,
+}
+
 impl Outline {
     pub(super) fn add(&mut self, form: Form, children: &[NodeId], exprs: &mut Exprs) -> NodeId {
         let id = NodeId::new(self.nodes.len());
@@ -154,6 +170,37 @@ impl Outline {
         })
     }
 
+    /// The `prec` call directly around a node. Of several, the outermost counts.
+    pub fn own_prec(&self, node: NodeId) -> Option<NodeId> {
+        let around = self.ancestry(node).skip(1);
+        around
+            .take_while(|&outer| self[outer].form.is_annotation())
+            .filter(|&outer| matches!(self[outer].form, Form::Prec(..)))
+            .last()
+    }
+
+    fn split(&self, split: &Split, exprs: &mut Exprs) -> ExprId {
+        let copy = |part: &Part| {
+            let members = Vec::from_iter(part.members.iter().map(|&member| self[member].expr));
+            let mut expr = match members[..] {
+                [only] => only,
+                _ => exprs.choice(&members),
+            };
+            let steps = self
+                .ancestry(split.sign)
+                .zip(self.ancestry(split.sign).skip(1));
+            for (inner, outer) in steps.take_while(|&(inner, _)| inner != split.node) {
+                let child = |&it: &NodeId| if it == inner { expr } else { self[it].expr };
+                let children = Vec::from_iter(self.children(outer).iter().map(child));
+                expr = self[outer].form.build(&children, exprs);
+            }
+            let value = Precedence::Number(part.precedence);
+            Form::Prec(value, part.associativity).build(&[expr], exprs)
+        };
+        let copies: Vec<ExprId> = split.parts.iter().map(copy).collect();
+        exprs.choice(&copies)
+    }
+
     pub fn is_in_token(&self, node: NodeId) -> bool {
         let mut around = self.ancestry(node).skip(1);
         around.any(|outer| matches!(self[outer].form, Form::Token { .. }))
@@ -170,12 +217,11 @@ impl Index<NodeId> for Outline {
 
 impl Grammar {
     /// Gives the rules the expressions that they would have had. The nodes keep their forms.
-    pub fn rerank(&mut self, changes: &[Reranking]) {
+    pub fn rerank(&mut self, changes: &[Reranking], splits: &[Split]) {
         let (outline, exprs) = (&mut self.outline, &mut self.exprs);
-        let mut touched: Vec<NodeId> = changes
-            .iter()
-            .flat_map(|c| outline.ancestry(c.node))
-            .collect();
+        let changed = changes.iter().map(|change| change.node);
+        let changed = changed.chain(splits.iter().map(|split| split.node));
+        let mut touched: Vec<NodeId> = changed.flat_map(|node| outline.ancestry(node)).collect();
         touched.sort_unstable();
         touched.dedup();
         for node in touched {
@@ -183,7 +229,10 @@ impl Grammar {
             let children: Vec<ExprId> = children.map(|&child| outline[child].expr).collect();
             let form = outline[node].form;
             let expr = match (changes.iter().find(|change| change.node == node), form) {
-                (None, _) => form.build(&children, exprs),
+                (None, _) => match splits.iter().find(|split| split.node == node) {
+                    Some(split) => outline.split(split, exprs),
+                    None => form.build(&children, exprs),
+                },
                 (Some(change), Form::Prec(value, side)) if change.replaces => {
                     let value = change.precedence.map_or(value, Precedence::Number);
                     Form::Prec(value, change.associativity.or(side)).build(&children, exprs)

@@ -129,13 +129,8 @@ impl Builder<'_> {
         let mut next = Vec::new();
         for region in self.overlay.take_regions() {
             let taken = || region.layers.iter().map(|&layer| edges[layer as usize]);
-            let precedence = taken().map(|edge| edge.precedence).max().unwrap_or(0);
             let skip = taken().all(|edge| edge.separator);
-            let allowed = winner.is_none_or(|winner| {
-                let continues = taken().any(|edge| self.dfas[edge.target].rank == winner);
-                winner.allows(precedence, skip, among_separators, continues)
-            });
-            if allowed {
+            if self.dfas.goes_on(winner, among_separators, taken()) {
                 next.clear();
                 next.extend((awaits_end && skip).then_some(AWAITING_END));
                 next.extend(taken().map(|edge| edge.target));

@@ -1,8 +1,8 @@
-//! Short, readable texts that a token matches, for examples.
+//! Short, readable texts that a token matches, and what is read in them, for examples.
 
 use super::token_dfa::{Edge, ProgressId, TokenDfas};
 use crate::prepare::Sym;
-use crate::support::IndexMap;
+use crate::support::{Id, IndexMap};
 
 /// Characters in the order in which examples prefer them.
 const PREFERRED: &str = "abcdefghijklmnopqrstuvwxyz1234567890ABCDEFGHIJKLMNOPQRSTUVWXYZ\"_!#$%&'()*+,-./:;<=>?@[\\]^`{|}~ \n\t\r";
@@ -30,8 +30,38 @@ impl TokenDfas {
         (0..count).map(text).collect()
     }
 
+    /// The token that a lexer for `tokens` reads at the start of `text`, and where it ends.
+    pub fn read(&self, tokens: impl Iterator<Item = Sym>, text: &str) -> Option<(Sym, usize)> {
+        let mut live: Vec<ProgressId> = tokens.map(|token| self.start(token)).collect();
+        let (mut found, mut end) = (None, 0);
+        loop {
+            let members = || live.iter().map(|&id| &self[id]);
+            let winner = members().filter(|it| it.complete).map(|it| it.rank).max();
+            found = winner.map(|winner| (winner.token(), end)).or(found);
+            let Some(character) = text[end..].chars().next() else {
+                return found;
+            };
+            let class = self.alphabet.class_of(character).into();
+            let edges = members().flat_map(|member| &member.edges);
+            let taken: Vec<&Edge> = edges.filter(|it| it.classes.contains(class)).collect();
+            let among_separators = members().any(|member| member.among_separators);
+            if taken.is_empty() || !self.goes_on(winner, among_separators, taken.iter().copied()) {
+                return found;
+            }
+            live = taken.iter().map(|edge| edge.target).collect();
+            end += character.len_utf8();
+        }
+    }
+
     pub fn can_be_empty(&self, token: Sym) -> bool {
         self[self.start(token)].complete
+    }
+
+    /// Whether one of the token's texts is the start of another.
+    pub fn can_go_on(&self, token: Sym) -> bool {
+        let states = self.states[self.start(token).index()..].iter();
+        let mut own = states.take_while(|state| state.rank.token() == token);
+        own.any(|state| state.complete && state.edges.iter().any(|edge| !edge.separator))
     }
 
     /// Whether `character` may be skipped before the token.

@@ -115,6 +115,21 @@ impl TokenDfas {
         })
     }
 
+    /// Whether a lexer takes these edges, all for one character, although `winner` could end here.
+    pub(super) fn goes_on<'e>(
+        &self,
+        winner: Option<Rank>,
+        among_separators: bool,
+        taken: impl Iterator<Item = &'e Edge> + Clone,
+    ) -> bool {
+        winner.is_none_or(|winner| {
+            let precedence = taken.clone().map(|edge| edge.precedence).max().unwrap_or(0);
+            let skip = taken.clone().all(|edge| edge.separator);
+            let continues = taken.clone().any(|edge| self[edge.target].rank == winner);
+            winner.allows(precedence, skip, among_separators, continues)
+        })
+    }
+
     pub(super) fn start(&self, token: Sym) -> ProgressId {
         self.starts[token.index() - self.first_token]
     }

@@ -27,6 +27,11 @@ impl Corners {
         }
     }
 
+    /// The terminals that can begin a symbol.
+    pub fn first(&self, symbol: Sym) -> &BitSet {
+        &self.first[symbol.index()]
+    }
+
     /// For each terminal, those that may come next: by adjacent steps, as words reserved at the
     /// second of them, or because one of the two is an extra.
     pub fn followers(&self, syntax: &Syntax) -> Vec<BitSet> {

@@ -28,6 +28,18 @@ pub(crate) enum Move {
     Recover,
 }
 
+impl Move {
+    /// The rule that it ends, and the number of its children.
+    pub fn reduction(self) -> Option<(Sym, u8)> {
+        match self {
+            Self::Reduce {
+                rule, child_count, ..
+            } => Some((rule, child_count)),
+            _ => None,
+        }
+    }
+}
+
 pub(super) struct Resolution {
     /// Reductions, and then at most one shift.
     pub moves: Vec<Move>,

@@ -20,10 +20,26 @@ impl Automaton<'_> {
         self.rows.tokens(self.states[state.index()].row)
     }
 
+    /// Equal for states with the same moves.
+    pub fn row(&self, state: StateId) -> usize {
+        self.states[state.index()].row.index()
+    }
+
+    /// Each list of moves in a state, with the terminals that have it.
+    pub fn cells(&self, state: StateId) -> impl Iterator<Item = (&[Move], &BitSet)> {
+        let cells = self.rows.rows[self.states[state.index()].row].cells.iter();
+        cells.map(|&(cell, set)| (&self.rows.cells[cell][..], &self.rows.token_sets[set]))
+    }
+
     pub fn moves(&self, state: StateId, token: Sym) -> &[Move] {
-        let mut cells = self.rows.rows[self.states[state.index()].row].cells.iter();
-        let cell = cells.find(|&&(_, set)| self.rows.token_sets[set].contains(token.index()));
-        cell.map_or(&[], |&(cell, _)| &self.rows.cells[cell])
+        let mut cells = self.cells(state);
+        let cell = cells.find(|(_, tokens)| tokens.contains(token.index()));
+        cell.map_or(&[], |(moves, _)| moves)
+    }
+
+    /// Where each token that begins a non-terminal extra leads.
+    pub fn extra_starts(&self) -> &[(Sym, StateId)] {
+        &self.extra_starts
     }
 
     /// Where a symbol leads, whether or not precedence lets it be shifted.

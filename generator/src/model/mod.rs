@@ -11,7 +11,7 @@ use crate::lr::{Automaton, Corners};
 use crate::node_types::Contents;
 use crate::prepare::Nfa;
 use crate::prepare::{Kind, Sym, Syntax, Written, prepare};
-use crate::support::{HashMap, Id};
+use crate::support::{BitSet, HashMap, Id};
 use crate::warning::Warning;
 
 pub(crate) struct Model {
@@ -131,6 +131,20 @@ impl Model {
     pub fn owner(&self, node: NodeId) -> &str {
         self.rule_around(node)
             .map_or("extras", |name| &self.syntax.names[name])
+    }
+
+    /// These rules, and all that one of them can be with nothing beside it.
+    pub fn unit_closure(&self, rules: impl IntoIterator<Item = Sym>) -> BitSet {
+        let mut closure = BitSet::with_capacity(self.syntax.symbols.len());
+        let mut pending = Vec::from_iter(rules);
+        while let Some(rule) = pending.pop() {
+            if self.syntax.is_rule(rule) && !closure.put(rule.index()) {
+                let productions = self.syntax[rule].productions.iter();
+                let units = productions.filter(|production| production.steps.len() == 1);
+                pending.extend(units.map(|production| production.steps[0].symbol));
+            }
+        }
+        closure
     }
 
     /// Whether the symbol is a helper that the generator named.

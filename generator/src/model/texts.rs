@@ -142,6 +142,38 @@ impl<'a> Texts<'a> {
         self.samples[token.index()].first().map(String::as_str)
     }
 
+    /// The tokens of these symbols' shortest texts, unless one is too long to show.
+    pub fn tokens(&self, symbols: &[Sym]) -> Option<Vec<Sym>> {
+        let mut pending: Vec<Sym> = symbols.iter().rev().copied().collect();
+        let mut tokens = Vec::new();
+        while let Some(symbol) = pending.pop() {
+            let symbol = self.innermost[symbol.index()];
+            if self.model.syntax.is_rule(symbol) {
+                let is_short = |_: &&Production| self.cost(symbol) <= LONGEST_SHOWN;
+                let steps = &self.cheapest[symbol.index()].filter(is_short)?.steps;
+                pending.extend(steps.iter().rev().map(|step| step.symbol));
+            } else {
+                tokens.push(symbol);
+            }
+        }
+        Some(tokens)
+    }
+
+    /// The token that is read at the start of a [spelt](Self::spell) text, and where it ends.
+    pub fn first_token(&self, text: &str, is_valid: impl Fn(Sym) -> bool) -> Option<(Sym, usize)> {
+        let syntax = &self.model.syntax;
+        if let Some(rest) = text.trim_start_matches(' ').strip_prefix('‹')
+            && let Some((name, rest)) = rest.split_once('›')
+        {
+            let mut tokens = (0..syntax.terminal_count()).map(Sym::new);
+            let token = tokens.find(|&token| syntax.name_of(token) == name && is_valid(token))?;
+            return Some((token, text.len() - rest.len()));
+        }
+        let tokens = syntax.internal_tokens().map(Sym::new);
+        self.dfas
+            .read(tokens.filter(|&token| is_valid(token)), text)
+    }
+
     /// The tokens of each symbol's shortest text. Where a token recurs, its text varies.
     pub fn spell(&self, symbols: &[Sym]) -> Vec<Vec<Piece>> {
         let syntax = &self.model.syntax;

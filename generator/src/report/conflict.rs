@@ -26,7 +26,8 @@ pub struct Conflict {
     pub ambiguous: bool,
     /// Two things that the parser could do, each with a text in which that is right.
     pub readings: [Reading; 2],
-    /// Each removes this conflict and adds none. The likeliest is first.
+    /// Each removes this conflict and adds none, though a ranking of operators may leave part of it.
+    /// Such a ranking is first. Then come those that lose no text, the likeliest first.
     pub remedies: Vec<Remedy>,
     /// Whether some remedies were left out, because trying them all would have taken too long.
     pub has_untried_remedies: bool,
@@ -78,7 +79,8 @@ pub struct Tree {
 pub struct Remedy {
     /// What it makes the parser do, as in "to end `sum` here".
     pub purpose: String,
-    /// A text that needs the reading which this gives up, if one was found.
+    /// A text that the grammar accepts if it follows every reading, and refuses with this change,
+    /// if one was found.
     pub breaks: Option<String>,
     /// What to write.
     pub change: Change,
