@@ -267,6 +267,8 @@ fn what_only_looks_like_a_mistake_is_no_finding() {
         "rules: { s: $ => repeat(choice(seq('let', $.name), $.name)), name: _ => /[a-z]+/ }",
         // No letter can follow the keyword.
         "rules: { s: $ => seq('let', '(', $.name), name: _ => /[a-z]+/ }",
+        // A `word` would not help, since the other token keeps the keyword from being extracted.
+        "rules: { s: $ => choice(seq('let', $.name), /[a-k]+-?/), name: _ => /[a-z]+/ }",
         // One key is in an object of the author's, and the other replaces a spread one.
         "rules: { s: $ => $.t, ...{ t: _ => 'a' }, t: _ => ({ a: 'b', a: 'c' }).a }",
     ] {

@@ -192,6 +192,18 @@ fn two_kinds_of_operand_and_operators_that_begin_alike() {
 }
 
 #[test]
+fn statements_without_an_end_and_a_rule_of_signs() {
+    let grammar = settle(
+        "unterminated",
+        &[
+            "«let a = ««b - c» - «d * «e[f]»»»» «g = «-h»»",
+            "«a = «f(b)»» «return ««-a» + b»»",
+        ],
+    );
+    assert_contains(&grammar, "alias(operator, $.sign)");
+}
+
+#[test]
 fn the_numbers_that_are_there_are_kept() {
     let grammar = settle(
         "half_ranked",

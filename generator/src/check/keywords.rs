@@ -2,10 +2,14 @@
 
 use super::lexing::{Context, mark, read, whereabouts};
 use super::{Checker, Kind};
-use crate::grammar::print;
+use crate::error::GrammarError;
+use crate::grammar::{NodeId, print};
+use crate::lex::find_keywords;
+use crate::model::Model;
+use crate::passes::analyse_tokens;
 use crate::prepare::{self, Sym};
 use crate::report::listed;
-use crate::support::{Id, IndexMap};
+use crate::support::{HashSet, Id, IndexMap};
 
 /// A keyword that is cut from the start of a longer word, after which the rest is read too.
 struct Cut<'a> {
@@ -29,12 +33,15 @@ pub(super) fn check(checker: &mut Checker, contexts: &[Context]) {
         .collect();
     let matches =
         |token, text: &str| dfas.read([token].into_iter(), text) == Some((token, text.len()));
+    // A token for free text also matches keywords, but is no word.
     let is_word = |&token: &Sym| {
         matches!(
             syntax[token].kind,
             prepare::Kind::Named | prepare::Kind::Hidden
         ) && dfas.can_go_on(token)
-            && !matches(token, &format!("{0} {0}", tokens[&token]))
+            && ![' ', '(']
+                .iter()
+                .any(|gap| matches(token, &format!("{0}{gap}{0}", tokens[&token])))
     };
     let followers = model.corners.followers(syntax);
     let cuts_of = |word: Sym| {
@@ -60,9 +67,18 @@ pub(super) fn check(checker: &mut Checker, contexts: &[Context]) {
         (word, Vec::from_iter(tokens.iter().filter_map(cut)))
     };
     let words = tokens.keys().copied().filter(is_word);
-    let Some((word, cuts)) = words.rev().map(cuts_of).max_by_key(|(_, cuts)| cuts.len()) else {
+    let best = words.rev().map(cuts_of).max_by_key(|(_, cuts)| cuts.len());
+    let Some((word, mut cuts)) = best.filter(|(_, cuts)| !cuts.is_empty()) else {
         return;
     };
+    // Other tokens can keep a keyword from being extracted, and then `word` is no remedy.
+    let extracted = keywords_with(model, word).unwrap_or_default();
+    cuts.retain(|cut| {
+        model
+            .spellings(cut.keyword)
+            .iter()
+            .any(|node| extracted.contains(node))
+    });
     let Some(example) = cuts.first() else {
         return;
     };
@@ -88,4 +104,16 @@ pub(super) fn check(checker: &mut Checker, contexts: &[Context]) {
     checker
         .report(Kind::KeywordsWithoutWord, marks, message, remedy)
         .also(nodes.map(|&node| model.owner(node)));
+}
+
+/// Where the keywords are written that the grammar would have with this `word`.
+fn keywords_with(model: &Model, word: Sym) -> Result<HashSet<NodeId>, GrammarError> {
+    let (mut grammar, warnings) = (model.grammar.clone(), &mut Vec::new());
+    grammar.word = Some(model.syntax[word].name);
+    let model = Model::new(grammar, warnings)?;
+    let (_, together) = model.automaton(warnings)?.tokens_together();
+    let (dfas, relations) = analyse_tokens(&model.syntax, &model.nfa, &model.corners)?;
+    let keywords = find_keywords(&model.syntax, &dfas, &relations, &together);
+    let nodes = keywords.ones().flat_map(|it| model.spellings(Sym::new(it)));
+    Ok(nodes.copied().collect())
 }

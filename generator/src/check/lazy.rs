@@ -8,6 +8,7 @@ use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, HirKind};
 pub(super) struct Lazy<'a> {
     /// What repeats, with the quantifier.
     pub text: &'a str,
+    pub quantifier: &'a str,
     /// What to write in its place, if it is any text up to a plain delimiter.
     pub replacement: Option<String>,
 }
@@ -19,7 +20,7 @@ pub(super) fn lazy_quantifiers(pattern: &str) -> Vec<Lazy<'_>> {
         found: Vec::new(),
     };
     if let Ok(ast) = ast::parse::Parser::new().parse(pattern) {
-        finder.walk(&ast, &[], &all_but(""));
+        finder.walk(&ast, &[], &every_character());
     }
     finder.found.reverse();
     finder.found
@@ -57,6 +58,7 @@ impl Finder<'_> {
                     let Span { start, end } = repetition.span;
                     self.found.push(Lazy {
                         text: &self.pattern[start.offset..end.offset],
+                        quantifier: &self.pattern[repetition.op.span.start.offset..end.offset],
                         replacement: self.replacement(repetition, rest),
                     });
                 }
@@ -103,6 +105,7 @@ impl Finder<'_> {
                 Some(union(members.collect::<Option<Vec<_>>>()?.into_iter()))
             }
             Ast::Concat(_) | Ast::Repetition(_) => None,
+            Ast::Dot(_) if self.pattern.contains("(?s") => Some(every_character()),
             _ => match Translator::new().translate(self.pattern, ast).ok()?.kind() {
                 HirKind::Class(Class::Unicode(class)) => Some(class.clone()),
                 HirKind::Literal(only) => Some(class_of(&String::from_utf8_lossy(&only.0))),
@@ -114,10 +117,16 @@ impl Finder<'_> {
     /// Knows the delimiters that are a run of one character and at most one other, such as `"""`,
     /// `*/` and `-->`.
     fn replacement(&self, repetition: &Repetition, rest: &[Ast]) -> Option<String> {
-        let line_end = match self.one_character(&repetition.ast)? {
+        let class = self.one_character(&repetition.ast)?;
+        let ranges = class
+            .ranges()
+            .iter()
+            .map(|range| range.start()..=range.end());
+        let count: usize = ranges.clone().map(Iterator::count).sum();
+        let line_end = match (char::MIN..=char::MAX).count() - count {
             _ if repetition.op.kind != RepetitionKind::ZeroOrMore => return None,
-            class if class == all_but("") => "",
-            class if class == all_but("\n") => r"\n",
+            0 => "",
+            1 if !ranges.clone().any(|range| range.contains(&'\n')) => r"\n",
             _ => return None,
         };
         let literal = |ast: &Ast| match ast {
@@ -147,10 +156,8 @@ fn class_of(characters: &str) -> ClassUnicode {
     ClassUnicode::new(characters.chars().map(|c| ClassUnicodeRange::new(c, c)))
 }
 
-fn all_but(characters: &str) -> ClassUnicode {
-    let mut class = class_of(characters);
-    class.negate();
-    class
+fn every_character() -> ClassUnicode {
+    ClassUnicode::new([ClassUnicodeRange::new(char::MIN, char::MAX)])
 }
 
 fn union(classes: impl Iterator<Item = ClassUnicode>) -> ClassUnicode {

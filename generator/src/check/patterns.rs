@@ -5,7 +5,7 @@ use std::convert::Infallible;
 
 use regex_syntax::ast::{self, Ast, RepetitionKind, RepetitionRange, Span};
 
-use super::lazy::{Lazy, lazy_quantifiers};
+use super::lazy::lazy_quantifiers;
 use super::{Checker, Kind};
 use crate::grammar::respell::spellings;
 use crate::grammar::{Form, NodeId};
@@ -20,7 +20,7 @@ pub(super) fn check(checker: &mut Checker) {
             patterns.entry(checker.name(source)).or_default().push(node);
         }
     }
-    for (pattern, nodes) in &patterns {
+    for (written, nodes) in &patterns {
         let rule = model.owner(nodes[0]);
         // A token that always stops at its first end is as short as it can be.
         let can_run_on = nodes.iter().any(|&node| {
@@ -33,14 +33,19 @@ pub(super) fn check(checker: &mut Checker) {
             finding.also(nodes.iter().map(|&node| model.owner(node)));
         };
         let is_valid = |spelling: &Cow<str>| ast::parse::Parser::new().parse(spelling).is_ok();
-        let pattern = &spellings(pattern).find(is_valid).unwrap_or_default();
-        let lazy = lazy_quantifiers(pattern).into_iter();
-        for Lazy { text, replacement } in lazy.filter(|_| can_run_on) {
+        let pattern = &spellings(written).find(is_valid).unwrap_or_default();
+        for lazy in lazy_quantifiers(pattern).iter().filter(|_| can_run_on) {
+            let is_as_written = written.contains(lazy.text);
+            let text = if is_as_written {
+                lazy.text
+            } else {
+                lazy.quantifier
+            };
             let message = format!(
                 "`{text}` is not lazy: a token is as long as it can be, so it runs on past its first end"
             );
-            let remedy = match replacement {
-                Some(replacement) => format!("write `{replacement}` in its place"),
+            let remedy = match &lazy.replacement {
+                Some(replacement) => format!("write the repetition as `{replacement}`"),
                 None => r#"keep the token's end out of what repeats, as in `"[^"]*"`"#.to_owned(),
             };
             report(Kind::LazyQuantifier, message, remedy);

@@ -8,7 +8,7 @@ use crate::excerpt::Excerpts;
 use crate::grammar::{Associativity, Form, NodeId, Part, Precedence, Reranking, Split};
 use crate::lr::{Automaton, StateId};
 use crate::prepare::Sym;
-use crate::support::{HashMap, HashSet, Id, IndexMap};
+use crate::support::{HashMap, HashSet, Id, IndexMap, IndexSet};
 
 /// The edits that rank the operators, the least first. There are none if they have only one rung.
 pub(super) fn edits(
@@ -127,6 +127,7 @@ impl Ladder<'_, '_> {
             self.splits.push(Split {
                 node: operator.node,
                 sign: operator.sign,
+                alias: operator.alias,
                 parts,
             });
             return Some(());
@@ -203,9 +204,13 @@ impl Ladder<'_, '_> {
     /// A *host* is a rule that ends in an operand but is none, as `for x in xs` is in a list. If an
     /// operator's token can also follow it, any number above its own makes the operator take that
     /// token for good. With the same number, the two are left to be settled by themselves.
+    /// No number does that for a host that meets operators of several ranks.
     fn keep_level_with_hosts(&mut self, automaton: &Automaton) {
         let operators = self.operators;
-        let (mut hosts, mut seen) = (IndexMap::<Sym, i32>::default(), HashSet::default());
+        let (mut hosts, mut seen) = (
+            IndexMap::<Sym, IndexSet<i32>>::default(),
+            HashSet::default(),
+        );
         let states = (0..automaton.state_count()).map(StateId::new);
         for state in states.filter(|&it| seen.insert((automaton.identity(it), automaton.row(it)))) {
             let mut next = operators.model.syntax.terminal_set([]);
@@ -219,22 +224,19 @@ impl Ladder<'_, '_> {
                 }
             }
             for (moves, tokens) in automaton.cells(state) {
-                let contested = tokens.intersection(&next).map(Sym::new);
-                let Some(&number) = contested.filter_map(|it| self.by_token.get(&it)).min() else {
-                    continue;
-                };
                 let rules = moves.iter().filter_map(|it| Some(it.reduction()?.0));
                 for rule in rules.filter(|rule| !operators.rules.contains(rule.index())) {
-                    let lowest = hosts.entry(rule).or_insert(number);
-                    *lowest = number.min(*lowest);
+                    let contested = tokens.intersection(&next).map(Sym::new);
+                    let numbers = contested.filter_map(|token| self.by_token.get(&token));
+                    hosts.entry(rule).or_default().extend(numbers);
                 }
             }
         }
-        for (rule, number) in hosts {
+        for (rule, numbers) in hosts.into_iter().filter(|(_, numbers)| numbers.len() == 1) {
             for node in operators.alternatives(rule) {
                 if operators.has_operand(node, true)
                     && operators.written_rank(node).0 == Precedence::Number(0)
-                    && let Some(change) = self.reranking(node, number, None)
+                    && let Some(change) = self.reranking(node, numbers[0], None)
                     && self.excerpts.written(change.node) == Some(change.node)
                 {
                     self.changes.insert(change.node, change);

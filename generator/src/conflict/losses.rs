@@ -21,6 +21,8 @@ use crate::support::{HashMap, HashSet, Id};
 /// The steps that any search gets, and those that it gets for each parting.
 const FEWEST_STEPS: usize = 40_000;
 const STEPS_PER_PARTING: usize = 4_000;
+/// The steps that go into looking for a shorter text, once there is one.
+const STEPS_TO_SHORTEN: usize = 20_000;
 /// A text counts as this much longer for each nearer state with the same parting.
 const REPEATED: Cost = 6;
 /// And as up to this much, if other partings have its token and its items.
@@ -46,6 +48,9 @@ struct Lead {
     shortest: Cost,
 }
 
+/// A priority, a parting, the cost that is left, and a lead unless the parting has none yet.
+type Task = (Cost, usize, Cost, Option<usize>);
+
 struct Hunt<'a> {
     comparison: &'a Comparison<'a>,
     texts: &'a Texts<'a>,
@@ -53,9 +58,10 @@ struct Hunt<'a> {
     parsers: [Search<'a>; 2],
     follows_in_step: bool,
     leads: Vec<Lead>,
-    /// Each entry is a priority, a parting, the cost that is left, and a lead unless none has begun.
-    queue: BinaryHeap<Reverse<(Cost, usize, Cost, Option<usize>)>>,
+    queue: BinaryHeap<Reverse<Task>>,
     seen: HashSet<(StackId, Vec<StackId>)>,
+    /// The shortest text that is known to be lost, with its cost.
+    found: Option<(Cost, String)>,
 }
 
 /// A lost text, if one is found in `most_steps`. With `only`, it is lost at a parting that passes.
@@ -78,23 +84,26 @@ pub(super) fn lost_text(
         leads: Vec::new(),
         queue: BinaryHeap::new(),
         seen: HashSet::default(),
+        found: None,
     };
     hunt.schedule(&partings);
     let mut steps_left = most_steps.min(FEWEST_STEPS + STEPS_PER_PARTING * partings.len());
-    loop {
-        let Reverse((delay, parting, _, lead)) = hunt.queue.pop()?;
-        let found = match lead {
+    while let Some(Reverse((delay, parting, _, lead))) = hunt.queue.pop().filter(|_| steps_left > 0)
+    {
+        match lead {
             Some(lead) => hunt.follow(lead),
-            None => hunt.begin(partings[parting], parting, delay),
-        };
-        if found.is_some() {
-            return found;
+            None => hunt.begin(partings[parting], parting, delay).unwrap_or(()),
         }
         let steps: usize = hunt.parsers.iter_mut().map(Search::take_steps).sum();
-        steps_left = steps_left.checked_sub(1 + steps)?;
+        steps_left = steps_left.saturating_sub(1 + steps);
+        if hunt.found.is_some() {
+            steps_left = steps_left.min(STEPS_TO_SHORTEN);
+        }
     }
+    hunt.found.map(|(_, text)| text)
 }
 
+/// A method that gives `None` has dropped its text, which is too long or has too many readings.
 impl Hunt<'_> {
     fn schedule(&mut self, partings: &[&Parting]) {
         let (mut by_token, mut by_items) = (HashMap::default(), HashMap::default());
@@ -126,7 +135,7 @@ impl Hunt<'_> {
         [0, 1].map(|side| self.parsers[side].stack([root.states[side]].into_iter()))
     }
 
-    fn begin(&mut self, parting: &Parting, index: usize, delay: Cost) -> Option<String> {
+    fn begin(&mut self, parting: &Parting, index: usize, delay: Cost) -> Option<()> {
         let approach = self.comparison.approach(parting);
         let tokens = self.texts.tokens(&approach.symbols)?;
         let mut rivals = vec![self.first_stacks(approach.root)[1]];
@@ -145,23 +154,26 @@ impl Hunt<'_> {
         self.step(&lead, parting.token, Some(parting.lost))
     }
 
-    fn follow(&mut self, lead: usize) -> Option<String> {
+    fn follow(&mut self, lead: usize) {
         let lead = self.leads[lead].clone();
         let valid = self.parsers[0].tokens(lead.stack);
-        let mut tokens = valid.ones().map(Sym::new);
-        tokens.find_map(|token| self.step(&lead, token, None))
+        for token in valid.ones().map(Sym::new) {
+            self.step(&lead, token, None);
+        }
     }
 
     /// Both parsers read a token. With `only`, the original begins with that move.
-    fn step(&mut self, lead: &Lead, token: Sym, only: Option<Move>) -> Option<String> {
+    fn step(&mut self, lead: &Lead, token: Sym, only: Option<Move>) -> Option<()> {
         let stacks = self.parsers[0].after(&[lead.stack], token, only)?;
         if stacks.is_empty() {
-            return None;
+            return Some(());
         }
         let rivals = self.parsers[1].after(&lead.rivals, self.comparison.twin(token), None)?;
         if rivals.is_empty() {
-            let mut moves = self.parsers[0].moves(lead.stack, token).iter();
-            return moves.find_map(|&first| self.finish(lead, token, first));
+            for &first in self.parsers[0].moves(lead.stack, token) {
+                self.finish(lead, token, first);
+            }
+            return Some(());
         }
         for stack in stacks.into_iter().filter(|&stack| stack != EMPTY) {
             self.add(Lead {
@@ -171,7 +183,7 @@ impl Hunt<'_> {
                 ..*lead
             });
         }
-        None
+        Some(())
     }
 
     fn add(&mut self, mut lead: Lead) {
@@ -197,8 +209,8 @@ impl Hunt<'_> {
         }
     }
 
-    /// Ends the text as soon as the original parser can, and gives it if it is indeed lost.
-    fn finish(&mut self, lead: &Lead, token: Sym, first: Move) -> Option<String> {
+    /// Ends the text as soon as the original parser can, and keeps it if it is indeed lost.
+    fn finish(&mut self, lead: &Lead, token: Sym, first: Move) -> Option<()> {
         let events = self.parsers[0].finish(lead.stack, token, &[first])?;
         let shifted = events[0].iter().filter_map(|event| match *event {
             Event::Shift(symbol) => Some(symbol),
@@ -206,16 +218,20 @@ impl Hunt<'_> {
         });
         let (opener, tokens) = (lead.root.opener, lead.tokens.iter().copied());
         let mut symbols: Vec<Sym> = opener.into_iter().chain(tokens).chain(shifted).collect();
+        let cost = self.texts.total(symbols.iter().copied());
+        if self.found.as_ref().is_some_and(|found| found.0 <= cost) {
+            return Some(());
+        }
         let pieces = self.texts.spell(&symbols);
         let opening = join(&pieces[..usize::from(opener.is_some())]);
         let text = join(&pieces);
         let mut accepts = |side| self.accepts(side, lead.root, &text[opening.len()..]);
-        if !accepts(0)? || accepts(1)? {
-            return None;
+        if accepts(0)? && !accepts(1)? {
+            // An extra is only part of a text.
+            symbols.extend(opener.map(|_| self.comparison.before.syntax.start_rule));
+            self.found = Some((cost, join(&self.texts.spell(&symbols))));
         }
-        // An extra is only part of a text.
-        symbols.extend(opener.map(|_| self.comparison.before.syntax.start_rule));
-        Some(join(&self.texts.spell(&symbols)))
+        Some(())
     }
 
     /// Runs one parser on characters, with the lexer that each state has. It may give up.

@@ -68,16 +68,7 @@ pub(crate) fn explain(
         let example = examples.of(group, groups.len());
         let lookaheads = group.cases.iter().map(|case| case.conflict.token);
         let lookaheads: IndexSet<_> = [example.lookahead].into_iter().chain(lookaheads).collect();
-        let mut remedies: Vec<Remedy> = verdict
-            .proven
-            .iter()
-            .map(|proven| proven.remedy(model, excerpts))
-            .collect();
-        remedies.push(remedies::declare(group, excerpts));
-        // A ranking stays first. The texts that it loses need a loose operator inside a tight one,
-        // and no other remedy gives `a + b * c` its tree.
-        let is_ranking = verdict.proven.first().is_some_and(|it| it.ranks_operators);
-        remedies[usize::from(is_ranking)..].sort_by_key(|remedy| remedy.breaks.is_some());
+        let remedies = remedies::in_order(group, &verdict.proven, excerpts);
         Conflict {
             cause: group.cause,
             summary: group.summary(example.lookahead),

@@ -4,7 +4,7 @@
 
 use super::custom::{Custom, Level};
 use super::groups::Group;
-use crate::grammar::{Associativity, Form, NodeId, Precedence};
+use crate::grammar::{Associativity, Form, Name, NodeId, Precedence};
 use crate::model::{Model, Texts};
 use crate::prepare::{Kind, Sym};
 use crate::support::{BitSet, Id, IndexMap, bit_set};
@@ -30,8 +30,10 @@ pub(super) struct Operator {
     /// The part that tells it from others, such as `'+'`.
     pub sign: NodeId,
     pub rung: Rung,
-    /// If the sign is a choice whose members belong on several rungs, those of each.
+    /// If the sign offers a choice whose members belong on several rungs, those of each.
     pub parts: IndexMap<Rung, Vec<NodeId>>,
+    /// The name that those need, if the choice is a visible rule.
+    pub alias: Option<Name>,
 }
 
 impl<'a> Operators<'a> {
@@ -162,11 +164,34 @@ impl<'a> Operators<'a> {
             sign,
             rung: (Level::Unknown, 0),
             parts: IndexMap::default(),
+            alias: self.model.symbol_at(sign).and_then(|symbol| {
+                let info = &self.model.syntax[symbol];
+                (info.kind == Kind::Named && !info.inlined).then_some(info.name)
+            }),
         })
     }
 
+    /// The members of a choice, or of a rule that is only a choice of strings.
+    fn members(&self, sign: NodeId) -> &'a [NodeId] {
+        let (model, outline) = (self.model, self.model.outline());
+        let is_string = |&member: &NodeId| matches!(outline[member].form, Form::String(_));
+        let choice = match outline[sign].form {
+            Form::Reference(name) => model
+                .symbol_named(name)
+                .and(outline.rules.get(&name).copied()),
+            _ => Some(sign),
+        };
+        let is_plain = |&choice: &NodeId| {
+            outline[choice].form == Form::Choice
+                && !self.is_optional(choice)
+                && (choice == sign || outline.children(choice).iter().all(is_string))
+        };
+        choice
+            .filter(is_plain)
+            .map_or(&[], |it| outline.children(it))
+    }
+
     fn rank(&self, all: &mut [Operator]) {
-        let outline = self.model.outline();
         let is_infix =
             |it: &&Operator| it.has_left && it.has_right && !self.has_operand(it.sign, false);
         let infix = all.iter().filter(is_infix);
@@ -185,11 +210,8 @@ impl<'a> Operators<'a> {
             let below = neighbours.map_or(Level::Unknown, |(a, b)| *a.min(b));
             let rung = |level: Option<Level>| level.map_or((below, 1 + position), |it| (it, 0));
             operator.rung = rung(levels[position]);
-            if outline[operator.sign].form != Form::Choice || self.is_optional(operator.sign) {
-                continue;
-            }
             let mut parts: IndexMap<Rung, Vec<NodeId>> = IndexMap::default();
-            for &member in outline.children(operator.sign) {
+            for &member in self.members(operator.sign) {
                 // Many languages have one level for the two.
                 let level = match self.level(operator, member, &custom) {
                     Some(Level::Equality) => Some(Level::Comparison),

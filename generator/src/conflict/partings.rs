@@ -9,7 +9,7 @@ use std::iter::successors;
 
 use crate::lr::{Automaton, Move, StateId};
 use crate::model::{Cost, ENDLESS, Model, Texts};
-use crate::prepare::Sym;
+use crate::prepare::{Kind, Sym};
 use crate::support::{HashMap, Id};
 
 /// A change can split a state, so ways to it that cost this much more than the best are followed too.
@@ -84,7 +84,18 @@ impl<'a> Comparison<'a> {
                 let named = new.symbol_named(old.syntax[symbol].name);
                 twins.extend(named.filter(|_| !old.is_repetition(symbol)));
             } else if twins.is_empty() {
-                twins.push(symbol);
+                // The strings of a rule that was divided among operators have moved.
+                let mut tokens = new.syntax.internal_tokens().map(Sym::new);
+                let is_same = |&token: &Sym| {
+                    let [old, new] = [&old.syntax[symbol], &new.syntax[token]];
+                    old.kind == Kind::Anonymous && (old.kind, old.name) == (new.kind, new.name)
+                };
+                twins.push(
+                    tokens
+                        .find(is_same)
+                        .filter(|_| symbol > old.syntax.end)
+                        .unwrap_or(symbol),
+                );
             }
             twins.sort_unstable();
             twins.dedup();

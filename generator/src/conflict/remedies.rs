@@ -40,7 +40,7 @@ pub(super) struct Proven {
 }
 
 impl Proven {
-    pub fn remedy(&self, model: &Model, excerpts: &mut Excerpts) -> Remedy {
+    fn remedy(&self, model: &Model, excerpts: &mut Excerpts) -> Remedy {
         let change = match &self.edit {
             Edit::Rerank(changes, splits) => Change::Rewrite(excerpts.rewrite(changes, splits)),
             Edit::Order(pairs) => {
@@ -58,8 +58,25 @@ impl Proven {
     }
 }
 
+/// `proven` has the likeliest first. Remedies that lose a text go last, with one exception.
+pub(super) fn in_order(group: &Group, proven: &[Proven], excerpts: &mut Excerpts) -> Vec<Remedy> {
+    let remedies = proven.iter().map(|it| it.remedy(group.model, excerpts));
+    let mut remedies: Vec<Remedy> = remedies.collect();
+    // No other remedy gives `a + b * c` its tree, so a ranking is first whatever it loses.
+    let is_ranking = proven.first().is_some_and(|it| it.ranks_operators);
+    // The opposite of the likeliest may keep every text, as two statements do `return a`, but it
+    // never gives the tree that was meant.
+    let is_opposed = group.cause != Cause::ReduceReduce
+        && !is_ranking
+        && proven.first().is_some_and(|it| it.lost.is_some());
+    let position = if is_opposed { 0 } else { remedies.len() };
+    remedies.insert(position, declare(group, excerpts));
+    remedies[usize::from(is_ranking)..].sort_by_key(|remedy| remedy.breaks.is_some());
+    remedies
+}
+
 /// The entries of `conflicts` that allow the group. They need no trial: that is how it was found.
-pub(super) fn declare(group: &Group, excerpts: &Excerpts) -> Remedy {
+fn declare(group: &Group, excerpts: &Excerpts) -> Remedy {
     let entries: IndexSet<_> = group
         .cases
         .iter()
@@ -114,8 +131,15 @@ pub(super) fn propose(group: &Group, texts: &Texts, excerpts: &mut Excerpts) -> 
     match group.cause {
         Cause::Operators => {
             let operators = Operators::of(group, texts);
-            let left = "to group from the left, as (a ∘ b) ∘ c".to_owned();
-            let right = "to group from the right, as a ∘ (b ∘ c)".to_owned();
+            let mut tokens = group.cases.iter().map(|case| case.conflict.token);
+            let is_one = tokens.all(|token| token == group.cases[0].conflict.token);
+            let verb = if is_one {
+                "to group"
+            } else {
+                "to group them all alike"
+            };
+            let left = format!("{verb} from the left, as (a ∘ b) ∘ c");
+            let right = format!("{verb} from the right, as a ∘ (b ∘ c)");
             aims.push(aim(left, editor.end(ending, continuing)));
             aims.push(aim(right, editor.go_on(ending, continuing)));
             if ending.iter().all(|site| operators.leans_right(site.node)) {

@@ -14,7 +14,6 @@ use crate::error::GrammarError;
 use crate::grammar::{NodeId, Rank};
 use crate::lr::Automaton;
 use crate::model::{Model, Texts};
-use crate::prepare::Sym;
 use crate::support::{HashSet, Id};
 use crate::threads::on_deep_stack;
 
@@ -39,15 +38,15 @@ pub(super) struct Verdict {
 }
 
 /// What identifies a case from one build to the next: a site that ends, the token, and the rules
-/// that end with it. An edit can renumber tokens, so one that is written goes by its place.
-type Fingerprint = (NodeId, Result<NodeId, Sym>, String);
+/// that end with it. An edit can renumber tokens, so it goes by name.
+type Fingerprint = (NodeId, String, String);
 
 fn fingerprints(model: &Model, case: &Case) -> Vec<Fingerprint> {
-    let (rules, token) = (ending_rules(model, case).join(" "), case.conflict.token);
-    let token = model.spellings(token).first().copied().ok_or(token);
+    let rules = ending_rules(model, case).join(" ");
+    let token = model.display(case.conflict.token);
     let sites = case.ending.iter();
     sites
-        .map(|site| (site.node, token, rules.clone()))
+        .map(|site| (site.node, token.clone(), rules.clone()))
         .collect()
 }
 
@@ -64,8 +63,9 @@ struct Bench<'a> {
 /// An edit that works.
 struct Success {
     proven: Proven,
-    /// Whether it ranks operators and loses a text for another reason, which a later edit may avoid.
-    may_be_bettered: bool,
+    /// How many entries of `conflicts` it leaves without use, and whether it ranks operators and
+    /// loses a text for another reason. A later edit may do better.
+    flaws: (usize, bool),
 }
 
 /// For each aim of each group, finds the first of its means that works.
@@ -115,8 +115,8 @@ pub(super) fn run(
         .max()
         .unwrap_or(0);
     for round in 0..rounds {
-        let open =
-            (0..aims.len()).filter(|&aim| found[aim].as_ref().is_none_or(|it| it.may_be_bettered));
+        let open = (0..aims.len())
+            .filter(|&aim| found[aim].as_ref().is_none_or(|it| it.flaws != (0, false)));
         let mut trials: Vec<(usize, &Edit)> = open
             .filter_map(|aim| Some((aim, aims[aim].1.means.get(round)?)))
             .collect();
@@ -131,7 +131,12 @@ pub(super) fn run(
         };
         let passed: Vec<_> = trials.into_par_iter().filter_map(trial).collect();
         for (aim, success) in passed {
-            found[aim] = Some(success);
+            if found[aim]
+                .as_ref()
+                .is_none_or(|it| success.flaws <= it.flaws)
+            {
+                found[aim] = Some(success);
+            }
         }
     }
     for ((group, _), success) in aims.iter().zip(found) {
@@ -160,9 +165,11 @@ impl Bench<'_> {
         let unsettled = own.intersection(&left).count();
         // Two operators may begin alike, as `a < b` and `a<T>()` do. No number can part those.
         let has_settled = unsettled == 0 || ranks_operators && unsettled < own.len();
-        // An edit that overrules a declared conflict has settled more than it was meant to.
-        let overrules = automaton.unneeded_declarations > self.automaton.unneeded_declarations;
-        if !has_settled || overrules || !left.iter().all(|case| self.all.contains(case)) {
+        // Only a ranking is meant to reach as far as a declared conflict.
+        let overruled =
+            (automaton.unneeded_declarations).saturating_sub(self.automaton.unneeded_declarations);
+        let adds_none = left.iter().all(|case| self.all.contains(case));
+        if !has_settled || !adds_none || overruled > 0 && !ranks_operators {
             return Ok(None);
         }
 
@@ -181,15 +188,17 @@ impl Bench<'_> {
                 self.loss_steps,
             )
         });
-        let rest = if unsettled > 0 {
-            ", and see what conflict is left"
-        } else {
-            ""
-        };
+        let mut purpose = aim.purpose.clone();
+        if overruled > 0 {
+            purpose += ", and overrule some of `conflicts`";
+        }
+        if unsettled > 0 {
+            purpose += ", and see what conflict is left";
+        }
         Ok(Some(Success {
-            may_be_bettered: avoidable.is_some(),
+            flaws: (overruled, avoidable.is_some()),
             proven: Proven {
-                purpose: format!("{}{rest}", aim.purpose),
+                purpose,
                 edit: edit.clone(),
                 ranks_operators,
                 lost: avoidable

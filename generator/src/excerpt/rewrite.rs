@@ -68,6 +68,9 @@ impl Excerpts<'_> {
             for (bytes, text) in replacements.into_iter().rev() {
                 new.replace_range(bytes, &text);
             }
+            if new.trim().is_empty() {
+                new.clear();
+            }
             (line, new)
         };
         let mut rewritten: Vec<(Line, String)> = lines.into_values().map(rewrite).collect();
@@ -96,9 +99,13 @@ impl Excerpts<'_> {
         });
         let (table, Columns { names, call, .. }) = (Vec::from_iter(rows).join(", "), &columns);
         let head = format!("choice(...[{table}].map(([{names}, {name}]) => {call}");
+        let new_sign = match split.alias {
+            Some(_) => format!("alias({name}, {})", &definition.text[sign.clone()]),
+            None => name,
+        };
         vec![
             (at(whole.start), head),
-            (sign.clone(), name),
+            (sign.clone(), new_sign),
             (at(whole.end), ")))".to_owned()),
         ]
     }

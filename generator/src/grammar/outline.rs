@@ -114,8 +114,10 @@ pub(crate) struct Reranking {
 #[derive(Clone)]
 pub(crate) struct Split {
     pub node: NodeId,
-    /// The choice that is divided.
+    /// The choice that is divided, or a reference to a rule that is one.
     pub sign: NodeId,
+    /// What its members are then called.
+    pub alias: Option<Name>,
     pub parts: Vec<Part>,
 }
 
@@ -186,6 +188,9 @@ impl Outline {
                 [only] => only,
                 _ => exprs.choice(&members),
             };
+            if let Some(name) = split.alias {
+                expr = Form::Alias(Alias { name, named: true }).build(&[expr], exprs);
+            }
             let steps = self
                 .ancestry(split.sign)
                 .zip(self.ancestry(split.sign).skip(1));
