@@ -3,12 +3,17 @@
 //! One missing annotation makes conflicts in many states and on many tokens. These *cases* are
 //! traced to the places where they are written, and grouped by cause. Each group gets one example,
 //! found by running the parser both ways, and remedies that are shown only once the grammar has
-//! been built again with them.
+//! been built again with them. The two parsers are then compared, for a text that a remedy loses.
 
 mod cases;
+mod custom;
 mod drawing;
 mod example;
 mod groups;
+mod ladder;
+mod losses;
+mod operators;
+mod partings;
 mod remedies;
 mod search;
 mod trials;
@@ -54,22 +59,16 @@ pub(crate) fn explain(
     let groups = groups::by_cause(model, automaton);
     let proposals = groups
         .iter()
-        .map(|group| remedies::propose(group, excerpts))
+        .map(|group| remedies::propose(group, texts, excerpts))
         .collect();
-    let verdicts = trials::run(model, automaton, &groups, proposals);
+    let verdicts = trials::run(model, automaton, texts, &groups, proposals);
     let examples = example::Examples::new(model, automaton, texts);
 
     let conflict = |(group, verdict): (&groups::Group, trials::Verdict)| {
         let example = examples.of(group, groups.len());
         let lookaheads = group.cases.iter().map(|case| case.conflict.token);
         let lookaheads: IndexSet<_> = [example.lookahead].into_iter().chain(lookaheads).collect();
-        let mut remedies: Vec<Remedy> = verdict
-            .proven
-            .iter()
-            .map(|proven| proven.remedy(model, &example, excerpts))
-            .collect();
-        remedies.push(remedies::declare(group, excerpts));
-        remedies.sort_by_key(|remedy| remedy.breaks.is_some());
+        let remedies = remedies::in_order(group, &verdict.proven, excerpts);
         Conflict {
             cause: group.cause,
             summary: group.summary(example.lookahead),
