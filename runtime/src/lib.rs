@@ -67,6 +67,8 @@ pub use self::lossy::LossyUtf8;
 #[cfg(feature = "query")]
 pub use self::owned::OwnedQueryRun;
 pub use self::owned::{OwnedCursor, OwnedNode};
+#[cfg(feature = "trace")]
+pub use self::parse::trace;
 pub use self::parse::{IncludedRangesError, LogType, Logger, ParseOptions, ParseState, Parser};
 pub use self::position::{InputEdit, Point, Range};
 #[cfg(feature = "query")]
@@ -76,6 +78,8 @@ pub use self::query::{
     QueryPredicate, QueryPredicateArg, QueryPredicateStep, QueryProperty, QueryRegex, QueryRun,
     TextProvider,
 };
+#[cfg(feature = "render")]
+pub use self::repair::Renderer;
 #[cfg(feature = "repair")]
 pub use self::repair::{Construct, Diagnostic, Repair, RepairEdit, RepairKind, Terminal};
 pub use self::tree::{Node, Tree, TreeCursor, format_sexp};

@@ -47,7 +47,8 @@ fn the_calculator_follows_precedence_and_remembers_names() {
 #[test]
 fn the_calculator_points_at_an_error_and_goes_on() {
     let (out, error, code) = calculate("é = 1 / (2 - 2)\n3\n");
-    let expected = "error: division by zero\n  é = 1 / (2 - 2)\n          ^^^^^^^\n";
+    let expected =
+        "error: division by zero\n --> input:1:9\n  |\n1 | é = 1 / (2 - 2)\n  |         ^^^^^^^\n";
     assert_eq!((&*out, &*error, code), ("3\n", expected, 1));
     assert!(
         calculate("def f(x) = f(x); f(1)")
@@ -58,18 +59,18 @@ fn the_calculator_points_at_an_error_and_goes_on() {
 }
 
 #[test]
-fn the_calculator_shows_a_repair_that_works() {
-    let (out, error, code) = calculate("2+*3");
+fn the_calculator_shows_every_syntax_error_with_its_repair() {
+    let (out, error, code) = calculate("2+*3; 1; 1; 1; (4");
     assert_eq!((&*out, code), ("", 1));
+    let places = error.lines().filter(|line| line.contains("-->"));
+    assert_eq!(
+        Vec::from_iter(places),
+        [" --> input:1:3", " --> input:1:18"]
+    );
     assert!(
-        error.contains("found `*`\n  2+*3\n    ^\nhelp: "),
+        error.contains("help: insert `)`\n1 | 2+*3; 1; 1; 1; (4)\n"),
         "{error}"
     );
-    assert!(error.contains("help: delete `*`: 2+3\n"), "{error}");
-    for help in error.lines().filter(|line| line.starts_with("help: ")) {
-        let (_, repaired) = help.rsplit_once(": ").unwrap();
-        assert!(!calculate(repaired).1.contains("expected"), "{help}");
-    }
 }
 
 #[test]

@@ -4,7 +4,7 @@ use super::Parser;
 use super::log::Log;
 use super::session::Session;
 use crate::lex::{Encoding, MAX_LENGTH, Text};
-use crate::repair::{self, Diagnostic, ErrorMode};
+use crate::repair::{Diagnostic, ErrorMode};
 use crate::tree::Tree;
 
 impl Parser {
@@ -92,15 +92,8 @@ impl Parser {
             ErrorMode::Diagnose(most),
         );
         let repaired = session.proceed(Text::Whole(text), encoding, &mut Log::default(), None);
-        let mut diagnostics = session.take_diagnostics();
-        for diagnostic in &mut diagnostics {
-            repair::complete(
-                diagnostic,
-                text,
-                encoding,
-                repaired.as_ref().unwrap_or(tree),
-            );
-        }
-        diagnostics
+        let tree = repaired.as_ref().unwrap_or(tree);
+        let drafts = session.take_diagnostics().into_iter();
+        drafts.map(|it| it.complete(text, encoding, tree)).collect()
     }
 }

@@ -1,5 +1,7 @@
 //! Telling a logger what the parser does.
 
+#[cfg(feature = "trace")]
+use super::trace::Recorder;
 use crate::ids::{StateId, SymbolId};
 use crate::language::Grammar;
 use crate::lex::{Input, Token};
@@ -27,6 +29,9 @@ pub(crate) trait Observer: Send {
 pub(crate) struct Log {
     pub logger: Option<Logger>,
     pub observer: Option<Box<dyn Observer>>,
+    /// While there is one, it is told in place of the others, and no message is put into words.
+    #[cfg(feature = "trace")]
+    pub recorder: Option<Box<Recorder>>,
 }
 
 // SAFETY: a logger or an observer can only be called through a unique reference.
@@ -42,7 +47,29 @@ impl Log {
     pub fn say(&mut self, source: LogType, message: impl FnOnce() -> String) {
         if self.is_on() {
             std::hint::cold_path();
+            #[cfg(feature = "trace")]
+            if self.recorder.is_some() {
+                return;
+            }
             self.pass_on(source, &message());
+        }
+    }
+
+    /// A log that is on, and only records.
+    #[cfg(feature = "trace")]
+    pub fn recording(recorder: Recorder) -> Self {
+        Self {
+            logger: Some(Box::new(|_, _| {})),
+            observer: None,
+            recorder: Some(Box::new(recorder)),
+        }
+    }
+
+    #[cfg(feature = "trace")]
+    #[inline]
+    pub fn record(&mut self, note: impl FnOnce(&mut Recorder)) {
+        if let Some(recorder) = &mut self.recorder {
+            note(recorder);
         }
     }
 
@@ -64,6 +91,8 @@ impl Log {
 
     #[cold]
     fn describe_token(&mut self, input: &mut Input<'_>, token: &Token) {
+        #[cfg(feature = "trace")]
+        self.record(|recorder| recorder.token(input, token));
         for message in input.reader.messages.drain(..) {
             self.pass_on(LogType::Lex, &message);
         }

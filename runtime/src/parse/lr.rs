@@ -115,6 +115,25 @@ fn take_actions<const LOG: bool, const UTF8: bool>(
     halt
 }
 
+/// [`take_actions`] while the log is on.
+#[inline(always)]
+fn take_logged_actions(
+    stack: &mut Stack,
+    lexer: &mut Lexer<'_>,
+    log: &mut Log,
+    token: &mut Token,
+    is_cleared: bool,
+) -> Halt {
+    #[cfg(feature = "trace")]
+    log.record(|recorder| recorder.turn_to(None));
+    let halt = take_actions::<true, false>(stack, lexer, log, token, is_cleared);
+    if matches!(halt, Halt::Fork) {
+        #[cfg(feature = "trace")]
+        log.record(|recorder| recorder.halt(lexer.input.grammar, stack.top().state, token));
+    }
+    halt
+}
+
 /// Runs the loop, and deals with whatever halts it.
 pub(super) struct LrParser<'s> {
     predictor: &'s mut Predictor,
@@ -161,7 +180,7 @@ impl<'s> LrParser<'s> {
             } = context;
             halt = Some(match handled {
                 Ok(is_cleared) if log.is_on() => {
-                    take_actions::<true, false>(stack, lexer, log, &mut token, is_cleared)
+                    take_logged_actions(stack, lexer, log, &mut token, is_cleared)
                 }
                 Ok(is_cleared) if lexer.input.reader.is_utf8() => {
                     take_actions::<false, true>(stack, lexer, log, &mut token, is_cleared)

@@ -13,6 +13,8 @@ mod progress;
 mod session;
 mod stack;
 mod texts;
+#[cfg(feature = "trace")]
+pub mod trace;
 
 use std::sync::Arc;
 

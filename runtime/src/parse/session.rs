@@ -124,7 +124,7 @@ impl Session {
 
     /// What the last parse had to say of its errors.
     #[cfg(feature = "repair")]
-    pub fn take_diagnostics(&mut self) -> Vec<crate::repair::Diagnostic> {
+    pub fn take_diagnostics(&mut self) -> Vec<crate::repair::Draft> {
         self.repair.take_diagnostics()
     }
 
@@ -250,7 +250,7 @@ impl Drop for Session {
     }
 }
 
-fn readable_ranges(ranges: &Arc<[Span]>) -> Arc<[Span]> {
+pub(super) fn readable_ranges(ranges: &Arc<[Span]>) -> Arc<[Span]> {
     match ranges.partition_point(|range| range.start.byte < MAX_LENGTH) {
         count if count == ranges.len() => ranges.clone(),
         0 => Arc::new([Span {

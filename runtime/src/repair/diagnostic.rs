@@ -19,7 +19,8 @@ pub struct Diagnostic {
     pub expected: Vec<Terminal>,
     /// The general rule that most of those would begin, such as `expression`, if there is one.
     pub expected_rule: Option<String>,
-    /// The innermost named node that the error is in, unless that is the root.
+    /// The innermost named node that the error is in, unless that is the root. The text before the
+    /// error has begun it, so it is never one that only a repair makes.
     pub construct: Option<Construct>,
     /// Ways to repair it, from the best. There are none if no few edits let parsing go on.
     pub repairs: Vec<Repair>,

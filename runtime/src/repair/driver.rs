@@ -2,7 +2,7 @@
 
 use super::script::Fix;
 use super::search::{self, Doubt, SearchCache, Workspace};
-use super::{Case, Diagnostic, ErrorMode, Remedy, RepairState, explain};
+use super::{Case, Draft, ErrorMode, Remedy, RepairState, explain};
 use crate::ids::StateId;
 use crate::language::END_OF_INPUT;
 use crate::lex::{Lexer, ScanState, Token};
@@ -43,7 +43,7 @@ struct SearchResult {
     search_start: u32,
     merit: (bool, i64),
     fix: Option<Fix>,
-    diagnostic: Option<Diagnostic>,
+    diagnostic: Option<Draft>,
 }
 
 /// What the searches of one parse have found and spent.
@@ -51,7 +51,7 @@ struct SearchResult {
 pub(super) struct Searches {
     /// What a search from nearer found for the error that the parser has rewound for.
     earlier: Option<Box<SearchResult>>,
-    diagnostics: Vec<Diagnostic>,
+    diagnostics: Vec<Draft>,
     /// Errors before this offset have had their search.
     frontier: u32,
     steps: u64,
@@ -68,7 +68,7 @@ impl Searches {
 }
 
 impl RepairState {
-    pub fn take_diagnostics(&mut self) -> Vec<Diagnostic> {
+    pub fn take_diagnostics(&mut self) -> Vec<Draft> {
         std::mem::take(&mut self.searches.diagnostics)
     }
 

@@ -4,7 +4,7 @@
 use super::diagnostic::{Construct, Diagnostic, Repair, RepairEdit, RepairKind, Terminal};
 use super::lexicon::{self, Role};
 use super::script::{EditKind, TokenEdit};
-use super::search::Finding;
+use super::search::{Begun, Finding};
 use super::spelling;
 use crate::language::END_OF_INPUT;
 use crate::lex::{Encoding, Lexer, Token};
@@ -15,7 +15,15 @@ const MOST_REPAIRS: usize = 4;
 /// A repair that is less likely than the best by more than this is not worth telling.
 const WORST_HANDICAP: u32 = 7;
 
-pub(super) fn describe(finding: &Finding, lexer: &mut Lexer<'_>) -> Diagnostic {
+/// A diagnostic that still lacks what takes the whole text, or the tree that the repairs lead to.
+pub(crate) struct Draft {
+    diagnostic: Diagnostic,
+    /// The start of the token that the parser could not take.
+    error: u32,
+    begun: Option<Begun>,
+}
+
+pub(super) fn describe(finding: &Finding, lexer: &mut Lexer<'_>) -> Draft {
     let (grammar, found) = (lexer.input.grammar, &finding.found);
     let mut repairs: Vec<Repair> = Vec::new();
     let mut kinds = Vec::new();
@@ -52,7 +60,7 @@ pub(super) fn describe(finding: &Finding, lexer: &mut Lexer<'_>) -> Diagnostic {
         expected.extend((!expected.contains(&token)).then_some(token));
     }
     let rule = finding.expectation.rule.and_then(|rule| grammar.name(rule));
-    Diagnostic {
+    let diagnostic = Diagnostic {
         range: match found.symbol {
             END_OF_INPUT => range(lexer, found.padding_start, found.padding_start),
             _ => range(lexer, found.start, found.end),
@@ -63,6 +71,11 @@ pub(super) fn describe(finding: &Finding, lexer: &mut Lexer<'_>) -> Diagnostic {
         expected_rule: rule.map(str::to_owned),
         construct: None,
         repairs,
+    };
+    Draft {
+        diagnostic,
+        error: found.start,
+        begun: finding.begun.clone(),
     }
 }
 
@@ -111,20 +124,29 @@ fn range(lexer: &Lexer<'_>, start: u32, end: u32) -> Range {
     Span { start, end }.into()
 }
 
-/// Adds what takes the whole text, or the tree that the repairs led to.
-pub(crate) fn complete(diagnostic: &mut Diagnostic, text: &[u8], encoding: Encoding, tree: &Tree) {
-    for repair in &mut diagnostic.repairs {
-        write_out(repair, text, encoding);
+impl Draft {
+    pub fn complete(self, text: &[u8], encoding: Encoding, tree: &Tree) -> Diagnostic {
+        let mut diagnostic = self.diagnostic;
+        for repair in &mut diagnostic.repairs {
+            write_out(repair, text, encoding);
+        }
+        let best = diagnostic.repairs.first();
+        let fault = best.map_or(diagnostic.range, |best| best.edits[0].range);
+        let is_begun = |node: Node<'_>| {
+            node.start_byte() < fault.start_byte
+                && (self.begun.as_ref()).is_none_or(|begun| begun.has(node, self.error))
+        };
+        diagnostic.construct = construct(tree, fault.start_byte, is_begun).map(|node| Construct {
+            kind: node.kind().to_owned(),
+            range: node.range(),
+        });
+        diagnostic
     }
-    let fault = (diagnostic.repairs.first()).map_or(diagnostic.range, |best| best.edits[0].range);
-    diagnostic.construct = construct(tree, fault.start_byte).map(|node| Construct {
-        kind: node.kind().to_owned(),
-        range: node.range(),
-    });
 }
 
-/// The innermost named node that has an error at `offset`, but the root and ERROR nodes.
-fn construct(tree: &Tree, offset: usize) -> Option<Node<'_>> {
+/// The innermost named node that has an error at `offset` and that the text before has begun, but
+/// the root and ERROR nodes.
+fn construct(tree: &Tree, offset: usize, is_begun: impl Fn(Node<'_>) -> bool) -> Option<Node<'_>> {
     let (mut cursor, mut found) = (tree.walk(), None);
     while (cursor.goto_first_child_for_byte(offset.saturating_sub(1))).is_some() {
         while !cursor.node().has_error() {
@@ -136,8 +158,9 @@ fn construct(tree: &Tree, offset: usize) -> Option<Node<'_>> {
         if node.start_byte() > offset || node.is_error() || node.is_missing() {
             break;
         }
-        let has_text = !node.byte_range().is_empty();
-        found = Some(node).filter(|it| it.is_named() && has_text).or(found);
+        found = Some(node)
+            .filter(|&it| it.is_named() && is_begun(it))
+            .or(found);
     }
     found
 }

@@ -27,6 +27,8 @@ mod explain;
 mod lexicon;
 #[cfg(feature = "repair")]
 mod message;
+#[cfg(feature = "render")]
+mod render;
 #[cfg(feature = "repair")]
 mod search;
 #[cfg(feature = "repair")]
@@ -34,9 +36,11 @@ mod spelling;
 
 #[cfg(feature = "repair")]
 pub use self::diagnostic::{Construct, Diagnostic, Repair, RepairEdit, RepairKind, Terminal};
+#[cfg(feature = "render")]
+pub use self::render::Renderer;
 pub(crate) use self::script::{EditKind, Script};
 #[cfg(feature = "repair")]
-pub(crate) use self::{driver::SearchStart, explain::complete};
+pub(crate) use self::{driver::SearchStart, explain::Draft};
 use crate::lex::Token;
 use crate::tree::Tree;
 

@@ -2,21 +2,47 @@
 
 use std::fmt;
 
+use crate::lex::Encoding;
+use crate::parse::Parser;
 use crate::position::Range;
 use crate::repair::Diagnostic;
-use crate::tree::{Node, TreeCursor};
+#[cfg(feature = "render")]
+use crate::repair::Renderer;
+use crate::tree::{Node, Tree, TreeCursor};
 
 /// A place where a tree is not what its grammar promises. It shows as `LINE:COLUMN: FAULT`, counted
-/// from 1.
+/// from 1. Where it stands for a whole text or node, it is the first of [`all`](Self::all).
 // Boxed, so that a `Result` is no larger than the node in it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct SyntaxError(Box<(Range, Fault)>);
+pub struct SyntaxError(Box<(Range, Fault, Later)>);
+
+/// The errors that come after one. They are no part of what that one is.
+#[derive(Clone)]
+enum Later {
+    Listed(Vec<SyntaxError>),
+    /// Those of this text and its tree. They are diagnosed only if someone asks.
+    InText(String, Tree),
+}
+
+impl fmt::Debug for Later {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("..")
+    }
+}
+
+impl PartialEq for Later {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Eq for Later {}
 
 /// What is wrong at a [`SyntaxError`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Fault {
-    /// The first error of a text that a generated `parse` function was given.
+    /// An error of a text that a generated `parse` function was given.
     #[error("{0}")]
     Diagnosed(Box<Diagnostic>),
     /// An ERROR node: text that does not fit the grammar.
@@ -52,7 +78,30 @@ pub enum Fault {
 impl SyntaxError {
     #[cold]
     pub(super) fn new(span: Range, fault: Fault) -> Self {
-        Self(Box::new((span, fault)))
+        Self(Box::new((span, fault, Later::Listed(Vec::new()))))
+    }
+
+    /// The first error in a node, with the others.
+    pub(super) fn first_in(node: Node<'_>) -> Option<Self> {
+        let mut errors = SyntaxErrors::new(node);
+        let mut first = errors.next()?;
+        first.0.2 = Later::Listed(errors.collect());
+        Some(first)
+    }
+
+    /// The first error of a text, diagnosed, with the means to diagnose the others.
+    pub(super) fn first_of_text(parser: &mut Parser, text: &str, tree: &Tree) -> Option<Self> {
+        let Some(mut first) = Self::diagnose(parser, text, tree, 1).pop() else {
+            return Self::first_in(tree.root_node());
+        };
+        first.0.2 = Later::InText(text.to_owned(), tree.clone());
+        Some(first)
+    }
+
+    fn diagnose(parser: &mut Parser, text: &str, tree: &Tree, most: usize) -> Vec<Self> {
+        let diagnostics = parser.diagnose_slice(text.as_bytes(), Encoding::Utf8, tree, most);
+        let error = |it: Diagnostic| Self::new(it.range, Fault::Diagnosed(it.into()));
+        diagnostics.into_iter().map(error).collect()
     }
 
     /// The error that a node is, as opposed to one that it holds. The node has an error.
@@ -93,6 +142,28 @@ impl SyntaxError {
             Fault::Diagnosed(diagnostic) => Some(diagnostic),
             _ => None,
         }
+    }
+
+    /// This error, and every later one of the text that was parsed or of the node that was evaluated.
+    /// Those of a text are diagnosed by this call.
+    #[must_use]
+    pub fn all(&self) -> Vec<Self> {
+        let first = Self::new(self.span(), self.fault().clone());
+        match &self.0.2 {
+            Later::Listed(later) => [first].into_iter().chain(later.clone()).collect(),
+            Later::InText(text, tree) => Self::diagnose(&mut Parser::new(), text, tree, usize::MAX),
+        }
+    }
+
+    /// The reports of [`all`](Self::all), with an empty line between two.
+    #[cfg(feature = "render")]
+    #[must_use]
+    pub fn render(&self, mut renderer: Renderer<'_>) -> String {
+        let report = |error: &Self| match error.diagnostic() {
+            Some(diagnostic) => renderer.diagnostic(diagnostic),
+            None => renderer.error(error.span(), error.fault()),
+        };
+        Vec::from_iter(self.all().iter().map(report)).join("\n\n")
     }
 }
 
@@ -170,7 +241,7 @@ impl Iterator for SyntaxErrors<'_> {
 /// Why evaluation gave no value. It shows as `LINE:COLUMN: ERROR`, counted from 1.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Failure<E> {
-    /// The tree has a syntax error.
+    /// The tree has syntax errors, which [`SyntaxError::all`] lists.
     Syntax(SyntaxError),
     /// An action failed. [`Site::fail`](super::Site::fail) makes this.
     Action {
@@ -187,6 +258,18 @@ impl<E> Failure<E> {
         match self {
             Self::Syntax(error) => error.span(),
             Self::Action { span, .. } => *span,
+        }
+    }
+
+    /// The reports of every syntax error, or else of the action's error.
+    #[cfg(feature = "render")]
+    pub fn render(&self, mut renderer: Renderer<'_>) -> String
+    where
+        E: fmt::Display,
+    {
+        match self {
+            Self::Syntax(error) => error.render(renderer),
+            Self::Action { error, span } => renderer.error(*span, error),
         }
     }
 }

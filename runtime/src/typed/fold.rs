@@ -1,7 +1,7 @@
 //! Working out a value for each node from those of its children, with a stack on the heap.
 
 use super::children::slot_at;
-use super::{Failure, Fault, Site, SyntaxError, SyntaxErrors};
+use super::{Failure, Fault, Site, SyntaxError};
 use crate::ids::FieldId;
 use crate::tree::Node;
 
@@ -46,7 +46,7 @@ pub fn run<'input, 'tree, M: Machine<'input, 'tree>>(
     node: Node<'tree>,
     source: &'input str,
 ) -> Result<(Site<'input, 'tree>, M::Value), Failure<M::Error>> {
-    if let Some(error) = SyntaxErrors::new(node).next() {
+    if let Some(error) = SyntaxError::first_in(node) {
         return Err(error.into());
     }
     if source.get(node.byte_range()).is_none() {

@@ -7,9 +7,8 @@ use tree_sitter_language::LanguageFn;
 
 use super::children::{first, narrow};
 pub use super::fold::{Machine, run};
-use super::{Children, Fault, Site, SyntaxError, SyntaxErrors, TypedNode};
+use super::{Children, Fault, Site, SyntaxError, TypedNode};
 use crate::language::Language;
-use crate::lex::Encoding;
 use crate::parse::Parser;
 use crate::position::{Point, Range};
 pub use crate::tree::{Node, Tree};
@@ -46,7 +45,7 @@ impl Identity {
         narrow(node)
     }
 
-    /// The tree of a text, or else its first syntax error.
+    /// The tree of a text, or else its syntax errors.
     pub fn parse(&self, language: LanguageFn, text: &str) -> Result<Tree, SyntaxError> {
         let language = self.language.get_or_init(|| language.into());
         let mut parser = Parser::new();
@@ -58,10 +57,7 @@ impl Identity {
             end_point: Point::default(),
         };
         let tree = tree.ok_or_else(|| SyntaxError::new(start, Fault::WrongText))?;
-        let diagnostic = (parser.diagnose_slice(text.as_bytes(), Encoding::Utf8, &tree, 1)).pop();
-        let error = diagnostic.map(|it| SyntaxError::new(it.range, Fault::Diagnosed(it.into())));
-        let error = error.or_else(|| SyntaxErrors::new(tree.root_node()).next());
-        error.map_or(Ok(tree), Err)
+        SyntaxError::first_of_text(&mut parser, text, &tree).map_or(Ok(tree), Err)
     }
 }
 

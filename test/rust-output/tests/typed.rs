@@ -272,3 +272,30 @@ fn only_broken_text_gives_errors_and_none_a_panic() {
     }
     assert!(valid > 50, "{valid}");
 }
+
+#[test]
+fn the_caller_gets_every_error_and_their_reports() {
+    let text = "from 1 2 ;\n[ 1 2 3 ]\n".repeat(150);
+    let rows = |error: &SyntaxError| {
+        Vec::from_iter(error.all().iter().map(|it| it.span().start_point.row))
+    };
+    let expected = Vec::from_iter((0..300).step_by(2));
+    let failure = actions::parse(&mut Printer::default(), &text).unwrap_err();
+    let Failure::Syntax(error) = &failure else {
+        panic!()
+    };
+    assert_eq!(rows(error), expected);
+    assert_eq!(error.all()[0], *error);
+    assert!(error.all().iter().all(|it| it.diagnostic().is_some()));
+    let reports = failure.render(treewright::Renderer::new("a.txt", &text));
+    assert_eq!(reports.matches("error: expected ").count(), 150);
+    assert!(reports.contains(" --> a.txt:299:8\n"), "{reports}");
+
+    // A tree that the caller keeps has its ERROR and MISSING nodes.
+    let tree = parse(&text);
+    let file = nodes::root(&tree).unwrap();
+    let Err(Failure::Syntax(error)) = file.evaluate(&mut Printer::default(), &text) else {
+        panic!()
+    };
+    assert_eq!(rows(&error), expected);
+}

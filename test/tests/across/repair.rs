@@ -158,6 +158,37 @@ fn a_diagnostic_says_what_and_where() {
 }
 
 #[test]
+fn a_diagnostic_names_only_a_construct_that_the_text_has_begun() {
+    for (published, text, expected) in [
+        (&JAVASCRIPT, "x = a b;", Some(("expression_statement", 0))),
+        (&JAVASCRIPT, "f(a + (b c));", Some(("binary_expression", 2))),
+        (
+            &JAVASCRIPT,
+            "f(/* c */ [ /* d */ 1 2]);",
+            Some(("array", 10)),
+        ),
+        (&JAVASCRIPT, "fucntion f(a) { return a; }", None),
+        (&PYTHON, "x = (a b)\n", Some(("assignment", 0))),
+        (&PYTHON, "f(a, b: int):\n    return a\n", None),
+        (
+            &PYTHON,
+            "def f(a)\n    return a\n",
+            Some(("function_definition", 0)),
+        ),
+        (
+            &C,
+            "int f() { a = 1 2; }",
+            Some(("expression_statement", 10)),
+        ),
+    ] {
+        let errors = diagnose(published.tables(), text);
+        let construct = errors[0].construct.as_ref();
+        let found = construct.map(|it| (it.kind.as_str(), it.range.start_byte));
+        assert_eq!(found, expected, "{text}");
+    }
+}
+
+#[test]
 fn an_error_without_a_repair_gets_ordinary_recovery() {
     let text = format!("[1, 2, {} 3, 4]\n[5, 6, 7, 8 9]", ": ".repeat(50));
     let errors = diagnose(JSON.tables(), &text);

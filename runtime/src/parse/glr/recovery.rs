@@ -101,6 +101,8 @@ impl RecoveryOptions {
 impl Engine<'_, '_, '_> {
     /// Starts recovery for a version that has no action for `token`.
     pub(super) fn start_recovery(&mut self, index: usize, token: &Token) {
+        #[cfg(feature = "trace")]
+        self.log.record(|it| it.error(Some(token.start)));
         self.log.say(LogType::Parse, || {
             format!(
                 "error: unexpected {} at byte {}",

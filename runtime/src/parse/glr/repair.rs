@@ -36,6 +36,8 @@ impl Engine<'_, '_, '_> {
     /// Searches for a repair from where the engine took over, and goes back there if it succeeds.
     #[cold]
     pub(super) fn find_repair(&mut self, stuck: Option<Token>) -> Remedy {
+        #[cfg(feature = "trace")]
+        self.log.record(|it| it.error(stuck.map(|it| it.start)));
         if let Some(stuck) = &stuck {
             self.log.say(LogType::Parse, || {
                 let name = log::name(self.grammar, stuck.symbol);

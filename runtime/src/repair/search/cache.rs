@@ -215,6 +215,7 @@ fn moved(finding: &Finding, by: u32, from: &ScanStates, to: &mut ScanStates) -> 
         found,
         plans: finding.plans.iter().map(move_plan).collect(),
         expectation: finding.expectation.clone(),
+        begun: finding.begun.clone(),
         reach: finding.reach.wrapping_add(by),
         ..*finding
     }

@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashSet};
 
-use super::super::lexicon;
+use super::super::lexicon::{self, Role};
 use super::layout::Indent;
 use super::stacks::{Reception, Stacks, Top};
 use crate::ids::{StateId, SymbolId};
@@ -27,6 +27,8 @@ pub(super) struct Completion {
     top: Top,
     /// The lowest depth that some token has been seen to reduce the stack to.
     depth: u32,
+    /// What each token adds to the cost of a leg.
+    pub cost: fn(Role) -> u32,
     visits: Vec<Visit>,
     queue: BinaryHeap<Reverse<(u32, usize)>>,
     seen: HashSet<(StateId, u32)>,
@@ -37,6 +39,7 @@ impl Completion {
         Self {
             top,
             depth: stacks[top].depth,
+            cost: Role::cost_of_insertion,
             visits: Vec::new(),
             queue: BinaryHeap::new(),
             seen: HashSet::new(),
@@ -88,7 +91,7 @@ impl Completion {
                 let key = (state, depth.min(self.depth + 1));
                 if !grammar.automaton.mode(state).ends_extra() && self.seen.insert(key) {
                     stacks.steps += 4;
-                    let cost = cost + lexicon::role(grammar, token).cost_of_insertion();
+                    let cost = cost + (self.cost)(lexicon::role(grammar, token));
                     self.queue.push(Reverse((cost, self.visits.len())));
                     self.visits.push(Visit {
                         top: stacks.push(below, state, Indent::UNKNOWN),

@@ -9,6 +9,7 @@
 //! before the error, lexes afresh after each edit, and follows forks. It does not try all sequences
 //! of edits, and so needs no clock to stop it.
 
+mod begun;
 mod cache;
 mod candidates;
 mod completion;
@@ -22,6 +23,7 @@ mod stacks;
 mod strings;
 mod trials;
 
+pub(super) use self::begun::Begun;
 pub(super) use self::cache::SearchCache;
 pub(super) use self::expectation::Expectation;
 use self::history::Checkpoint;
@@ -82,6 +84,8 @@ pub(super) struct Finding {
     /// The token with text that the parser could not take.
     pub found: Token,
     pub expectation: Expectation,
+    /// What the text before the best repair has begun, if that is in question.
+    pub begun: Option<Begun>,
     /// From the best.
     pub plans: Vec<Plan>,
     pub doubt: Option<Doubt>,
@@ -144,6 +148,7 @@ fn run(request: &Request<'_>, workspace: &mut Workspace, lexer: &mut Lexer<'_>) 
     let mut finding = Finding {
         found: stuck_in(request.search_start.scanner),
         expectation: Expectation::default(),
+        begun: None,
         plans: Vec::new(),
         doubt: None,
         merit: (false, i64::MIN),
@@ -183,6 +188,9 @@ fn run(request: &Request<'_>, workspace: &mut Workspace, lexer: &mut Lexer<'_>) 
         if request.describes {
             runner.stacks.most_steps = finding.steps + STEPS_TO_DESCRIBE;
             finding.expectation = Expectation::at(runner, &history[places::at_error(history)]);
+            runner.stacks.most_steps = runner.stacks.steps + STEPS_TO_DESCRIBE;
+            let edits = finding.plans.first().map_or(&[][..], |best| &best.edits);
+            finding.begun = Begun::before(runner, history, edits, finding.found.start);
         }
     } else {
         finding.steps = runner.stacks.steps;

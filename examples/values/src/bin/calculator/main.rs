@@ -10,13 +10,12 @@
 mod arithmetic;
 
 use std::env;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
-use treewright::Range;
-use treewright::typed::Failure;
+use treewright::Renderer;
 
 use self::arithmetic::Calculator;
 
@@ -53,30 +52,12 @@ fn answer(calculator: &mut Calculator, text: &str) -> io::Result<bool> {
                 // Adding zero turns -0 into 0.
                 writeln!(io::stdout(), "{}", value + 0.0)?;
             }
-            return Ok(true);
+            Ok(true)
         }
-        Err(Failure::Action { error, span }) => point_at(text, span, &error),
-        Err(Failure::Syntax(error)) => {
-            point_at(text, error.span(), &error.fault().to_string());
-            // `parse` has had `Parser::diagnose` work out the cheapest repairs.
-            for repair in error
-                .diagnostic()
-                .iter()
-                .flat_map(|it| it.repairs.iter().take(2))
-            {
-                let repaired = repair.apply(text);
-                eprintln!("help: {repair}: {}", String::from_utf8_lossy(&repaired));
-            }
+        Err(failure) => {
+            let renderer = Renderer::new("input", text).colored(io::stderr().is_terminal());
+            eprintln!("{}", failure.render(renderer));
+            Ok(false)
         }
     }
-    Ok(false)
-}
-
-fn point_at(text: &str, span: Range, message: &str) {
-    let before = &text[span.start_byte - span.start_point.column..span.start_byte];
-    let rest = text[span.start_byte..].lines().next().unwrap_or_default();
-    let marked = &rest[..rest.len().min(span.end_byte - span.start_byte)];
-    let (indent, width) = (before.chars().count(), marked.chars().count().max(1));
-    eprintln!("error: {message}\n  {before}{rest}");
-    eprintln!("  {}{}", " ".repeat(indent), "^".repeat(width));
 }
