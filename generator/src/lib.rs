@@ -6,6 +6,7 @@ pub mod backend;
 pub mod build;
 pub mod check;
 pub mod conflict;
+pub mod coverage;
 pub mod inputs;
 pub mod inspect;
 pub mod limits;

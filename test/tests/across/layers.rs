@@ -50,6 +50,7 @@ const GENERATOR: &[&str] = &[
     "built",
     "compile",
     "inspect",
+    "coverage",
     "check",
     "scanner",
     "project",
