@@ -13,6 +13,8 @@
 pub mod corpus;
 pub mod formats;
 pub mod fuzz;
+pub mod profile;
+pub mod sentences;
 pub mod source;
 pub mod walk;
 

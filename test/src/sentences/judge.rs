@@ -1,23 +1,11 @@
 //! What stock's parser makes of a sentence, as read from its tree and its log.
 
-use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 
-use serde::{Deserialize, Serialize};
 use tree_sitter::{Language, LogType};
+use treewright_tools::sentences::Verdict;
 
 use crate::stock;
-
-#[derive(Default, Serialize, Deserialize)]
-pub(super) struct Verdict {
-    pub is_valid: bool,
-    /// How many bytes it read before the first error.
-    pub reach: usize,
-    /// The kinds of the tree's nodes, and the names of the tokens that the scanner found.
-    pub names: BTreeSet<String>,
-    /// The name and text of each of those tokens, with the white space before it.
-    pub scanned: Vec<(String, String)>,
-}
 
 pub(super) fn judge(language: &Language) -> impl FnMut(&[u8]) -> Verdict + use<> {
     let mut parser = stock::parser(language);

@@ -2,10 +2,12 @@
 
 mod check;
 mod random;
+mod scanner;
 mod script;
 mod shrink;
 
 pub use check::{Fault, difference, run, unreported_change};
 pub use random::{random_edit, random_steps};
+pub use scanner::unsaved_state;
 pub use script::{Escaped, Script, Step};
 pub use shrink::shrink;

@@ -1,6 +1,5 @@
 //! Random texts for the tokens that a grammar spells out.
 
-use anyhow::Result;
 use fastrand::Rng;
 use regex_syntax::ParserBuilder;
 use regex_syntax::hir::{Class, ClassUnicode, Hir, HirKind, Repetition};
@@ -8,28 +7,28 @@ use serde_json::Value;
 
 use super::rules::{members, text};
 
-/// A token's expression as one pattern.
-pub(super) fn of_token(expression: &Value) -> Result<Hir> {
+/// A token's expression as one pattern. One that cannot be read here gets no text.
+pub(super) fn of_token(expression: &Value) -> Hir {
     let parts = || members(&expression["members"]).iter().map(of_token);
     let (value, content) = (text(&expression["value"]), &expression["content"]);
-    Ok(match text(&expression["type"]) {
+    match text(&expression["type"]) {
         "STRING" => Hir::literal(value.as_bytes()),
         "PATTERN" => {
             let mut parser = ParserBuilder::new();
             parser.case_insensitive(text(&expression["flags"]).contains('i'));
-            parser.build().parse(value)?
+            parser.build().parse(value).unwrap_or_else(|_| Hir::empty())
         }
-        "SEQ" => Hir::concat(parts().collect::<Result<_>>()?),
-        "CHOICE" => Hir::alternation(parts().collect::<Result<_>>()?),
+        "SEQ" => Hir::concat(parts().collect()),
+        "CHOICE" => Hir::alternation(parts().collect()),
         kind @ ("REPEAT" | "REPEAT1") => Hir::repetition(Repetition {
             min: (kind == "REPEAT1").into(),
             max: None,
             greedy: true,
-            sub: of_token(content)?.into(),
+            sub: of_token(content).into(),
         }),
         _ if content.is_null() => Hir::empty(),
-        _ => of_token(content)?,
-    })
+        _ => of_token(content),
+    }
 }
 
 /// A short text that the pattern matches.

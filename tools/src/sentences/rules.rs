@@ -1,12 +1,13 @@
-//! A `grammar.json` as flat productions. It is read here without either generator, so that neither
-//! decides what is tested.
+//! A `grammar.json` as flat productions. It is read here without the generator, so that the sentences
+//! can test that too.
 
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::rc::Rc;
 
-use anyhow::{Context, Result};
 use regex_syntax::hir::Hir;
+use serde::Deserialize;
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::patterns;
@@ -53,32 +54,32 @@ struct Reader<'a> {
 }
 
 impl Rules {
-    pub fn read(grammar: &Value) -> Result<Self> {
+    pub fn read(json: &str) -> serde_json::Result<Self> {
+        let grammar: &Value = &serde_json::from_str(json)?;
         let mut reader = Reader {
             grammar,
             expressions: Vec::new(),
             numbers: HashMap::new(),
         };
-        let start = grammar["rules"].as_object().and_then(|it| it.keys().next());
-        reader.number(json!({ "type": "SYMBOL", "name": start.context("there are no rules")? }));
+        reader.number(json!({ "type": "SYMBOL", "name": first_rule(json)? }));
         let mut rules = Self::default();
         for extra in members(&grammar["extras"]) {
             let steps = reader.flatten(extra, None).into_iter().flatten();
             rules.extras.extend(steps);
         }
         while let Some(expression) = reader.expressions.get(rules.symbols.len()).cloned() {
-            let symbol = rules.define(&expression, &mut reader)?;
+            let symbol = rules.define(&expression, &mut reader);
             rules.symbols.push(symbol);
         }
         Ok(rules)
     }
 
-    fn define(&mut self, expression: &Value, reader: &mut Reader<'_>) -> Result<Symbol> {
+    fn define(&mut self, expression: &Value, reader: &mut Reader<'_>) -> Symbol {
         let (rule, name) = (self.symbols.len(), &expression["name"]);
         let alternatives = match text(&expression["type"]) {
             "SYMBOL" => match reader.grammar["rules"].get(text(name)) {
                 Some(body) => reader.flatten(body, None),
-                None => return Ok(Symbol::External(text(name).to_owned())),
+                None => return Symbol::External(text(name).to_owned()),
             },
             "REPEAT1" => {
                 let mut alternatives = reader.flatten(&expression["content"], None);
@@ -87,19 +88,19 @@ impl Rules {
                 alternatives
             }
             kind => {
-                return Ok(Symbol::Token {
-                    pattern: patterns::of_token(expression)?,
+                return Symbol::Token {
+                    pattern: patterns::of_token(expression),
                     is_immediate: kind == "IMMEDIATE_TOKEN",
-                });
+                };
             }
         };
         let first = self.productions.len();
         let productions = alternatives.into_iter();
         (self.productions).extend(productions.map(|steps| Production { rule, steps }));
-        Ok(Symbol::Rule {
+        Symbol::Rule {
             productions: first..self.productions.len(),
             is_inlined: members(&reader.grammar["inline"]).contains(name),
-        })
+        }
     }
 
     /// The productions of a symbol, of which a token has none.
@@ -185,6 +186,18 @@ impl Reader<'_> {
             _ => self.flatten(content, alias),
         }
     }
+}
+
+/// A `Value` does not keep the order of the rules.
+fn first_rule(json: &str) -> serde_json::Result<String> {
+    #[derive(Deserialize)]
+    struct Grammar<'a> {
+        #[serde(borrow)]
+        rules: &'a RawValue,
+    }
+    let rules = serde_json::from_str::<Grammar>(json)?.rules.get();
+    let members = rules.strip_prefix('{').unwrap_or_default();
+    String::deserialize(&mut serde_json::Deserializer::from_str(members))
 }
 
 pub(super) fn members(list: &Value) -> &[Value] {

@@ -1,16 +1,13 @@
-//! Looks for a sentence for each production that stock's parser reads as it was derived.
+//! Looks for a sentence for each production that the parser reads as it was derived.
 //!
 //! A derivation alone does not give one. Precedence can forbid it, tokens can run together, and the
 //! text of an external token is unknown. So the tokens near the first error are changed, for as
 //! long as that gets the parser no less far.
 
-use anyhow::Result;
-
 use super::derivation::{Derivation, Form, Sentence};
 use super::deriver::Deriver;
 use super::judge::Verdict;
 use super::rules::Symbol;
-use crate::isolated::Isolated;
 
 /// How many texts are tried for a production in each round.
 const EFFORTS: [usize; 8] = [2, 3, 4, 6, 10, 16, 30, 60];
@@ -21,9 +18,11 @@ const FRONTIER_FACTOR: usize = 12;
 /// After so many changes that get no further, the search starts from another derivation.
 const STALLS: usize = 12;
 
+type Judge<'a> = &'a mut dyn FnMut(&str) -> Option<Verdict>;
+
 pub(super) struct Search<'a> {
     pub deriver: Deriver<'a>,
-    judge: Isolated<'a, Verdict>,
+    judge: Judge<'a>,
     /// How many more texts may be tried.
     budget: usize,
     /// For each production, whether a proven derivation uses it.
@@ -42,7 +41,7 @@ struct Trial {
 }
 
 impl<'a> Search<'a> {
-    pub fn run(deriver: Deriver<'a>, judge: Isolated<'a, Verdict>) -> Result<Self> {
+    pub fn run(deriver: Deriver<'a>, judge: Judge<'a>) -> Self {
         let rules = deriver.rules;
         let count = rules.productions.len();
         let mut search = Self {
@@ -61,17 +60,17 @@ impl<'a> Search<'a> {
                     |&symbol: &usize| !search.deriver.is_proven(symbol) && !was_sought[symbol];
                 let new = symbols.find(is_new);
                 let budget = search.budget;
-                search.seek(production, effort * new.map_or(1, |_| FRONTIER_FACTOR))?;
+                search.seek(production, effort * new.map_or(1, |_| FRONTIER_FACTOR));
                 if let Some(symbol) = new {
                     was_sought[symbol] = search.budget < budget;
                 }
             }
         }
         search.derive_the_rest();
-        Ok(search)
+        search
     }
 
-    fn seek(&mut self, production: usize, effort: usize) -> Result<()> {
+    fn seek(&mut self, production: usize, effort: usize) {
         let floor = self.budget.saturating_sub(effort);
         while !self.is_covered[production] && self.budget > floor {
             let rule = self.deriver.rules.productions[production].rule;
@@ -82,12 +81,12 @@ impl<'a> Search<'a> {
                 break;
             };
             derivation.replace(index, &self.deriver.expand(production));
-            let mut best = self.try_out(derivation)?;
+            let mut best = self.try_out(derivation);
             let mut stalls = 0;
             // A valid text that is read in another way is seldom mended by one token.
             while !best.is_proof && self.budget > floor && stalls < STALLS.min(effort / 2) {
                 let changed = self.change(&best);
-                let trial = self.try_out(changed)?;
+                let trial = self.try_out(changed);
                 stalls = if trial.score > best.score {
                     0
                 } else {
@@ -108,7 +107,6 @@ impl<'a> Search<'a> {
                 self.attempts[production] = Some(best.derivation);
             }
         }
-        Ok(())
     }
 
     /// Puts each production that was never tried into the attempt at one that leads to it.
@@ -139,13 +137,13 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn try_out(&mut self, derivation: Derivation) -> Result<Trial> {
+    fn try_out(&mut self, derivation: Derivation) -> Trial {
         let sentence = derivation.sentence();
-        let outcome = self.judge.call(sentence.text.as_bytes())?;
+        let outcome = (self.judge)(&sentence.text);
         // A text that ends the parser takes as long as hundreds of others.
         self.budget = self
             .budget
-            .saturating_sub(if outcome.is_ok() { 1 } else { 100 });
+            .saturating_sub(if outcome.is_some() { 1 } else { 100 });
         let verdict = outcome.unwrap_or_default();
         self.deriver.guesses.learn(&verdict);
         let names: Vec<_> = derivation.names(self.deriver.rules).collect();
@@ -155,13 +153,13 @@ impl<'a> Search<'a> {
             .count();
         let is_read = |&(_, end): &(usize, usize)| verdict.is_valid || end <= verdict.reach;
         let read = sentence.tokens.partition_point(is_read);
-        Ok(Trial {
+        Trial {
             culprit: (!verdict.is_valid).then_some(read),
             score: 4 * found + read + usize::from(verdict.is_valid),
             is_proof: verdict.is_valid && found == names.len(),
             derivation,
             sentence,
-        })
+        }
     }
 
     /// The same derivation with another text for one token, or another gap before it.

@@ -17,7 +17,7 @@ pub(super) struct Deriver<'a> {
     sizes: Vec<u32>,
     /// What usually stands between two tokens.
     gap: &'static str,
-    /// The derivations that stock's parser read as they were meant.
+    /// The derivations that the parser read as they were meant.
     pub proven: Vec<Derivation>,
     /// For each symbol, nodes of it in `proven`. Each is an example both of what can stand for the
     /// symbol and of what can stand around it.
