@@ -4,10 +4,15 @@ use std::time::Duration;
 
 use serde::Serialize;
 use treewright::{Node, Point, Tree};
+use treewright_report::printable;
 use treewright_tools::formats::escape_control;
+use treewright_tools::profile::{Cost, Culprit, Profile};
 
-use crate::diagnostics::{Explanation, JsonDiagnostic, Position};
+use crate::diagnostics::{Cause, Explanation, JsonDiagnostic, Position};
 use crate::stats::{Stats, bytes_per_ms};
+
+/// How many rows the table of a profile has at most.
+const SHOWN_COSTS: usize = 10;
 
 pub struct Summary {
     name: String,
@@ -19,6 +24,8 @@ pub struct Summary {
     first_error: Option<String>,
     /// Set if it has a syntax error.
     pub explanation: Option<Explanation>,
+    pub cause: Option<Cause>,
+    pub profile: Option<Profile>,
 }
 
 impl Summary {
@@ -38,6 +45,8 @@ impl Summary {
             extent: root.map(|root| [root.start_position(), root.end_position()]),
             first_error: root.and_then(first_error).map(describe),
             explanation: None,
+            cause: None,
+            profile: None,
         }
     }
 
@@ -123,6 +132,37 @@ pub fn totals(summaries: &[Summary]) -> Stats {
         stats.record(summary.is_successful(), summary.bytes, summary.duration());
     }
     stats
+}
+
+/// The costliest forks and errors of all the inputs, as a table.
+pub fn profile(summaries: &[Summary]) -> String {
+    let mut profile = Profile::default();
+    (summaries.iter().filter_map(|it| it.profile.as_ref())).for_each(|it| profile.add(it));
+    let (costs, whole) = (profile.costs(), profile.time.as_secs_f64());
+    let percent = |time: Duration| 100.0 * time.as_secs_f64() / whole.max(f64::MIN_POSITIVE);
+    let [forks, recovery] = [true, false].map(|is_fork| {
+        let costs = costs
+            .iter()
+            .filter(|it| matches!(it.0, Culprit::Fork { .. }) == is_fork);
+        percent(costs.map(|it| it.1.time).sum())
+    });
+    let mut text = format!(
+        "Of {:.2} ms, forks took {forks:.1}% and recovery {recovery:.1}%",
+        whole * 1000.0
+    );
+    if !costs.is_empty() {
+        text += "\n\n  time    count  where, and the costliest place";
+    }
+    for (culprit, cost) in costs.iter().take(SHOWN_COSTS) {
+        let Cost {
+            count,
+            time,
+            worst: (_, name, point),
+        } = cost;
+        let place = format!("{culprit}: {name} [{}, {}]", point.row, point.column);
+        text += &format!("\n{:5.1}% {count:8}  {}", percent(*time), printable(&place));
+    }
+    text
 }
 
 pub fn json(summaries: &[Summary], source_count: usize) -> serde_json::Result<String> {

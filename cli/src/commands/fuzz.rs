@@ -4,14 +4,19 @@ use std::io::{self, Write};
 use std::num::NonZero;
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
 use treewright::Parser;
-use treewright_tools::fuzz::{self, Escaped, Script, Step};
+use treewright_generator::scanner;
+use treewright_grammars::BUILT_IN;
+use treewright_system::files::read_text;
+use treewright_tools::fuzz::{self, Escaped, Fault, Script, Step};
+use treewright_tools::sentences;
 use treewright_tools::source::{Encoding, Source};
 
 use super::Verdict;
 use crate::console::{self, GraphLogFlags, ParseLog};
+use crate::corpus::source::{grammar_of, source_of};
 use crate::corpus::{self, Filter};
 use crate::inputs::{Input, InputFlags, Origin};
 use crate::languages::{LanguageFlags, Languages};
@@ -20,12 +25,19 @@ use crate::progress::Progress;
 
 /// A shrunk text that is longer than this does not go on the command line.
 const LONGEST_QUOTED_TEXT: usize = 16 << 10;
+/// How many sentences are derived at random, besides one for each production.
+const RANDOM_SENTENCES: usize = 200;
+/// The number of a text that is no corpus test.
+const UNNUMBERED: usize = 0;
 
 #[derive(clap::Args)]
 #[command(mut_arg("lib_path", |arg| arg.short(None)))]
 pub struct Fuzz {
     #[command(flatten)]
     inputs: InputFlags,
+    /// Start from sentences that are derived from the grammar, instead of the corpus
+    #[arg(long, conflicts_with_all = ["InputFlags", "Filter", "skip", "subdir", "replay", "encoding"])]
+    sentences: bool,
     /// The most edits to make before undoing them
     #[arg(long, value_name = "N", env = "TREE_SITTER_EDITS", default_value = "3")]
     edits: NonZero<usize>,
@@ -78,11 +90,17 @@ impl Fuzz {
     pub fn run(&self) -> Result<Verdict> {
         self.graph_log.refuse()?;
         let languages = Languages::new(&self.language)?;
-        let inputs = self.inputs(&languages)?;
+        let mut inputs = match self.sentences {
+            true => Vec::new(),
+            false => self.inputs(&languages)?,
+        };
         let seed = self.seed.unwrap_or_else(|| fastrand::u32(..).into());
         if self.replay.is_none() {
             // Said first, in case a scanner crashes.
             console::notice(format_args!("Fuzzing with --seed {seed}"));
+        }
+        if self.sentences {
+            inputs = self.derive(&languages, seed)?;
         }
         let mut seeds = Rng::with_seed(seed);
         let jobs: Vec<(Input, u64)> = inputs
@@ -148,25 +166,58 @@ impl Fuzz {
         if !self.inputs.is_empty() {
             return self.inputs.resolve(languages, &directory);
         }
+        if self.text.is_some() {
+            return Ok(vec![unnumbered("text".into(), String::new())]);
+        }
         let mut inputs = Vec::new();
         for test in corpus::read(&directory)
             .files
             .iter()
             .flat_map(corpus::File::tests)
         {
-            let attributes = &test.case.attributes;
-            let is_skipped = attributes.skip
-                || !attributes.allow_this_platform()
-                || self.skip.contains(&test.case.name);
-            if !is_skipped && self.filter.admits(&test) {
+            if test.is_run() && !self.skip.contains(&test.case.name) && self.filter.admits(&test) {
                 inputs.extend(Input::of_test(&test));
             }
         }
         ensure!(
             !inputs.is_empty(),
-            "there is no corpus test to start from; name some files instead"
+            "there is no corpus test to start from; name some files, or give --sentences"
         );
         Ok(inputs)
+    }
+
+    fn derive(&self, languages: &Languages, seed: u64) -> Result<Vec<Input>> {
+        let mut parser = Parser::new();
+        parser.set_language(&languages.for_test(None)?)?;
+        let grammar = grammar_of(languages, None)?;
+        let built_in = BUILT_IN.iter().find(|it| it.name == grammar.name());
+        let json = match built_in.filter(|_| grammar.dir().is_none()) {
+            Some(built_in) => built_in.json.to_owned(),
+            None => source_of(grammar, languages, &self.language)?
+                .json()
+                .to_owned(),
+        };
+        let scanner = grammar
+            .dir()
+            .and_then(|dir| scanner::find_in(&dir.join("src")));
+        // Its code only suggests texts to try.
+        let scanner = scanner
+            .and_then(|path| read_text(&path).ok())
+            .unwrap_or_default();
+        let judge = |text: &str| sentences::judge(&mut parser, text);
+        let derived = sentences::derive(&json, &scanner, judge, seed, RANDOM_SENTENCES)
+            .context("cannot derive sentences from the grammar")?;
+        let sentences::Coverage {
+            productions,
+            proven,
+            ..
+        } = derived.coverage;
+        console::notice(format_args!(
+            "Found valid sentences for {proven} of {productions} productions"
+        ));
+        let texts = derived.proven.into_iter().chain(derived.others).zip(1..);
+        let input = |(text, number)| unnumbered(format!("sentence {number}"), text);
+        Ok(texts.map(input).collect())
     }
 
     /// Stops at the first fault, and reports it.
@@ -188,14 +239,14 @@ impl Fuzz {
             script.steps = fuzz::random_steps(&mut random, &script.source, self.edits.get());
             edit_count += script.edit_count();
             progress.advance(1);
-            let Some(fault) = fuzz::run(parser, &script)? else {
+            let Some(fault) = play(parser, &script)? else {
                 continue;
             };
 
             script.steps.truncate(fault.step_count);
             let mut shrunk_fault = None;
             let shrunk = fuzz::shrink(script.clone(), |candidate| {
-                let found = fuzz::run(parser, candidate).ok().flatten();
+                let found = play(parser, candidate).ok().flatten();
                 found.map(|found| shrunk_fault = Some(found)).is_some()
             });
             let (fault, command) = match shrunk_fault {
@@ -219,7 +270,15 @@ impl Fuzz {
     /// The shell command that plays `script`.
     fn command(&self, input: &Input, script: &Script, with_text: bool) -> String {
         let mut words = vec!["treewright".to_owned(), "fuzz".to_owned()];
+        let is_unnumbered = matches!(
+            input.origin,
+            Origin::Test {
+                number: UNNUMBERED,
+                ..
+            }
+        );
         match input.origin {
+            _ if is_unnumbered => {}
             Origin::Test { number, .. } => words.extend(["-n".into(), number.to_string()]),
             _ if input.name.starts_with('-') => words.push(format!("./{}", input.name)),
             _ => words.push(input.name.clone()),
@@ -232,7 +291,7 @@ impl Fuzz {
         if encoding != Encoding::of(bytes) {
             words.extend(["--encoding".into(), encoding.name().into()]);
         }
-        if with_text {
+        if with_text || is_unnumbered {
             words.extend(["--text".into(), Escaped(bytes.to_vec()).to_string()]);
         }
         words.push("--replay".to_owned());
@@ -241,8 +300,21 @@ impl Fuzz {
     }
 }
 
+fn unnumbered(name: String, text: String) -> Input {
+    let origin = Origin::Test {
+        number: UNNUMBERED,
+        text,
+        language: None,
+    };
+    Input { name, origin }
+}
+
+fn play(parser: &mut Parser, script: &Script) -> Result<Option<Fault>> {
+    Ok(fuzz::run(parser, script)?.or_else(|| fuzz::unsaved_state(parser, script)))
+}
+
 fn replay(parser: &mut Parser, script: Script) -> Result<Tally> {
-    let fault = fuzz::run(parser, &script)?;
+    let fault = play(parser, &script)?;
     Ok(Tally {
         edit_count: script.edit_count(),
         failure: fault.map(|fault| fault.description),

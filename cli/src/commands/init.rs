@@ -5,13 +5,14 @@ use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use treewright_generator::project::{GenerateOptions, find_grammar, generate};
+use treewright_generator::scanner;
 use treewright_generator::source::{GrammarSource, SourceOptions};
 
 use super::Verdict;
 use treewright_system::files::real_path;
 
 use crate::console;
-use crate::scaffold::{self, Author, Binding, Links, Manifest};
+use crate::scaffold::{self, Author, Binding, Links, Manifest, Skeleton};
 
 #[derive(clap::Args)]
 pub struct Init {
@@ -21,6 +22,9 @@ pub struct Init {
     /// Also refresh the bindings that an earlier `init` wrote, unless they have been edited
     #[arg(short, long)]
     update: bool,
+    /// Also write the skeleton of an external scanner, src/scanner.c
+    #[arg(long)]
+    scanner: bool,
     /// Ask nothing, even on a terminal
     #[arg(short, long)]
     yes: bool,
@@ -73,10 +77,16 @@ impl Init {
             }
             None => self.new_manifest()?,
         };
-        let is_new = find_grammar(root).is_none();
-        let mut written = scaffold::write_project(root, &manifest, self.update)?;
+        let (grammar, src) = (find_grammar(root), root.join("src"));
+        let skeleton = match &grammar {
+            _ if !self.scanner || scanner::find_in(&src).is_some() => None,
+            Some(grammar) => Some(Skeleton::new(&Head::of(grammar)?.externals)?),
+            None => Some(Skeleton::of_starter()),
+        };
         // The bindings compile src/parser.c.
-        if is_new && !root.join("src").exists() {
+        let lacks_parser = grammar.is_none() && !src.exists();
+        let mut written = scaffold::write_project_with(root, &manifest, skeleton, self.update)?;
+        if lacks_parser {
             let notify = &mut |notice| console::grammar_notice(&notice);
             written.extend(generate(root, &GenerateOptions::default(), notify)?);
         }
@@ -119,7 +129,7 @@ impl Init {
     fn name(&self) -> Result<String> {
         let given = &self.answers.name;
         if let Some(grammar) = find_grammar(&self.grammar_path) {
-            let name = name_in(&grammar)?;
+            let name = Head::of(&grammar)?.name;
             ensure!(
                 given.as_ref().is_none_or(|given| *given == name),
                 "{} names the grammar `{name}`; leave out --name",
@@ -156,13 +166,22 @@ impl Init {
     }
 }
 
-fn name_in(grammar: &Path) -> Result<String> {
-    #[derive(serde::Deserialize)]
-    struct Named {
-        name: String,
+/// What is needed of an existing grammar.
+#[derive(serde::Deserialize)]
+struct Head {
+    name: String,
+    #[serde(default)]
+    externals: Vec<serde_json::Value>,
+}
+
+impl Head {
+    fn of(grammar: &Path) -> Result<Self> {
+        let source = GrammarSource::load(grammar, &SourceOptions::default(), &mut drop)?;
+        serde_json::from_str(source.json()).with_context(|| {
+            format!(
+                "cannot read the name and the externals in {}",
+                grammar.display()
+            )
+        })
     }
-    let source = GrammarSource::load(grammar, &SourceOptions::default(), &mut drop)?;
-    let named: Named = serde_json::from_str(source.json())
-        .with_context(|| format!("cannot read the name in {}", grammar.display()))?;
-    Ok(named.name)
 }

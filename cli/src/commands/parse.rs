@@ -7,11 +7,12 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use treewright::{Parser, Tree};
 use treewright_tools::formats::{self, CstStyle, Palette, Printer};
+use treewright_tools::profile::Profile;
 use treewright_tools::source::{Encoding, Source, Watcher};
 
 use super::Verdict;
 use crate::console::{self, GraphLogFlags, ParseLog};
-use crate::diagnostics::Quota;
+use crate::diagnostics::{self, Cause, Quota};
 use crate::edit_flag::EditFlag;
 use crate::inputs::{Input, InputFlags, Origin};
 use crate::languages::{LanguageFlags, Languages};
@@ -56,9 +57,12 @@ pub struct Parse {
     /// Print a summary line for every file, not only for those with errors
     #[arg(short, long)]
     time: bool,
-    /// Print totals at the end
+    /// Print totals at the end, and group the failures by cause
     #[arg(short, long, conflicts_with = "json_summary")]
     stat: bool,
+    /// Name the rules at which forks and recovery from errors cost most
+    #[arg(long)]
+    profile: bool,
     /// Print the results as JSON instead of the S-expressions
     #[arg(short, long, alias = "json")]
     json_summary: bool,
@@ -92,7 +96,7 @@ impl Parse {
             palette: console::stdout_has_color()
                 .then(|| Palette::new(|key| languages.parse_theme_color(key))),
             languages,
-            quota: Quota::new(self.max_errors, inputs.len(), self.json_summary),
+            quota: Quota::new(self.max_errors, inputs.len(), self.json_summary, self.stat),
             progress: Progress::new("Parsing", || inputs.iter().map(Input::size).sum()),
             name_width: inputs
                 .iter()
@@ -123,11 +127,14 @@ impl Parse {
         );
         let summaries = results.and_then(|results| {
             let summaries: Vec<Summary> = results.into_iter().flatten().collect();
-            if self.stat {
-                let mut out = Printer::new(out);
-                run.print_note(&mut out, &format!("\n{}\n", summary::totals(&summaries)))?;
-                out.flush()?;
+            let mut out = Printer::new(out);
+            if self.profile {
+                run.print_note(&mut out, &format!("\n{}", summary::profile(&summaries)))?;
             }
+            if self.stat {
+                run.print_note(&mut out, &format!("\n{}\n", summary::totals(&summaries)))?;
+            }
+            out.flush()?;
             Ok(summaries)
         });
         // The document is closed even after an error.
@@ -144,6 +151,10 @@ impl Parse {
         for report in run.quota.reports(explanations) {
             run.progress
                 .suspend(|| console::notice(format_args!("{report}\n")));
+        }
+        let causes = diagnostics::causes(summaries.iter().filter_map(|it| it.cause.as_ref()));
+        if let Some(causes) = causes.filter(|_| self.stat) {
+            run.progress.suspend(|| console::notice(causes));
         }
         let successes = summaries
             .iter()
@@ -240,7 +251,24 @@ impl Run<'_> {
                 let diagnose = |most| source.diagnose(parser, tree, most);
                 self.quota.explain((index, &input.name), &source, diagnose)
             });
+            if self.flags.profile {
+                summary.profile = Profile::of(parser, &input.name, &source);
+            }
         }
+        let first_error = summary
+            .explanation
+            .as_ref()
+            .and_then(|it| it.diagnostics.first());
+        summary.cause = match first_error {
+            Some(error) => Some(Cause::of(
+                error,
+                diagnostics::place(&input.name, &source, &error.range),
+            )),
+            None => summary.timed_out().then(|| Cause {
+                what: "timed out".to_owned(),
+                place: input.name.clone(),
+            }),
+        };
         Ok(Some(summary))
     }
 

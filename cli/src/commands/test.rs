@@ -4,6 +4,7 @@ use std::io::{self, BufWriter, Write};
 
 use anyhow::{Result, anyhow};
 use serde::Serialize;
+use treewright_generator::coverage::Report as Coverage;
 
 use super::Verdict;
 use crate::console::{self, GraphLogFlags, ParseLog};
@@ -16,6 +17,9 @@ pub struct Test {
     /// Replace the expected trees that differ, unless the new tree has an error
     #[arg(short, long)]
     update: bool,
+    /// List the rules and alternatives that no test reaches
+    #[arg(long)]
+    coverage: bool,
     /// Run again whenever the grammar, a query or a test changes
     #[arg(long)]
     watch: bool,
@@ -51,6 +55,8 @@ struct JsonSummary<'a> {
     corpus: &'a Report,
     #[serde(flatten)]
     queries: &'a query_tests::Report,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    coverage: &'a [Coverage],
 }
 
 impl Test {
@@ -89,7 +95,11 @@ impl Test {
             console::warning("the filters leave no test to run");
         }
         let queries = query_tests::run(&languages);
-        self.print(&report, &queries)?;
+        let coverage = match self.coverage {
+            true => corpus::coverage::measure(&files, &self.filter, &languages, &self.language)?,
+            false => Vec::new(),
+        };
+        self.print(&report, &queries, &coverage)?;
         if self.update && report.failure_count() > 0 {
             console::notice(
                 "Not updated: tests marked :error, trees with errors, text that is no tree, and tests whose languages disagree.",
@@ -101,15 +111,27 @@ impl Test {
         ))
     }
 
-    fn print(&self, corpus: &Report, queries: &query_tests::Report) -> io::Result<()> {
+    fn print(
+        &self,
+        corpus: &Report,
+        queries: &query_tests::Report,
+        coverage: &[Coverage],
+    ) -> io::Result<()> {
         let mut out = BufWriter::new(anstream::stdout());
         if self.json_summary {
-            let summary = JsonSummary { corpus, queries };
+            let summary = JsonSummary {
+                corpus,
+                queries,
+                coverage,
+            };
             serde_json::to_writer_pretty(&mut out, &summary)?;
             writeln!(out)?;
         } else {
             corpus.print(&mut out, self.stat, !self.overview_only)?;
             queries.print(&mut out, !self.overview_only)?;
+            for report in coverage {
+                corpus::coverage::print(&mut out, report, !self.overview_only)?;
+            }
         }
         out.flush()
     }

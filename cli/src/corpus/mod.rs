@@ -1,7 +1,9 @@
 //! A grammar's corpus tests: the files under `test/corpus`.
 
+pub mod coverage;
 mod report;
 mod run;
+pub mod source;
 
 use std::path::Path;
 
@@ -110,6 +112,11 @@ impl File {
 impl<'a> Test<'a> {
     pub fn input(&self) -> &'a str {
         &self.file.stored.text[self.case.input.clone()]
+    }
+
+    /// Whether its attributes let it run here.
+    pub fn is_run(&self) -> bool {
+        !self.case.attributes.skip && self.case.attributes.allow_this_platform()
     }
 
     /// The languages to run it in, where `None` is the first grammar.

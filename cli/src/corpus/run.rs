@@ -48,7 +48,7 @@ impl Runner<'_> {
     /// Returns the text of the new expected tree, if the test is to be updated.
     fn test(&mut self, test: &Test, report: &mut Report) -> Result<Option<String>> {
         let attributes = &test.case.attributes;
-        if attributes.skip || !attributes.allow_this_platform() {
+        if !test.is_run() {
             report.add_result(
                 test,
                 if attributes.skip {
@@ -64,7 +64,7 @@ impl Runner<'_> {
         let attempts = test
             .languages()
             .into_iter()
-            .map(|language| self.attempt(test, language, report));
+            .map(|language| self.attempt(test, language));
         let attempts = attempts.collect::<Result<Vec<_>>>()?;
 
         // A tree with an error is more likely a fault than a change of plan.
@@ -89,8 +89,10 @@ impl Runner<'_> {
                 (false, true) => Outcome::Updated,
                 (false, false) => Outcome::Failed,
             };
+            let (is_successful, bytes) = (outcome != Outcome::Failed, test.input().len());
+            (report.stats()).record(is_successful, bytes, Some(attempt.duration));
             let bytes_per_millisecond =
-                test.input().len() as f64 * 1e6 / attempt.duration.as_nanos().max(1) as f64;
+                bytes as f64 * 1e6 / attempt.duration.as_nanos().max(1) as f64;
             report.add_result(test, outcome, Some(bytes_per_millisecond));
             if outcome == Outcome::Failed {
                 report.add_failure(Failure {
@@ -110,22 +112,12 @@ impl Runner<'_> {
         Ok(is_updated.then(|| test.case.written(first)))
     }
 
-    fn attempt(
-        &mut self,
-        test: &Test,
-        language: Option<&str>,
-        report: &mut Report,
-    ) -> Result<Attempt> {
+    fn attempt(&mut self, test: &Test, language: Option<&str>) -> Result<Attempt> {
         self.parser
             .set_language(&self.languages.for_test(language)?)?;
-        let attempt = test.case.run(
-            &test.file.stored.text,
-            &mut self.parser,
-            self.requires_fields,
-        )?;
-        report
-            .stats()
-            .record(attempt.is_right, test.input().len(), Some(attempt.duration));
-        Ok(attempt)
+        let text = &test.file.stored.text;
+        Ok(test
+            .case
+            .run(text, &mut self.parser, self.requires_fields)?)
     }
 }

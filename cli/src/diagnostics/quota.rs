@@ -35,11 +35,16 @@ pub struct Explanation {
 
 impl Quota {
     /// `most` is the user's limit for each file.
-    pub fn new(most: Option<usize>, inputs: usize, records_all: bool) -> Self {
+    pub fn new(most: Option<usize>, inputs: usize, records_all: bool, records_first: bool) -> Self {
+        let recorded = if records_all {
+            usize::MAX
+        } else {
+            records_first.into()
+        };
         Self {
             errors: most.unwrap_or((USUAL_ERRORS / inputs.max(1)).max(1)),
             files: most.map_or(USUAL_FILES, |_| usize::MAX),
-            recorded: usize::from(records_all) * most.unwrap_or(USUAL_ERRORS),
+            recorded: recorded.min(most.unwrap_or(USUAL_ERRORS)),
             claims: Mutex::default(),
         }
     }

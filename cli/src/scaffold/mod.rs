@@ -1,6 +1,7 @@
 //! The files of a grammar project, made from `templates` and the project's `tree-sitter.json`.
 
 mod manifest;
+mod scanner;
 mod values;
 
 use std::path::{Path, PathBuf};
@@ -11,8 +12,9 @@ use treewright_generator::project::find_grammar;
 use treewright_system::files::{read_text, replace_files};
 
 use self::Binding::{C, Node, Python, Rust};
-use self::Need::{Always, Glue, Package, Starter};
+use self::Need::{Always, Glue, Package, Scanner, Starter, StarterScanner};
 pub use self::manifest::{Author, Binding, Description, Links, Manifest, grammar_name};
+pub use self::scanner::Skeleton;
 use self::values::Values;
 
 /// When a project gets a file.
@@ -21,6 +23,10 @@ enum Need {
     Always,
     /// It has no grammar yet.
     Starter,
+    /// It is to get a scanner.
+    Scanner,
+    /// Both of those.
+    StarterScanner,
     /// It has this binding.
     Package(Binding),
     /// As `Package`, for a file that nobody needs to edit, and whose comments start like this.
@@ -41,6 +47,8 @@ const TEMPLATES: &[(Need, &str, &str)] = templates! {
     Starter, "grammar.js", "starter/grammar.js";
     Starter, "queries/highlights.scm", "starter/highlights.scm";
     Starter, "test/corpus/definitions.txt", "starter/corpus.txt";
+    Scanner, "src/scanner.c", "scanner/scanner.c";
+    StarterScanner, "test/corpus/comments.txt", "scanner/corpus.txt";
     Package(C), "Makefile", "c/Makefile";
     Package(C), "CMakeLists.txt", "c/CMakeLists.txt";
     Glue(C, "#"), "bindings/c/{{package}}.pc.in", "c/pkg-config";
@@ -67,12 +75,23 @@ const TEMPLATES: &[(Need, &str, &str)] = templates! {
 /// Writes the files that a project lacks, and lists them. With `update`, it also replaces glue that
 /// is as an earlier run left it. Nothing that a user wrote is ever replaced.
 pub fn write_project(root: &Path, manifest: &Manifest, update: bool) -> Result<Vec<PathBuf>> {
+    write_project_with(root, manifest, None, update)
+}
+
+/// The same, with the skeleton of a scanner if one is given.
+pub fn write_project_with(
+    root: &Path,
+    manifest: &Manifest,
+    scanner: Option<Skeleton>,
+    update: bool,
+) -> Result<Vec<PathBuf>> {
     let grammar = match &manifest.grammars[..] {
         [only] if matches!(only.path.as_deref(), None | Some("." | "./")) => only,
         _ => bail!("init writes only the files of a project with one grammar, at its root"),
     };
     let is_new = find_grammar(root).is_none();
-    let values = Values::new(manifest, grammar, is_new)?;
+    let has_scanner = scanner.is_some();
+    let values = Values::new(manifest, grammar, is_new, scanner)?;
 
     let mut files = Vec::new();
     let path = root.join(manifest::FILE_NAME);
@@ -84,6 +103,8 @@ pub fn write_project(root: &Path, manifest: &Manifest, update: bool) -> Result<V
         let (is_needed, text) = match need {
             Always => (true, text),
             Starter => (is_new, text),
+            Scanner => (has_scanner, text),
+            StarterScanner => (is_new && has_scanner, text),
             Package(binding) => (manifest.has(binding), text),
             Glue(binding, comment) => (manifest.has(binding), stamped(comment, &text)),
         };

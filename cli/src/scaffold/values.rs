@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use regex::{Captures, Regex};
 use semver::Version;
 
-use super::{Author, Binding, Description, Manifest};
+use super::{Author, Binding, Description, Manifest, Skeleton};
 
 pub struct Values {
     blank: Regex,
@@ -15,7 +15,12 @@ pub struct Values {
 }
 
 impl Values {
-    pub fn new(manifest: &Manifest, grammar: &Description, is_new: bool) -> Result<Self> {
+    pub fn new(
+        manifest: &Manifest,
+        grammar: &Description,
+        is_new: bool,
+        scanner: Option<Skeleton>,
+    ) -> Result<Self> {
         // Some published grammars spell their name with hyphens here.
         let name = grammar.name.replace('-', "_");
         ensure!(
@@ -37,7 +42,19 @@ impl Values {
         } else {
             ""
         };
+        let (extras, externals) = match scanner {
+            Some(_) => (
+                ", $.block_comment",
+                "\n\n  // The tokens that src/scanner.c finds.\n  externals: $ => [$.block_comment],",
+            ),
+            None => ("", ""),
+        };
+        let (tokens, body) = scanner.map(|it| (it.tokens, it.body)).unwrap_or_default();
         let values = HashMap::from([
+            ("scanner_extras", extras.to_owned()),
+            ("scanner_externals", externals.to_owned()),
+            ("scanner_tokens", tokens),
+            ("scanner_body", body),
             ("module_type", module_type.to_owned()),
             ("guard", format!("{}_H_", module.to_uppercase())),
             ("version", version.to_string()),

@@ -235,3 +235,17 @@ fn updating_deletes_nothing_that_it_does_not_understand() {
     project.run(&["test", "-u"]).fails_with("is not updated");
     assert_eq!(project.read("test/corpus/a.txt"), text);
 }
+
+#[test]
+fn an_updated_test_does_not_count_as_failed() {
+    let stale = "===\nstale\n===\na\n---\n(stale)\n";
+    let project = corpus(stale);
+    let totals = "successful parses: 1; failed parses: 0;";
+    assert_contains(project.run(&["test", "-u"]).exits(0), totals);
+
+    let project = corpus(format!("{stale}===\nbroken\n===\n(\n---\n(stale)\n"));
+    let output = project.run(&["test", "-u", "--json-summary"]);
+    let summary: serde_json::Value = serde_json::from_str(output.exits(1)).unwrap();
+    assert_eq!(summary["parse_stats"]["successful_parses"], 1);
+    assert_eq!(summary["parse_stats"]["total_parses"], 2);
+}

@@ -124,3 +124,109 @@ fn repair_changes_the_tree_and_not_the_diagnostics() {
     assert_contains(&repaired.stderr, "help: insert `]` `]`");
     assert_eq!(plain.stderr, repaired.stderr);
 }
+
+#[test]
+fn stat_groups_the_failures_by_cause() {
+    let project = Project::new();
+    project.write("all/0.json", "{\"a\": 1,}");
+    for number in 10..25 {
+        project.write(&format!("all/{number}.json"), format!("[\"é\" {number}]"));
+    }
+    project.write("all/sound.json", "[]");
+    let output = project.run(&["parse", "-q", "--stat", "all"]);
+    assert_contains(output.exits(1), "failed parses: 16;");
+    let expected = "\
+Failures by their first error, each with an example:
+  15  unexpected number in `array`  all/10.json:1:6
+   1  unexpected `}` in `object`    all/0.json:1:9
+";
+    assert!(output.stderr.ends_with(expected), "{}", output.stderr);
+    for quiet in [
+        &["all"][..],
+        &["-s", "all/sound.json"],
+        &["-s", "--max-errors=0", "all"],
+    ] {
+        let output = project.run(&[&["parse", "-q"], quiet].concat());
+        assert!(!output.stderr.contains("Failures"));
+    }
+}
+
+#[test]
+fn a_profile_names_the_rules_of_forks_and_errors() {
+    let project = Project::with_grammar(
+        "module.exports = grammar({ name: 'g', conflicts: $ => [[$.value, $.parameter]], rules: {
+           file: $ => repeat(seq($.value, ';')),
+           value: $ => choice($.name, $.group, $.arrow),
+           group: $ => seq('(', $.value, ')'),
+           arrow: $ => seq('(', $.parameter, ')', '=>', $.value),
+           parameter: $ => $.name,
+           name: _ => /[a-z]+/,
+         }});",
+    );
+    project.write("a", "(a) => b; (c); d;");
+    project.write("b", "(a);\n((a) ? );");
+    // Each row without its time.
+    let rows = |arguments: &[&str]| {
+        let output = project.run(&[&["parse", "-q", "--profile"], arguments].concat());
+        let rows = output
+            .stdout
+            .lines()
+            .skip_while(|it| !it.contains("count"))
+            .skip(1);
+        let mut rows = Vec::from_iter(rows.map(|row| row[6..].trim().to_owned()));
+        rows.sort();
+        rows
+    };
+    // A repair goes back, and so meets the two forks of `b` again.
+    for (mode, forks) in [("--threads=2", 4), ("--repair", 6)] {
+        let rows = rows(&["a", "b", mode]);
+        assert_eq!(rows.len(), 2, "{rows:?}");
+        assert_eq!(rows[0], "1  recovery in `group`: b [1, 5]");
+        assert!(
+            rows[1].starts_with(&format!("{forks}  fork: end `parameter` or `value`: ")),
+            "{rows:?}"
+        );
+    }
+    project.write("c", "a; b;");
+    let output = project.run(&["parse", "-q", "--profile", "c"]);
+    assert!(
+        output
+            .exits(0)
+            .ends_with("forks took 0.0% and recovery 0.0%\n")
+    );
+}
+
+#[test]
+fn a_construct_that_only_the_repair_makes_is_not_named() {
+    let project = Project::with_grammar(
+        "module.exports = grammar({ name: 'g', rules: {
+           file: $ => repeat($.statement),
+           statement: $ => seq('do', $._value, ';'),
+           _value: $ => choice($.name, $.sum, $.group, $.tuple),
+           sum: $ => prec.left(seq($._value, '+', $._value)),
+           group: $ => seq('(', $._value, ')'),
+           tuple: $ => seq('(', $._value, repeat1(seq(',', $._value)), ')'),
+           name: _ => /[a-c]/,
+         }});",
+    );
+    for (text, repair, construct) in [
+        ("do a b;", "insert `+`", "statement"),
+        ("do (a b);", "insert `,`", "statement"),
+        ("do (a, (b c));", "insert `,`", "tuple 3"),
+        ("do (a, b c);", "insert `,`", "tuple 3"),
+        ("do (a +);", "delete `+`", "group 3"),
+        ("do (a;", "insert `)`", "group 3"),
+    ] {
+        let output = project.pipe(text, &["parse", "--json-summary"]);
+        let summary: Value = serde_json::from_str(output.exits(1)).unwrap();
+        let error = &summary["parse_summaries"][0]["diagnostics"][0];
+        let (kind, start) = construct.split_once(' ').unwrap_or((construct, "0"));
+        assert_eq!(error["repairs"][0]["message"], repair, "{text}");
+        assert_eq!(error["construct"]["kind"], kind, "{text}");
+        assert_eq!(
+            error["construct"]["start_byte"].to_string(),
+            start,
+            "{text}"
+        );
+    }
+}

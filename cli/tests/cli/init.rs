@@ -171,3 +171,34 @@ fn every_shell_can_complete_the_flags() {
         assert_contains(script.exits(0), "regenerate");
     }
 }
+
+#[test]
+fn a_new_project_with_a_scanner_passes_its_tests_and_the_fuzzer() {
+    let project = Project::new().with_programs();
+    project.run(&["init", "--name", "x", "--scanner"]).exits(0);
+    assert_contains(project.run(&["test"]).exits(0), "✓ Block comments");
+    project.run(&["fuzz", "--seed=1"]).exits(0);
+    assert_contains(
+        &project.read("src/parser.c"),
+        "tree_sitter_x_external_scanner_scan",
+    );
+}
+
+#[test]
+fn a_skeleton_has_the_grammars_external_tokens_and_replaces_nothing() {
+    let project = Project::with_grammar(LIST_GRAMMAR).with_programs();
+    let init = ["init", "--scanner"];
+    project.run(&init).fails_with("has no external tokens");
+    assert!(!project.path("tree-sitter.json").exists());
+
+    let externals = r"externals: $ => [$._end, $.end, '\\', '*/\n', $.EOF], rules:";
+    project.write("grammar.js", LIST_GRAMMAR.replace("rules:", externals));
+    project.run(&init).exits(0);
+    let tokens = "  TOKEN_END,\n  TOKEN_END_,\n  TOKEN_2, // \"\\\\\"\n  TOKEN_3, // \"*/\\n\"\n  TOKEN_EOF,\n}";
+    assert_contains(&project.read("src/scanner.c"), tokens);
+    assert_contains(project.pipe("(a 1)", &["parse"]).exits(0), "(number");
+
+    project.write("src/scanner.c", "mine");
+    project.run(&["init", "--scanner", "--update"]).exits(0);
+    assert_eq!(project.read("src/scanner.c"), "mine");
+}

@@ -4,6 +4,7 @@ mod build;
 mod check;
 mod conflicts;
 mod corpus;
+mod coverage;
 mod errors;
 mod formats;
 mod fragments;
