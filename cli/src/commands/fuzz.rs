@@ -306,7 +306,11 @@ fn unnumbered(name: String, text: String) -> Input {
         text,
         language: None,
     };
-    Input { name, origin }
+    Input {
+        name,
+        origin,
+        is_named: true,
+    }
 }
 
 fn play(parser: &mut Parser, script: &Script) -> Result<Option<Fault>> {

@@ -15,7 +15,7 @@ use crate::console::{self, GraphLogFlags, ParseLog};
 use crate::diagnostics::{self, Cause, Quota};
 use crate::edit_flag::EditFlag;
 use crate::inputs::{Input, InputFlags, Origin};
-use crate::languages::{LanguageFlags, Languages};
+use crate::languages::{LanguageFlags, Languages, Unhandled};
 use crate::ordered::{self, Threads};
 use crate::progress::Progress;
 use crate::summary::{self, Summary};
@@ -195,7 +195,7 @@ impl Run<'_> {
         Ok(summary)
     }
 
-    /// Gives no summary for a file that cannot be read, which does not stop the others.
+    /// Gives no summary for a file that cannot be read or has no grammar, which does not stop the others.
     fn parse_and_print(
         &self,
         parser: &mut Parser,
@@ -209,7 +209,13 @@ impl Run<'_> {
                 return Ok(None);
             }
         };
-        parser.set_language(&input.language(&self.languages, source.bytes())?)?;
+        match input.language(&self.languages, source.bytes()) {
+            Err(error) if error.is::<Unhandled>() => {
+                self.progress.suspend(|| console::error(&error));
+                return Ok(None);
+            }
+            language => parser.set_language(&language?)?,
+        }
         if self.flags.start.is_some() {
             source = source.into_fragment(|text| {
                 let tree = self.parse(parser, text, None, Instant::now());

@@ -193,7 +193,8 @@ fn kinds(project: &Project) -> Vec<String> {
 
 #[test]
 fn each_finding_is_reported_and_goes_with_its_fix() {
-    let in_grammar = |kind: &&Kind| !matches!(kind, Kind::ImpossiblePattern | Kind::FaultyPredicate);
+    let in_grammar =
+        |kind: &&Kind| !matches!(kind, Kind::ImpossiblePattern | Kind::FaultyPredicate);
     let names = Kind::ALL.iter().filter(in_grammar).map(|kind| kind.name());
     assert!(names.eq(CASES.iter().map(|case| case.kind)));
     for case in CASES {

@@ -49,3 +49,15 @@ fn a_note_names_the_rules_of_the_original() {
         ["one token does not decide `Wrap`, `E`, so the parser tries each reading"]
     );
 }
+
+#[test]
+fn a_token_that_only_leads_to_an_error_is_the_fault() {
+    let grammar = "%token N DEC\n%nonassoc '<'\n%left '-'\n%%\ns: e ';' | s e ';';
+        e: N | e '<' e | e '-' e | '-' e | DEC N | '(' e ')';";
+    let lexer = "%%\n[0-9]+ return N;\n\"--\" return DEC;\n[ \\n] ;\n. return yytext[0];";
+    Case::new(&[("g.y", grammar), ("g.l", lexer)])
+        .reports("1--1;", "expected `;`, `<` or `-`, found `--`")
+        .reports("1<2<3;", "expected `;` or `-`, found `<`")
+        .reports("1 2;", "expected `;`, `<` or `-`, found `2`")
+        .reports("1-;", "expected `(`, `-`, `--` or N, found `;`");
+}

@@ -83,6 +83,9 @@ pub(super) struct StateFacts {
     pub tokens: Box<[SymbolId]>,
     /// The most children that any of its reductions has.
     pub most_children: u8,
+    /// Whether it waits for `_nothing`, the token that matches no text. An imported grammar refuses
+    /// a token by shifting it into such a state.
+    is_dead_end: bool,
     /// Whether it can join two lists, and the states that lists lead to from it.
     joins_lists: bool,
     after_lists: Box<[StateId]>,
@@ -138,14 +141,22 @@ pub(super) fn state_facts(grammar: &Grammar, state: StateId) -> &StateFacts {
             }
             tokens.extend((is_useful && symbol != END_OF_INPUT).then_some(symbol));
         }
+        let count = tokens.len();
+        tokens.retain(|&token| grammar.name(token) != Some("_nothing"));
+        let is_dead_end = tokens.len() < count;
         tokens.sort_unstable_by_key(|&symbol| (rank(grammar, symbol), symbol));
         StateFacts {
             tokens: tokens.into(),
             most_children,
+            is_dead_end,
             joins_lists,
             after_lists: after_lists.into(),
         }
     })
+}
+
+pub(super) fn is_dead_end(grammar: &Grammar, state: StateId) -> bool {
+    state_facts(grammar, state).is_dead_end
 }
 
 /// Whether a state lies between the elements of a list.

@@ -24,7 +24,12 @@ impl Expectation {
             let state_facts = lexicon::state_facts(grammar, runner.state(thread));
             for &token in state_facts.tokens.iter().chain([&END_OF_INPUT]) {
                 runner.stacks.feed(grammar, thread.top, token);
-                if let Some(&reception) = runner.stacks.receptions.first() {
+                let mut receptions = runner.stacks.receptions.iter();
+                let leads_on = |it: &&Reception| match **it {
+                    Reception::Shift(_, next) => !lexicon::is_dead_end(grammar, next),
+                    _ => true,
+                };
+                if let Some(&reception) = receptions.find(leads_on) {
                     tokens.push(token);
                     if let Reception::Shift(below, _) = reception {
                         shifts.push((token, runner.stacks[below].state));
@@ -44,7 +49,11 @@ impl Expectation {
     }
 
     pub(super) fn in_state(grammar: &Grammar, state: StateId) -> Self {
-        let tokens = lexicon::state_facts(grammar, state).tokens.to_vec();
+        let mut tokens = lexicon::state_facts(grammar, state).tokens.to_vec();
+        tokens.retain(|&token| {
+            let step = grammar.action(state, token);
+            !step.is_shift() || !lexicon::is_dead_end(grammar, step.state())
+        });
         Self::new(grammar, tokens, None)
     }
 
@@ -67,12 +76,13 @@ fn starts_extra(grammar: &Grammar, token: SymbolId) -> bool {
     let mut steps = states
         .filter(|&state| !grammar.automaton.mode(state).ends_extra())
         .map(|state| grammar.action(state, token))
-        .map(|step| step.is_shift().then(|| step.symbol()));
+        .map(|step| step.is_shift().then(|| step.state()));
     let Some(first @ Some(_)) = steps.next() else {
         return false;
     };
     let balance: i32 = steps.map(|step| if step == first { 1 } else { -3 }).sum();
-    balance > 0
+    // A token that such an extra only refuses is an ordinary one where it is expected.
+    balance > 0 && first.is_none_or(|next| !lexicon::is_dead_end(grammar, next))
 }
 
 /// The most general rule that can start in a state. A parse table hardly tells which that is, but

@@ -187,7 +187,21 @@ fn run(request: &Request<'_>, workspace: &mut Workspace, lexer: &mut Lexer<'_>) 
         finding.steps = runner.stacks.steps;
         if request.describes {
             runner.stacks.most_steps = finding.steps + STEPS_TO_DESCRIBE;
-            finding.expectation = Expectation::at(runner, &history[places::at_error(history)]);
+            let mut stuck = places::at_error(history);
+            // In a dead end, the fault is the token that led there.
+            let is_dead =
+                |it: &Checkpoint| lexicon::is_dead_end(runner.grammar, runner.state(&it.thread));
+            if history[stuck.clone()].iter().all(is_dead)
+                && let Some(culprit) = history.iter().rposition(|it| !is_dead(it))
+            {
+                finding.found = Token {
+                    before: finding.found.before,
+                    after: finding.found.after,
+                    ..history[culprit].token
+                };
+                stuck = culprit..culprit + 1;
+            }
+            finding.expectation = Expectation::at(runner, &history[stuck]);
             runner.stacks.most_steps = runner.stacks.steps + STEPS_TO_DESCRIBE;
             let edits = finding.plans.first().map_or(&[][..], |best| &best.edits);
             finding.begun = Begun::before(runner, history, edits, finding.found.start);
