@@ -77,7 +77,7 @@ impl InputFlags {
             Some(list) => {
                 let text = read_text(list)?;
                 let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
-                listed = Vec::from_iter(lines.map(PathBuf::from));
+                listed = Vec::from_iter(lines.map(PathBuf::from).chain(self.paths.clone()));
                 &listed
             }
             None if self.paths.is_empty() => {

@@ -45,7 +45,7 @@ pub struct LanguageFlags {
     #[arg(long, value_name = "FILE")]
     config_path: Option<PathBuf>,
     #[command(flatten)]
-    js_runtime: JsRuntimeFlag,
+    pub js_runtime: JsRuntimeFlag,
     /// Refused, with a better message than an unknown flag gets.
     #[arg(long, hide = true)]
     wasm: bool,

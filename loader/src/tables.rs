@@ -113,6 +113,12 @@ pub(crate) fn load(
     })
 }
 
+/// What a `grammar.js` or `grammar.json` defines, with nothing said to its author.
+#[cfg(feature = "install")]
+pub(crate) fn source(path: &Path, loader: &Loader) -> Result<GrammarSource, LoadError> {
+    Ok(evaluate(path, loader, &drop)?.0)
+}
+
 fn evaluate(
     path: &Path,
     loader: &Loader,

@@ -51,6 +51,24 @@ impl Install {
             ..Options::default()
         };
         let installed = store.install(&source, &options)?;
+        for other in store.list().iter().filter(|it| it.dir != installed.dir) {
+            if let Some(kind) = other
+                .file_types
+                .iter()
+                .find(|it| installed.file_types.contains(it))
+            {
+                let first = if other.dir < installed.dir {
+                    other
+                } else {
+                    &installed
+                };
+                console::warning(printable(&format!(
+                    "{} has the file type {kind} too. Without --scope or a `content-regex`, {} gets such files",
+                    other.names.join(" and "),
+                    first.names.join(" and ")
+                )));
+            }
+        }
         let usage = match &installed.file_types[..] {
             [] => "; it lists no file types, so choose it with --scope".into(),
             types => format!(", for the file types {}", types.join(", ")),

@@ -75,6 +75,7 @@ impl Query {
         }
         let [searched, broken] = [0; 2].map(AtomicUsize::new);
         let passed = batch.run(&mut Stdout, |parser: &mut Parser, input, source, out| {
+            let cursor = self.cursor(&source);
             let source = if self.lines {
                 as_editors_show(source)
             } else {
@@ -85,7 +86,7 @@ impl Query {
                 search.judge(slice::from_ref(&language))?;
             }
             let compiled = search.for_language(&language)?;
-            if !compiled.can_match && !is_alone {
+            if !compiled.can_match() && !is_alone {
                 return Ok(Matches::Complete);
             }
             parser.set_language(&language)?;
@@ -94,7 +95,14 @@ impl Query {
                 .context("the text is too long")?;
             searched.fetch_add(1, Relaxed);
             broken.fetch_add(tree.root_node().has_error().into(), Relaxed);
-            self.search(&compiled.query, tree.root_node(), input, &source, out)
+            self.search(
+                &compiled.query,
+                cursor,
+                tree.root_node(),
+                input,
+                &source,
+                out,
+            )
         })?;
         let [searched, broken] = [searched, broken].map(AtomicUsize::into_inner);
         if broken > 0 {
@@ -109,6 +117,7 @@ impl Query {
     fn search(
         &self,
         query: &treewright::Query,
+        mut cursor: QueryCursor,
         root: Node,
         input: &Input,
         source: &Source,
@@ -122,7 +131,7 @@ impl Query {
             Origin::Test { .. } => {}
         }
         let mut print = |pattern, captures: &[QueryCapture]| match self {
-            _ if self.batch.quiet => Ok(()),
+            _ if self.batch.quiet || (self.json && captures.is_empty()) => Ok(()),
             Self { json: true, .. } => {
                 match_json(out, query, pattern, captures, source, &input.name)
             }
@@ -130,7 +139,7 @@ impl Query {
             _ => self.print_listing(out, query, pattern, captures, source),
         };
         let text = |node: Node| iter::once(source.utf8(node.byte_range()));
-        let (mut cursor, started) = (self.cursor(), Instant::now());
+        let started = Instant::now();
         if self.captures {
             let mut stream = cursor.captures(query, root, text);
             while let Some((found, index)) = stream.next() {
@@ -192,17 +201,24 @@ impl Query {
         Ok(())
     }
 
-    fn cursor(&self) -> QueryCursor {
+    fn cursor(&self, source: &Source) -> QueryCursor {
+        // A range is given in the file's own bytes. An end of 0 means none, so no other may become 0.
+        let shown = |offset: usize| match self.lines {
+            true => without_mark(&source.utf8(0..offset.min(source.bytes().len()))).len(),
+            false => offset,
+        };
+        let shown =
+            |bytes: &Range<usize>| shown(bytes.start)..shown(bytes.end).max(bytes.end.min(1));
         let points = |rows: &Range<usize>| Point::new(rows.start, 0)..Point::new(rows.end, 0);
         let mut cursor = QueryCursor::new();
         if let Some(bytes) = &self.byte_range {
-            cursor.set_byte_range(bytes.clone());
+            cursor.set_byte_range(shown(bytes));
         }
         if let Some(rows) = &self.row_range {
             cursor.set_point_range(points(rows));
         }
         if let Some(bytes) = &self.containing_byte_range {
-            cursor.set_containing_byte_range(bytes.clone());
+            cursor.set_containing_byte_range(shown(bytes));
         }
         if let Some(rows) = &self.containing_row_range {
             cursor.set_containing_point_range(points(rows));
@@ -214,13 +230,16 @@ impl Query {
 /// The text as UTF-8 without a byte order mark, since that is what an editor's columns count.
 fn as_editors_show(source: Source) -> Source {
     let text = source.utf8(0..source.bytes().len());
-    let text = text
-        .strip_prefix(BYTE_ORDER_MARK.as_bytes())
-        .unwrap_or(&text);
+    let text = without_mark(&text);
     match source.encoding() == Encoding::Utf8 && text.len() == source.bytes().len() {
         true => source,
         false => Source::new(text.into(), Some(Encoding::Utf8)),
     }
+}
+
+fn without_mark(text: &[u8]) -> &[u8] {
+    text.strip_prefix(BYTE_ORDER_MARK.as_bytes())
+        .unwrap_or(text)
 }
 
 /// Prints the place and the first line of each capture that is no helper.

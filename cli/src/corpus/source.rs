@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use treewright_generator::project::{ProjectError, load_grammar};
-use treewright_generator::source::{GrammarSource, JsRuntime};
+use treewright_generator::source::GrammarSource;
 use treewright_loader::Grammar;
 use treewright_system::files::real_path;
 
@@ -34,14 +34,7 @@ pub fn source_of(
     // Places are shown as this path leads to them.
     let here = real_path(Path::new("."))?;
     let dir = &Path::new(".").join(dir.strip_prefix(here).unwrap_or(dir));
-    let runtime = flags
-        .words()
-        .skip_while(|word| word != "--js-runtime")
-        .nth(1);
-    let runtime = runtime
-        .filter(|name| !name.is_empty())
-        .map(JsRuntime::named);
-    match load_grammar(dir, runtime.as_ref(), &mut drop) {
+    match load_grammar(dir, flags.js_runtime.named().as_ref(), &mut drop) {
         Err(ProjectError::Source(error)) => Ok(languages
             .loader()
             .stand_in(&dir.join("grammar.js"), error)?),

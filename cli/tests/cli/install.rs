@@ -121,6 +121,47 @@ fn a_bare_grammar_keeps_its_name_and_no_name_leads_out_of_the_store() {
 }
 
 #[test]
+fn a_copy_needs_nothing_around_its_original() {
+    let project = project_with("mine");
+    project.write("common.js", LIST_GRAMMAR);
+    project.write("mine/node_modules/helper/index.js", "");
+    project.write(
+        "mine/grammar.js",
+        "require('helper'); module.exports = require('../common.js');",
+    );
+    project.run(&["install", "mine"]).exits(0);
+    fs::remove_file(project.path("common.js")).unwrap();
+    assert_parses(&project, &["--rebuild"]);
+
+    project.write(
+        "mine/tree-sitter.json",
+        MANIFEST.replace("\"scope", "\"path\": \"../mine\", \"scope"),
+    );
+    project
+        .run(&["install", "mine"])
+        .fails_with("lies outside the folder");
+}
+
+#[test]
+fn one_grammar_does_not_take_another_away_in_silence() {
+    let project = project_with("one");
+    let both = r#"{"grammars": [{"name": "first", "file-types": ["list"]}, {"name": "list"}]}"#;
+    project.write("both/tree-sitter.json", both);
+    project.write("both/grammar.js", LIST_GRAMMAR);
+    project.run(&["install", "both"]).exits(0);
+    project
+        .run(&["install", "one"])
+        .fails_with("first and list");
+    assert_parses(&project, &["--scope", "first"]);
+
+    project.write("one/tree-sitter.json", MANIFEST.replacen("list", "a", 1));
+    assert_contains(
+        &project.run(&["install", "one"]).stderr,
+        "has the file type list too",
+    );
+}
+
+#[test]
 fn a_grammar_in_node_modules_is_used_only_when_it_is_named() {
     for folder in [
         "../node_modules/tree-sitter-list",

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::project::{FORMS, LIST_GRAMMAR, Project, assert_contains};
+use crate::project::{FORMS, LIST_GRAMMAR, Project, assert_contains, utf16};
 
 fn project() -> Project {
     let project = Project::new();
@@ -47,6 +47,8 @@ fn what_every_language_lacks_is_refused_before_any_output() {
         ("(pairr)", "did you mean `pair`?"),
         ("[(number) (cal)]", "did you mean `call`?"),
         ("(pair kee: (_))", "did you mean `key`?"),
+        ("(call) (pair kee: (_))", "did you mean `key`?"),
+        ("(call) (object (number))", "in between lies (pair …)"),
         ("(call (true))", "Invalid node type"),
         (
             "(object (number))",
@@ -112,6 +114,25 @@ fn lines_are_the_same_however_a_file_is_saved() {
 }
 
 #[test]
+fn a_byte_range_counts_the_files_own_bytes_in_every_format() {
+    let project = Project::new();
+    project.write("a.json", utf16("\u{feff}[1, 2, 3]", u16::to_le_bytes));
+    project.write("list", "a.json");
+    let output = project.run(&[
+        "query",
+        "--lines",
+        "--byte-range",
+        "10:12",
+        "-e",
+        "(number)",
+        "--paths",
+        "list",
+        "a.json",
+    ]);
+    assert_eq!(output.exits(0), "a.json:1:5: 2\n".repeat(2));
+}
+
+#[test]
 fn it_says_how_many_files_had_syntax_errors() {
     let project = project();
     project.write("d.json", "[1,");
@@ -157,9 +178,10 @@ fn a_predicate_is_evaluated_or_refused() {
     run("((number) @n (#has-parent? @n))").fails_with("takes a capture and then strings");
     run("((number) @n (#lua-match? @n \"%b()\"))").fails_with("not supported");
     run("(number) @n (#eq? @n 1)").fails_with("put parentheses around the two");
+    run("((number) @n (#has-parent? @n aray))").fails_with("\"aray\", which is no kind");
     assert_contains(
-        &run("((number) @n (#has-parent? @n aray))").stderr,
-        "\"aray\", which is no kind",
+        &run("((number) @n (#is-not? local))").stderr,
+        "taken to be true",
     );
     assert_eq!(
         lines(&project, "((null) @n (#mine! @n))"),

@@ -28,7 +28,7 @@ pub enum InstallSource {
     Git {
         /// Anything that `git fetch` takes.
         url: String,
-        /// A branch, a tag, a commit or `HEAD`.
+        /// A branch, a tag, the whole hash of a commit, or `HEAD`.
         revision: String,
     },
     /// A folder, which is copied.
@@ -68,6 +68,9 @@ pub enum InstallError {
     /// The source holds no grammar.
     #[error("{0} has no grammar: no grammar.js, src/grammar.json or tree-sitter.json")]
     NoGrammar(String),
+    /// It would replace only some of these grammars, which were installed together.
+    #[error("that would replace only some of {}, which were installed together; remove those first", .0.join(" and "))]
+    Overlap(Vec<String>),
     /// A file could not be read or written.
     #[error(transparent)]
     File(#[from] FileError),
@@ -116,6 +119,13 @@ impl InstallSource {
             Err(InstallError::UnknownSource(word.into()))
         }
     }
+
+    fn refusal(&self, cause: LoadError) -> InstallError {
+        InstallError::Build {
+            from: self.to_string(),
+            cause,
+        }
+    }
 }
 
 impl fmt::Display for InstallSource {
@@ -144,21 +154,18 @@ impl Store {
             InstallSource::Published(published) => {
                 download::package(published, scratch.path(), &staged)?
             }
-            InstallSource::Git { url, revision } => download::repository(url, revision, &staged)?,
-            InstallSource::Folder(dir) => copy::grammar_folder(dir, &staged)?,
+            InstallSource::Git { url, revision } => {
+                let checkout = scratch.path().join("checkout");
+                let origin = download::repository(url, revision, &checkout)?;
+                copy::grammar_folder(source, &checkout, &staged, options)?;
+                origin
+            }
+            InstallSource::Folder(dir) => copy::grammar_folder(source, dir, &staged, options)?,
         };
         let note = staged.join(SOURCE_FILE);
-        // A repository could have a link of this name.
-        let _ = fs::remove_file(&note);
         fs::write(&note, origin + "\n").map_err(FileError::writing(&note))?;
 
-        let build = |dir: &Path| {
-            build_all(dir, options).map_err(|cause| InstallError::Build {
-                from: source.to_string(),
-                cause,
-            })
-        };
-        let names = build(&staged)?;
+        let names = build_all(&staged, options).map_err(|cause| source.refusal(cause))?;
         let first = names
             .first()
             .ok_or_else(|| InstallError::NoGrammar(source.to_string()))?;
@@ -168,15 +175,22 @@ impl Store {
             first.replace(|it| !is_plain(it), "-")
         ));
 
-        let is_replaced =
-            |old: &Installed| old.dir == dir || names.iter().any(|name| old.has(name));
-        for (index, old) in self.list().into_iter().filter(is_replaced).enumerate() {
+        let is_new = |name: &String| names.iter().any(|new| is_called(new, name));
+        let mut replaced = self.list();
+        replaced.retain(|old| old.dir == dir || old.names.iter().any(is_new));
+        if let Some(wider) = replaced
+            .iter()
+            .find(|old| old.dir != dir && !old.names.iter().all(is_new))
+        {
+            return Err(InstallError::Overlap(wider.names.clone()));
+        }
+        for (index, old) in replaced.iter().enumerate() {
             fs::rename(&old.dir, scratch.path().join(index.to_string()))
                 .map_err(FileError::writing(&old.dir))?;
         }
         fs::rename(&staged, &dir).map_err(FileError::writing(&dir))?;
-        // Some entries of the cache are keyed by their folder.
-        build(&dir)?;
+        // This only fills those entries of the cache that are keyed by the folder.
+        let _ = build_all(&dir, options);
         Ok(Installed::at(dir))
     }
 
@@ -190,7 +204,13 @@ impl Store {
     pub fn remove(&self, name: &str) -> Result<Installed, InstallError> {
         let is_meant =
             |it: &Installed| it.has(name) || it.dir.ends_with(format!("tree-sitter-{name}"));
-        let found = self.list().into_iter().find(is_meant);
+        let is_published =
+            |it: &Installed| Published::called(name).is_some_and(|known| it.has(known.name()));
+        let found = self
+            .list()
+            .into_iter()
+            .find(is_meant)
+            .or_else(|| self.list().into_iter().find(is_published));
         let found = found.ok_or_else(|| InstallError::NotInstalled(name.into()))?;
         let scratch = tempfile::tempdir_in(&self.0).map_err(FileError::writing(&self.0))?;
         fs::rename(&found.dir, scratch.path().join("old"))

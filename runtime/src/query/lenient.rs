@@ -1,6 +1,8 @@
 //! Queries that are written for several languages, or by someone who does not know the language's trees.
 
-use super::automaton::COMPLETE;
+use std::collections::HashSet;
+
+use super::automaton::{COMPLETE, Edge};
 use super::predicates::RegexBudget;
 use super::syntax::{ElementId, Kinds, Test};
 use super::{Query, QueryError, analysis};
@@ -14,7 +16,7 @@ impl Query {
     /// # use treewright::Query;
     /// let language = tree_sitter_json::LANGUAGE.into();
     /// let (query, lacks) = Query::lenient(&language, "[(integer) (number)] @n")?;
-    /// assert!(query.can_match());
+    /// assert!(query.can_match(0));
     /// assert_eq!(lacks[0].message, "\"integer\"");
     /// # Ok::<(), treewright::QueryError>(())
     /// ```
@@ -32,22 +34,21 @@ impl Query {
         Ok((query, lacks))
     }
 
-    /// False if each way to complete each pattern needs a node that the language lacks, or
+    /// False if each way to complete a pattern needs a node that the language lacks, or
     /// [cannot have there](Self::impossible_offsets).
     #[must_use]
-    pub fn can_match(&self) -> bool {
-        let mut is_closed = Vec::from_iter(self.elements.iter().map(|it| it.test.is_never()));
-        self.impossible
-            .iter()
-            .for_each(|&id| is_closed[id as usize] = true);
-        let entries = (0..self.pattern_count()).flat_map(|pattern| self.automaton.entries(pattern));
-        let mut pending = Vec::from_iter(entries.map(|edge| edge.to));
-        while let Some(id) = pending.pop() {
-            if id == COMPLETE {
+    pub fn can_match(&self, pattern: usize) -> bool {
+        let mut seen = HashSet::new();
+        let mut pending = Vec::from_iter(self.automaton.entries(pattern));
+        while let Some(&Edge { to, .. }) = pending.pop() {
+            if to == COMPLETE {
                 return true;
             }
-            if !std::mem::replace(&mut is_closed[id as usize], true) {
-                pending.extend(self.automaton.follow(id).iter().map(|edge| edge.to));
+            if seen.insert(to)
+                && !self.element(to).test.is_never()
+                && self.impossible.binary_search(&to).is_err()
+            {
+                pending.extend(self.automaton.follow(to));
             }
         }
         false

@@ -143,7 +143,11 @@ fn a_lenient_query_matches_as_if_what_the_language_lacks_were_left_out() {
             find(&json(), same_as, text),
             "{source}"
         );
-        assert_eq!(query.can_match(), !same_as.is_empty(), "{source}");
+        assert_eq!(
+            (0..query.pattern_count()).any(|it| query.can_match(it)),
+            !same_as.is_empty(),
+            "{source}"
+        );
     }
     assert!(Query::lenient(&json(), "(list (number)").is_err());
 }
