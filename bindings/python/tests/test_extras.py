@@ -4,8 +4,8 @@ import codecs
 
 import pytest
 
-from support import REPOSITORY, SAMPLED, language, parse, preorder, sample, wheel
-from treewright import Highlighter, Language, Parser, Query, QueryError, Tagger
+from support import REPOSITORY, SAMPLED, language, parse, preorder, rows, sample, wheel
+from treewright import Highlighter, Language, Parser, Query, QueryError, Tagger, search
 
 
 @pytest.mark.parametrize(("encoding", "codec"), [("utf8", "utf-8"), ("utf16be", "utf-16-be")])
@@ -51,6 +51,13 @@ def test_html_is_escaped_and_the_same_for_any_ordinary_file():
     assert "<span style='color:" in highlighter.html(text, inline_styles=True)
     assert "\ufffd" in highlighter.html(b'"\xff"')
     assert ".highlight .string" in Highlighter.stylesheet()
+
+
+def test_the_editors_predicates_are_evaluated():
+    query = "((integer) @number (#has-ancestor? @number call))"
+    assert Highlighter(language("python"), query).html("f(1) + 2").count("<span") == 1
+    found = search(Query(language("python"), query), texts=["f(1) + 2"])
+    assert [row["text"] for row in rows(found)] == ["1"]
 
 
 def test_injections_take_other_highlighters_and_leave_no_trace():

@@ -71,6 +71,11 @@ test("the main entry point's objects are refused", async () => {
   assert.throws(() => diagnose(tree), /must be a Tree/);
 });
 
+test("a highlighter evaluates the editors' predicates", () => {
+  const highlighter = new Highlighter(json.language, { highlights: "((number) @n (#has-parent? @n pair))" });
+  assert.equal(highlighter.spans(json.parse('[1, {"a": 2}]')).length, 1);
+});
+
 test("a highlighter does not depend on those before it, and refuses what is no text", () => {
   const names = (highlights) =>
     new Highlighter(json.language, { highlights }).spans(json.parse("1")).map((it) => it.name);
