@@ -24,7 +24,7 @@ pub fn call<T>(callback: impl FnOnce(Python<'_>) -> PyResult<T>) -> Option<T> {
     if has_failed() {
         return None;
     }
-    let result = Python::try_attach(callback)
+    let result = crate::exit::attach(callback)
         .unwrap_or_else(|| Err(PyRuntimeError::new_err("the interpreter is shutting down")));
     result.map_err(|error| FAILURE.set(Some(error))).ok()
 }

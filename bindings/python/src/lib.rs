@@ -7,6 +7,7 @@ mod cell;
 mod cursor;
 mod diagnostics;
 mod direct;
+mod exit;
 mod highlight;
 mod language;
 mod node;
@@ -50,6 +51,7 @@ mod _native {
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
         use crate::direct::Object;
         let py = module.py();
+        crate::exit::register(py)?;
         module.add("Node", crate::node::Node::class(py)?)?;
         module.add("Point", crate::point::class(py)?)?;
         module.add("Range", crate::range::Range::class(py)?)?;

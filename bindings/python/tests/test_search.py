@@ -147,6 +147,20 @@ def test_it_needs_no_arrow_library_and_an_unfinished_search_lets_the_program_end
     assert run_python(script) == "x set()\n"
 
 
+def test_a_program_can_end_while_threads_of_a_search_are_in_a_regex():
+    # The comments fill the first batch at once, and the threads then call `re` for every name.
+    script = """
+        import itertools, tree_sitter_python, treewright as ts
+        python = ts.Language(tree_sitter_python.language())
+        query = ts.Query(python, '((identifier) @i (#match? @i "(?=x)")) (comment) @a @b @c')
+        texts = itertools.chain(["#" * 1_500_000] * 2, itertools.repeat("y\\n" * 20_000))
+        batches = iter(ts.search(query, texts=texts, threads=4))
+        next(batches)
+    """
+    for _ in range(20):
+        assert run_python(script) == ""
+
+
 ENDLESS = """
     import itertools, time, tree_sitter_python, treewright as ts
     query = ts.Query(ts.Language(tree_sitter_python.language()), "(module . (_) @first)")

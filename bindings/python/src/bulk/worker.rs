@@ -22,8 +22,8 @@ use treewright_tools::source::Source;
 
 use super::inputs::Input;
 use super::rows::{Name, Rows};
-use crate::callbacks;
 use crate::language::Language;
+use crate::{callbacks, exit};
 
 /// A job passes its rows on when they take this much, so that no file can fill the memory with them.
 /// The rows of one match stay together.
@@ -59,6 +59,7 @@ pub struct Worker {
 impl Worker {
     /// Works until the search is over.
     pub fn serve(self, mut parser: Parser) {
+        exit::claim_thread();
         let mut rows = Rows::default();
         while let Some(Job { inputs, results }) = self.next_job() {
             let pass_on = |rows: &mut Rows, is_last| {
@@ -171,7 +172,11 @@ impl Worker {
                 }
                 number += 1;
             });
-        callbacks::finish().map_err(|error| format!("a regex failed: {error}"))?;
+        if let Err(error) = callbacks::finish() {
+            // Putting an exception into words takes the interpreter too.
+            let cause = exit::attach(|_| format!("a regex failed: {error}"));
+            return Err(cause.unwrap_or_else(|| "the interpreter is shutting down".into()));
+        }
         match (is_cut_short, cursor.did_exceed_match_limit()) {
             (true, _) => Err(clock.complaint()),
             (_, true) => {
