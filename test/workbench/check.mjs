@@ -28,6 +28,8 @@ export const awaitSelected = (page, kind) => page.waitForSelector(`#tree [aria-s
 
 /** That the user sees all of an element, with no scrolling. */
 export async function assertInView(page, selector) {
+  // A scroll draws the rows anew in the next frame, and one that has been replaced is in view nowhere.
+  await page.evaluate(() => new Promise(resolve => requestAnimationFrame(() => requestAnimationFrame(resolve))));
   const share = await page.locator(selector).evaluate(element => new Promise(resolve => {
     new IntersectionObserver(([entry]) => resolve(entry.intersectionRatio)).observe(element);
   }));
