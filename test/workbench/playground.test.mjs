@@ -80,7 +80,7 @@ const FAULTY_QUERIES = [
   ['(aray)', /at 1:2.*did you mean `array`/s],
   ['(number) @n\n((string) @s (#eq? @t "a"))', /at 2:\d+.*capture name "t"/s],
   ['((string) @s (#match? @s "("))', /at 1:\d+.*predicate/s],
-  ['((number) @n (#eqq? @n "1"))', /at 1:15.*not a known predicate/s],
+  ['((number) @n (#eqq? @n "1"))', /at 1:16.*not a known predicate/s],
 ];
 
 check('a faulty query is explained, with its place', { view: NARROW }, async ({ page, fill }) => {
