@@ -1,6 +1,6 @@
 //! What a parse did on the way to its tree, for the tools of a grammar's author.
 //!
-//! A [`Recorder`] rides on the log, so a parse that is not traced pays nothing for it.
+//! A `Recorder` rides on the log, so a parse that is not traced pays nothing for it.
 
 use std::time::{Duration, Instant};
 
