@@ -87,6 +87,7 @@ fn a_feature_macro_takes_effect_and_an_undeclared_function_is_an_error() {
 }
 
 #[test]
+#[ignore = "needs a C++ compiler"]
 fn a_cpp_scanner_is_compiled() {
     let folder = with_scanner("src/scanner.cc");
     folder.write(
