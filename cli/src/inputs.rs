@@ -13,7 +13,8 @@ use treewright_system::files::read_text;
 use treewright_system::walk::{IgnoreFiles, source_files};
 use treewright_tools::source::Encoding;
 
-use crate::languages::{Languages, Unhandled};
+use crate::languages::Languages;
+use crate::unhandled::Unhandled;
 use crate::{console, corpus, folders};
 
 const TOO_MANY_BYTES: u64 = Parser::TOO_MANY_BYTES as u64;

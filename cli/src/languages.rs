@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use treewright::Language;
 use treewright_grammars::BUILT_IN;
-use treewright_highlight::{Theme, printable};
+use treewright_highlight::Theme;
 use treewright_loader::{
     Config, Grammar, JsRuntime, LoadError, Loader, Notice, Options, Origin, Published,
     load_library, reload_library, store_dir,
 };
 
 use crate::console;
+use crate::unhandled::Unhandled;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Choosing the grammar")]
@@ -341,29 +342,6 @@ impl Languages {
     pub fn installable(&self, path: &Path) -> Option<&'static Published> {
         let is_open = self.scope.is_none() && self.loader.local_grammars().next().is_none();
         is_open.then(|| Published::for_file(path))?
-    }
-}
-
-/// Why one input cannot be handled. It fails the command, but the other inputs are still done.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Unhandled(pub String);
-
-impl Unhandled {
-    pub fn no_grammar(path: Option<&Path>) -> Self {
-        let mut modules = Loader::new(Options::default());
-        modules.add_node_modules(Path::new("."));
-        let in_modules = modules
-            .grammars()
-            .find(|it| path.is_some_and(|path| it.has_type_of(path)));
-        let remedy = match (in_modules, path.and_then(Published::for_file)) {
-            (Some(grammar), _) => format!("give `--scope {}` to use the one in node_modules", grammar.name()),
-            (_, Some(published)) => format!("run `treewright install {}`", published.name()),
-            _ => "name one with --scope or its directory with --grammar-path, or list the type in its \
-                  `file-types`. `treewright install --list` shows the languages that can be added".into(),
-        };
-        let name = path.unwrap_or(Path::new("standard input")).display();
-        Self(printable(&format!("no grammar is known for {name}; {remedy}")).into())
     }
 }
 

@@ -24,6 +24,7 @@ mod repl;
 mod scaffold;
 mod stats;
 mod summary;
+mod unhandled;
 mod version_fields;
 mod workbench;
 

@@ -15,10 +15,11 @@ use crate::console::{self, GraphLogFlags, ParseLog};
 use crate::diagnostics::{self, Cause, Quota};
 use crate::edit_flag::EditFlag;
 use crate::inputs::{Input, InputFlags, Origin};
-use crate::languages::{LanguageFlags, Languages, Unhandled};
+use crate::languages::{LanguageFlags, Languages};
 use crate::ordered::{self, Threads};
 use crate::progress::Progress;
 use crate::summary::{self, Summary};
+use crate::unhandled::Unhandled;
 
 /// How far a parse gets between two reports to the progress bar.
 const PROGRESS_STEP_BYTES: usize = 256 * 1024;

@@ -17,8 +17,8 @@ use treewright_tools::source::{BYTE_ORDER_MARK, Encoding, Source};
 use super::Verdict;
 use crate::console::{self, Stdout};
 use crate::inputs::Origin;
-use crate::languages::Unhandled;
 use crate::queries::{Batch, BatchFlags, Configurations, HighlightNames, Matches};
+use crate::unhandled::Unhandled;
 
 const MAX_DOCS_BYTES: usize = 120;
 

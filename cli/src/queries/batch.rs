@@ -10,8 +10,9 @@ use treewright_tools::source::{Encoding, Source};
 
 use crate::console;
 use crate::inputs::{Input, InputFlags, Origin};
-use crate::languages::{LanguageFlags, Languages, Unhandled};
+use crate::languages::{LanguageFlags, Languages};
 use crate::ordered::{self, Threads};
+use crate::unhandled::Unhandled;
 
 const BUFFER_BYTES: usize = 64 * 1024;
 
