@@ -84,8 +84,8 @@ impl Split {
 }
 
 impl Splitter<'_> {
-    fn step(&mut self) -> Result<(), Fault> {
-        self.steps += 1;
+    fn spend(&mut self, steps: usize) -> Result<(), Fault> {
+        self.steps += steps;
         self.original
             .spot
             .within(limits::EXPANSION_STEPS, self.steps)
@@ -147,7 +147,8 @@ impl Splitter<'_> {
             // the one after; and whether they must stay the first that are not empty.
             let mut pending = vec![(Vec::new(), context.bans.clone(), false)];
             while let Some((parts, bans, is_headed)) = pending.pop() {
-                self.step()?;
+                // The parts are copied at each turn, so counting them bounds the memory too.
+                self.spend(1 + parts.len())?;
                 let Some((&(state, symbol), before)) =
                     path[..path.len() - parts.len()].split_last()
                 else {
@@ -200,7 +201,7 @@ impl Splitter<'_> {
         if inside.contains(&(state, rule)) {
             return Ok(false);
         }
-        self.step()?;
+        self.spend(1)?;
         self.original
             .spot
             .within(limits::ALTERNATIVE_LENGTH, inside.len())?;

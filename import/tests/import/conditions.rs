@@ -139,6 +139,17 @@ fn comments_nest_to_a_stated_depth() {
 }
 
 #[test]
+fn a_counter_that_is_never_set_starts_at_its_declared_value() {
+    let lexer = "\"/*\" { depth++; BEGIN(C); }\n<C>\"/*\" depth++;\n\
+        <C>\"*/\" { if (--depth == 0) BEGIN(INITIAL); }\n<C>.|\\n ;";
+    for declaration in ["int depth = 0;", "static unsigned depth;"] {
+        flex("s: WORD;", &format!("%{{\n{declaration}\n%}}\n%x C"), lexer)
+            .accepts(&["/* /* a */ b */ c", "/* /* */ */ /* a */ b"])
+            .rejects(&["/* /* a */ b", "/* */ a */"]);
+    }
+}
+
+#[test]
 fn a_string_with_holes_keeps_its_parts() {
     let lexer = r##"#.*        ;
 \"         { yy_push_state(Q); return OPEN; }

@@ -35,11 +35,14 @@ fn keywords_are_reserved_whole_words() {
 
 #[test]
 fn keywords_can_ignore_case() {
-    let lexer = "%option caseless\n%%\nselect return SELECT;\n[a-z]+ return ID;\n\" \" ;";
-    flex("%token SELECT ID\n%%\ns: SELECT ID;", lexer)
-        .accepts(&["SeLeCt Selected"])
-        .rejects(&["select SELECT", "selectx"])
-        .writes("SELECT: _ => /select/i");
+    for option in ["caseless", "nocase-sensitive"] {
+        let lexer =
+            format!("%option {option}\n%%\nselect return SELECT;\n[a-z]+ return ID;\n\" \" ;");
+        flex("%token SELECT ID\n%%\ns: SELECT ID;", &lexer)
+            .accepts(&["SeLeCt Selected"])
+            .rejects(&["select SELECT", "selectx"])
+            .writes("SELECT: _ => /select/i");
+    }
 }
 
 #[test]
@@ -266,6 +269,92 @@ g+      { yyless(1); return E; }
         .notes("g.l:8", "`E` is assumed")
         .notes("g.l:15", "includes is not read")
         .notes("g.l:16", "putting text back");
+}
+
+#[test]
+fn comments_neither_hide_a_definition_nor_make_one() {
+    for code in [
+        "#define GIVE() return T\n/*\n#define GIVE() return U\n*/",
+        "#define GIVE() /* count it,\n and go */ return T",
+        "#define GIVE() return kind()\nint kind(void) { return T; }\n// int kind(void) { return U; }",
+        "#define GIVE() return kind()\nint kind(void) /* of a word */\n{ return T; }",
+        "#define GIVE() return kind(T)\nkind(it)\nint it;\n{ return it; }",
+    ] {
+        let lexer = format!("SIGN [/*]\n%{{\n{code}\n%}}\n%%\na GIVE();\nt return T;\nu return U;");
+        flex("%token T U\n%%\ns: T U;", &lexer)
+            .accepts(&["au"])
+            .guesses_nothing();
+    }
+}
+
+#[test]
+fn a_choice_among_definitions_is_named_if_it_matters() {
+    let with = |other: &str| {
+        let code =
+            format!("#ifndef X\n#define GIVE(t) return t\n#else\n#define GIVE(t) {other}\n#endif");
+        let lexer = format!("%{{\n{code}\n%}}\n%%\na GIVE(T);\nt return T;");
+        flex("%token T\n%%\ns: T;", &lexer)
+    };
+    with("print(t)")
+        .accepts(&["a"])
+        .notes("g.l:3", "`GIVE` has several definitions");
+    with("count++; return t").accepts(&["a"]).guesses_nothing();
+}
+
+#[test]
+fn a_yylex_around_the_rules_is_named() {
+    let lexer = "%{\n#define YY_DECL int raw(void)\n%}\n%%\na return T;\n%%\n\
+        int yylex(void) { return filter(raw()); }";
+    flex("%token T\n%%\ns: T;", lexer).notes("g.l:7", "this `yylex` is left out");
+}
+
+#[test]
+fn a_macro_from_another_file_that_may_return_is_named() {
+    let with = |action: &str| {
+        flex(
+            "%token T\n%%\ns: T;",
+            &format!("%%\na {action}\nt return T;"),
+        )
+    };
+    for action in ["GIVE(yytext, T);", "give(T);", "GIVE_T;"] {
+        with(action).notes("g.l:2", "it is taken to give no token");
+    }
+    for action in ["{ trace(T); LOCATE; return T; }", "ECHO;", "count(yytext);"] {
+        with(action).guesses_nothing();
+    }
+}
+
+#[test]
+fn a_variable_that_may_have_changed_is_not_trusted() {
+    for code in [
+        "errno = 0; strtol(yytext, 0, 10); if (errno != 0) return U;",
+        "state->depth = 0; deepen(state); if (state->depth) return U;",
+        "bits = 1; bits >>= 1; if (bits == 0) return U;",
+    ] {
+        let helper = "void deepen(struct state *it) { it->depth++; }";
+        let lexer = format!("%%\na {{ {code} return T; }}\n%%\n{helper}");
+        flex("%token T U\n%%\ns: T | U U;", &lexer).notes("g.l:2", "chooses its token");
+    }
+}
+
+#[test]
+fn a_character_can_be_returned_in_any_base() {
+    flex(
+        "%%\ns: '\\n' '\\n' '\\n';",
+        "%%\na return 10;\nb return 012;\nc return 0x0A;",
+    )
+    .accepts(&["abc"])
+    .guesses_nothing();
+}
+
+#[test]
+fn counts_take_all_before_them_in_the_older_dialects() {
+    for option in ["%option lex-compat", "%option posix-compat"] {
+        token(option, "x|ab{2}c+")
+            .accepts(&["x", "ababcc"])
+            .rejects(&["abbc", "ababcababc"]);
+    }
+    token("", "ab{2}").accepts(&["abb"]).rejects(&["abab"]);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 //!
 //! If the paths through the code disagree, the likeliest is taken. Any such guess is reported.
 
+use super::depths::Depths;
 use super::macros::{Piece, character};
 use super::paths::{Matched, Path, Progress, Scope};
 use crate::conditions::{Actions, ConditionId, Gives, INITIAL, Setting, Step, Value};
@@ -29,6 +30,7 @@ pub(super) struct FileActions<'a> {
     pub is_used: Vec<bool>,
     /// For each token, the actions that name it.
     pub namers: IndexMap<Gives, IndexSet<Spot>>,
+    pub depths: Depths<'a>,
 }
 
 /// What one path does.
@@ -115,7 +117,8 @@ fn names_first(code: &[Piece]) -> bool {
 
 impl Actions for FileActions<'_> {
     fn after_match(&self, rule: usize, setting: &Setting) -> Step {
-        self.step(&self.of_rule[rule], setting, false)
+        let action = &self.of_rule[rule];
+        self.step(action, &self.depths.before(action.code, setting), false)
     }
 
     fn at_end(&self, setting: &Setting) -> Step {
@@ -249,32 +252,36 @@ impl FileActions<'_> {
                 "this action {what} as it runs, which cannot be carried over; {assumed} is assumed"
             )
         };
-        Some(if let Some(name) = &chosen.path.guess {
-            format!("`{name}` is not defined in this file; it is taken to give {assumed}")
-        } else if chosen.is_guess
-            && chosen.gives == Gives::Error
-            && !others.iter().any(|it| !is_refusal(it))
-        {
-            "this action returns no token that the grammar declares, so its text is an error"
-                .to_owned()
-        } else if is_refusal(chosen) || (others.is_empty() && !chosen.is_guess) {
-            return None;
-        } else if chosen.is_guess
-            || others
-                .iter()
-                .any(|it| it.gives != chosen.gives && !is_refusal(it))
-        {
-            as_it_runs("chooses its token", &assumed)
-        } else if others.iter().all(|it| is_refusal(it)) {
-            "this action can refuse its text, which is always taken here".to_owned()
-        } else {
-            let condition = chosen.path.setting.current().unwrap_or(INITIAL);
-            let name = &self.scope.scanner.conditions[condition].name;
-            as_it_runs(
-                "chooses how to read on",
-                &format!("the start condition `{name}`"),
-            )
-        })
+        let may_return = chosen.path.may_return.as_ref();
+        let may_return = may_return.filter(|_| chosen.gives == Gives::Nothing && others.is_empty());
+        Some(
+            if let Some(name) = chosen.path.guess.as_ref().or(may_return) {
+                format!("`{name}` is not defined in this file; it is taken to give {assumed}")
+            } else if chosen.is_guess
+                && chosen.gives == Gives::Error
+                && !others.iter().any(|it| !is_refusal(it))
+            {
+                "this action returns no token that the grammar declares, so its text is an error"
+                    .to_owned()
+            } else if is_refusal(chosen) || (others.is_empty() && !chosen.is_guess) {
+                return None;
+            } else if chosen.is_guess
+                || others
+                    .iter()
+                    .any(|it| it.gives != chosen.gives && !is_refusal(it))
+            {
+                as_it_runs("chooses its token", &assumed)
+            } else if others.iter().all(|it| is_refusal(it)) {
+                "this action can refuse its text, which is always taken here".to_owned()
+            } else {
+                let condition = chosen.path.setting.current().unwrap_or(INITIAL);
+                let name = &self.scope.scanner.conditions[condition].name;
+                as_it_runs(
+                    "chooses how to read on",
+                    &format!("the start condition `{name}`"),
+                )
+            },
+        )
     }
 }
 

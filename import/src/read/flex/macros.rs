@@ -13,11 +13,14 @@ use crate::read::code::Code;
 static DEFINITION: LazyLock<Regex> = LazyLock::new(|| {
     let macro_ =
         r"^[ \t]*#[ \t]*define[ \t]+(?<macro>\w+)(?<parameters>\([^()]*\))?(?<body>(?:\\\n|.)*)";
-    let function = r"\b(?<function>\w+)\s*\((?<declared>[^(){};]*)\)\s*\{";
-    Regex::new(&format!("(?m){macro_}|{function}")).expect("the pattern is fixed")
+    let head = r"\b(?<function>\w+)\s*\((?<declared>[^(){};]*)\)";
+    // Old C declares the parameters between the head and the body.
+    let old_parameters = r"(?:[\w\s,*\[\]]+;)*";
+    Regex::new(&format!(r"(?m){macro_}|{head}{old_parameters}\s*\{{"))
+        .expect("the pattern is fixed")
 });
 
-const OPERATORS: &str = "== != <= >= && || ++ -- -> :: += -= *= /= |= &= ^= %= << >> ##";
+const OPERATORS: &str = "== != <= >= && || ++ -- -> :: += -= *= /= |= &= ^= %= <<= >>= << >> ##";
 /// A definition of one of these is not read: they are keywords, or their meaning is known.
 const KNOWN: &str = "if for while switch catch main yyerror input yyinput unput yyless \
     yytext yyleng yyextra yylval yylloc BEGIN";
@@ -36,6 +39,8 @@ pub(super) struct Helper {
 pub(super) struct Helpers {
     macros: IndexMap<String, Helper>,
     pub functions: IndexMap<String, Helper>,
+    /// For each name that is defined more than once, as under `#if`, the bodies that are not used.
+    pub rivals: IndexMap<String, Vec<Vec<Piece>>>,
     /// The steps that expanding and following the file's code have taken.
     pub work: Cell<usize>,
 }
@@ -43,9 +48,10 @@ pub(super) struct Helpers {
 impl Helpers {
     pub fn new(sections: &[&str]) -> Self {
         let mut helpers = Self::default();
-        let mut functions = IndexMap::default();
+        let mut functions = Vec::new();
         let is_known = |name: &str| KNOWN.split(' ').any(|known| known == name);
-        for section in sections {
+        let sections = Vec::from_iter(sections.iter().copied().map(without_comments));
+        for section in &sections {
             let mut function_end = 0;
             for found in DEFINITION.captures_iter(section) {
                 let text = |name: &str| found.name(name).map(|part| part.as_str());
@@ -54,7 +60,8 @@ impl Helpers {
                         parameters: text("parameters").map(|list| names(&list[1..list.len() - 1])),
                         body: pieces(&found["body"], false),
                     };
-                    helpers.macros.insert(name.to_owned(), helper);
+                    let rival = define(&mut helpers.macros, name, helper);
+                    helpers.add_rival(name, rival);
                 } else if let Some(name) = text("function").filter(|name| !is_known(name))
                     && found.get_match().start() >= function_end
                 {
@@ -62,20 +69,33 @@ impl Helpers {
                     let mut body = Cursor::new(&section[opening..], 0);
                     let start = body.spot();
                     if Code::C.skip_block(&mut body).is_ok() {
-                        functions.insert(name, (names(&found["declared"]), body.since(start)));
+                        functions.push((name, names(&found["declared"]), body.since(start)));
                     }
                     function_end = opening + body.since(start).len();
                 }
             }
         }
-        for (name, (parameters, body)) in functions {
+        for (name, parameters, body) in functions {
             let helper = Helper {
                 parameters: Some(parameters),
                 body: helpers.read(body),
             };
-            helpers.functions.insert(name.to_owned(), helper);
+            let rival = define(&mut helpers.functions, name, helper);
+            helpers.add_rival(name, rival);
         }
         helpers
+    }
+
+    fn add_rival(&mut self, name: &str, rival: Option<Helper>) {
+        if let Some(rival) = rival {
+            let bodies = self.rivals.entry(name.to_owned()).or_default();
+            bodies.push(rival.body);
+        }
+    }
+
+    pub fn body_of(&self, name: &str) -> &[Piece] {
+        let helper = self.macros.get(name).or(self.functions.get(name));
+        helper.map(|it| &it.body[..]).unwrap_or_default()
     }
 
     /// The pieces of some code, once its macros are expanded.
@@ -125,6 +145,27 @@ impl Helpers {
             open.pop();
         }
     }
+}
+
+/// Of two definitions the later is used, unless only the earlier returns. Gives the other.
+fn define(table: &mut IndexMap<String, Helper>, name: &str, helper: Helper) -> Option<Helper> {
+    let returns = |it: &Helper| it.body.iter().any(|piece| piece == "return");
+    if !returns(&helper) && table.get(name).is_some_and(returns) {
+        return Some(helper);
+    }
+    table.insert(name.to_owned(), helper)
+}
+
+/// As in C, each comment becomes a space.
+fn without_comments(code: &str) -> String {
+    let (mut cursor, mut out) = (Cursor::new(code, 0), String::new());
+    while !cursor.is_at_end() {
+        let (start, is_comment) = (cursor.spot(), cursor.is_at("/*") || cursor.is_at("//"));
+        // A string or comment that is never closed is passed all the same.
+        _ = Code::C.skip_piece(&mut cursor);
+        out += if is_comment { " " } else { cursor.since(start) };
+    }
+    out
 }
 
 /// Stands for code that was too long to expand.

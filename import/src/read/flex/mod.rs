@@ -1,6 +1,7 @@
 //! Flex: definitions, then rules, each a pattern with an action in C.
 
 mod action;
+mod depths;
 mod macros;
 mod paths;
 mod pattern;
@@ -11,6 +12,7 @@ use std::collections::BTreeSet;
 use regex_syntax::hir::Hir;
 
 use self::action::{Action, FileActions};
+use self::depths::Depths;
 use self::macros::{Helpers, Piece, character};
 use self::paths::{Matched, Progress, Scope};
 use self::pattern::{Pattern, runs_to_line_end};
@@ -43,14 +45,15 @@ pub(super) fn read(
 ) -> Result<(), Fault> {
     let file = File::read(cursor)?;
     let loose_code = file.loose_code.iter().map(|&(_, code)| code);
-    let helpers = Helpers::new(&Vec::from_iter(file.sections.into_iter().chain(loose_code)));
-    note_code_left_behind(&file, &helpers, cursor.spot(), notes);
+    let helpers = Helpers::new(&Vec::from_iter([&*file.code].into_iter().chain(loose_code)));
+    note_code_left_behind(&file, &helpers, cursor, notes);
     let codes = Vec::from_iter(file.rules.iter().map(|rule| helpers.read(rule.action)));
     let scope = Scope {
         helpers: &helpers,
         tokens,
         scanner: &file.scanner,
     };
+    note_rivals(&scope, cursor, notes);
     let terminate = helpers.read("yyterminate();");
     let mut at_end = vec![None; file.scanner.conditions.len()];
     let mut namers = IndexMap::<_, IndexSet<_>>::default();
@@ -93,6 +96,7 @@ pub(super) fn read(
         at_end: at_end.into_iter().map(or_terminate).collect(),
         is_used: grammar.used_tokens(),
         namers,
+        depths: Depths::find(&file.code, &matchers),
     };
     add_lexer(&file.scanner, &rules, &actions, grammar, notes)?;
     add_last_token(&actions, grammar, notes);
@@ -246,23 +250,46 @@ impl Matcher<'_> {
     }
 }
 
-fn note_code_left_behind(file: &File, helpers: &Helpers, top: Spot, notes: &mut Notes) {
+fn note_code_left_behind(file: &File, helpers: &Helpers, top: Cursor, notes: &mut Notes) {
     let rules = file.rules.iter();
     let with_code = rules.filter(|rule| rule.action.contains(char::is_alphabetic));
     notes.actions_left_behind(&Vec::from_iter(with_code.map(|rule| rule.spot)));
     let hooks = ["YY_USER_INIT", "YY_USER_ACTION"]
         .into_iter()
-        .filter_map(|name| {
-            let offset = top.offset + file.sections[0].find(name)?;
-            Some((Spot { offset, ..top }, name))
-        });
+        .filter_map(|name| Some((first_mention(top, name)?, name)));
     for (spot, code) in file.loose_code.iter().copied().chain(hooks) {
-        let steers = |it: &Piece| matches!(&**it, "BEGIN" | "yy_push_state" | "return");
-        if let Some(word) = helpers.read(code).into_iter().find(steers) {
+        if let Some(word) = helpers.read(code).into_iter().find(|it| steers(it)) {
             let message = format!("this code steers the lexer with `{word}`, which is left out");
             notes.add(spot, message);
         }
     }
+}
+
+/// Which of a name's definitions holds is up to the compiler's flags, and matters if they steer
+/// the lexer in different ways.
+fn note_rivals(scope: &Scope, top: Cursor, notes: &mut Notes) {
+    let gist = |body: &[Piece]| {
+        let words = body.iter().filter(|it| steers(it)).cloned();
+        (BTreeSet::from_iter(words), scope.tokens_in(body))
+    };
+    for (name, rivals) in &scope.helpers.rivals {
+        let used = gist(scope.helpers.body_of(name));
+        if rivals.iter().any(|rival| gist(rival) != used) {
+            let message = format!(
+                "`{name}` has several definitions; the last that returns is assumed, or else the last"
+            );
+            notes.add(first_mention(top, name).unwrap_or(top.spot()), message);
+        }
+    }
+}
+
+fn steers(word: &str) -> bool {
+    matches!(word, "BEGIN" | "yy_push_state" | "return")
+}
+
+fn first_mention(mut cursor: Cursor, name: &str) -> Option<Spot> {
+    cursor.advance(cursor.rest().find(name)?);
+    Some(cursor.spot())
 }
 
 /// The token that `<<EOF>>` gives, if any.

@@ -13,6 +13,8 @@ pub(super) struct Definitions<'a> {
     pub ignores_case: bool,
     /// Whether none is put in parentheses, as in the original Lex.
     pub are_spliced: bool,
+    /// Whether `ab{2}` is `(ab){2}`, as in the original Lex and in POSIX.
+    pub counts_bind_loosely: bool,
 }
 
 pub(super) struct Pattern {
@@ -151,7 +153,7 @@ impl Parser<'_, '_> {
     }
 
     fn sequence(&mut self, flags: Flags) -> Result<Hir, Fault> {
-        let mut parts = Vec::new();
+        let (mut parts, mut outer_depth) = (Vec::new(), flags.depth);
         loop {
             while flags.ignores_space
                 && (self.cursor.is_at("/*") || self.cursor.peek().is_some_and(char::is_whitespace))
@@ -172,10 +174,19 @@ impl Parser<'_, '_> {
             } else if is_over {
                 return Ok(Hir::concat(parts));
             }
-            let (mut part, mut depth) = (self.atom(flags)?, flags.depth);
-            while let Some((min, max)) = self.counts()? {
+            let (mut part, mut depth) = (self.atom(flags)?, outer_depth);
+            loop {
+                self.resume();
+                let takes_all = self.definitions.counts_bind_loosely && self.cursor.is_at("{");
+                let Some((min, max)) = self.counts()? else {
+                    break;
+                };
                 depth += 1;
                 self.cursor.spot().within(limits::NESTING, depth)?;
+                if takes_all {
+                    parts.push(part);
+                    (part, outer_depth) = (Hir::concat(std::mem::take(&mut parts)), depth);
+                }
                 let (greedy, sub) = (true, Box::new(part));
                 part = Hir::repetition(Repetition {
                     min,
@@ -189,7 +200,6 @@ impl Parser<'_, '_> {
     }
 
     fn counts(&mut self) -> Result<Option<(u32, Option<u32>)>, Fault> {
-        self.resume();
         let mut ahead = self.cursor;
         let counts = match ahead.bump() {
             Some('*') => (0, None),

@@ -12,8 +12,8 @@ pub(super) struct File<'a> {
     pub rules: Vec<Rule<'a>>,
     /// Where it would be, unless `%option nodefault` takes it away.
     pub default_rule: Option<Spot>,
-    /// The text before the rules and after them, which can define macros and functions.
-    pub sections: [&'a str; 2],
+    /// The code before the rules and after them, which can define macros and functions.
+    pub code: String,
     /// Code among the rules that is no rule's action.
     pub loose_code: Vec<(Spot, &'a str)>,
 }
@@ -31,6 +31,7 @@ struct Reader<'a> {
     definitions: Definitions<'a>,
     has_default_rule: bool,
     scanner: Scanner,
+    code: String,
     loose_code: Vec<(Spot, &'a str)>,
 }
 
@@ -41,16 +42,17 @@ impl<'a> File<'a> {
             definitions: Definitions::default(),
             has_default_rule: true,
             scanner: Scanner::new(cursor.spot()),
+            code: String::new(),
             loose_code: Vec::new(),
         };
         reader.declarations()?;
-        let (prologue, rules_start) = (reader.cursor.since(cursor.spot()), reader.cursor.spot());
+        let rules_start = reader.cursor.spot();
         reader.cursor.line();
         Ok(Self {
             rules: reader.rules()?,
             scanner: reader.scanner,
             default_rule: reader.has_default_rule.then_some(rules_start),
-            sections: [prologue, reader.cursor.rest()],
+            code: reader.code + reader.cursor.rest(),
             loose_code: reader.loose_code,
         })
     }
@@ -65,9 +67,11 @@ impl<'a> Reader<'a> {
                 return Err(cursor.expected("`%%`"));
             } else if cursor.is_at("%{") {
                 cursor.skip_between("%{", "%}")?;
+                self.code += cursor.since(spot);
             } else if cursor.eat("%top") {
                 cursor.skip_blanks();
                 Code::C.skip_block(cursor)?;
+                self.code += cursor.since(spot);
             } else if cursor.eat("%") {
                 let (directive, line) = (cursor.word(), cursor.line());
                 self.directive(directive, line, spot)?;
@@ -89,6 +93,7 @@ impl<'a> Reader<'a> {
                 cursor.skip_blanks();
                 Code::C.skip_comment(cursor)?;
                 cursor.line();
+                self.code += cursor.since(spot);
             }
         }
         Ok(())
@@ -99,11 +104,18 @@ impl<'a> Reader<'a> {
             "option" => {
                 for option in line.split_whitespace() {
                     match option {
-                        "case-insensitive" | "caseless" => self.definitions.ignores_case = true,
-                        "case-sensitive" | "caseful" => self.definitions.ignores_case = false,
+                        "case-insensitive" | "caseless" | "nocase-sensitive" | "nocaseful" => {
+                            self.definitions.ignores_case = true
+                        }
+                        "case-sensitive" | "caseful" | "nocase-insensitive" | "nocaseless" => {
+                            self.definitions.ignores_case = false
+                        }
                         "nodefault" => self.has_default_rule = false,
                         "default" => self.has_default_rule = true,
-                        "lex-compat" => self.definitions.are_spliced = true,
+                        "lex-compat" | "posix-compat" => {
+                            self.definitions.are_spliced |= option == "lex-compat";
+                            self.definitions.counts_bind_loosely = true;
+                        }
                         _ => {}
                     }
                 }

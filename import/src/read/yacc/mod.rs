@@ -78,6 +78,7 @@ pub(super) fn read(
         Some(lex) if file.is_grmtools => lrlex::read(lex, &mut grammar, &tokens, notes)?,
         Some(lex) => {
             note_own_lexer(yacc, notes);
+            note_own_lexer(lex, notes);
             flex::read(lex, &mut grammar, &tokens, notes)?;
         }
         None => stand_in_for_lexer(&mut grammar, &tokens, yacc, notes),
@@ -210,12 +211,12 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// A `yylex` beside the parser may add to the Lex file's tokens, or change them.
-fn note_own_lexer(mut yacc: Cursor, notes: &mut Notes) {
-    if let Some(found) = OWN_LEXER.find(yacc.rest()) {
-        yacc.advance(found.start());
-        let message = "this `yylex` is left out: the tokens come straight from the Lex file";
-        notes.add(yacc.spot(), message);
+/// A `yylex` that is written by hand may add to the tokens of the Lex rules, or change them.
+fn note_own_lexer(mut file: Cursor, notes: &mut Notes) {
+    if let Some(found) = OWN_LEXER.find(file.rest()) {
+        file.advance(found.start());
+        let message = "this `yylex` is left out: the tokens come straight from the Lex rules";
+        notes.add(file.spot(), message);
     }
 }
 

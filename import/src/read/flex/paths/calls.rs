@@ -136,6 +136,9 @@ impl Walker<'_> {
                 path.progress = Progress::Returned(first);
                 path.guess = Some(name.to_owned());
             }
+            _ if is_word(name) && values.iter().any(|it| matches!(it, Value::Token(_))) => {
+                path.may_return = Some(name.to_owned());
+            }
             _ => {}
         }
         Value::Unknown

@@ -12,7 +12,9 @@ pub(super) type Results = Vec<(Path, Value)>;
 const LEVELS: [(&[&str], bool); 7] = [
     (&[","], true),
     (
-        &["?", "=", "+=", "-=", "*=", "/=", "|=", "&=", "^=", "%="],
+        &[
+            "?", "=", "+=", "-=", "*=", "/=", "|=", "&=", "^=", "%=", "<<=", ">>=",
+        ],
         false,
     ),
     (&["||"], true),
@@ -212,7 +214,7 @@ impl Walker<'_> {
                 path.continuation = Some("REJECT");
                 Value::Unknown
             }
-            _ if let Ok(number) = text.parse::<i32>() => Value::Number(number.into()),
+            _ if let Some(number) = integer(&text) => Value::Number(number.into()),
             _ if let Some(c) = character(&text).filter(|_| code.len() == 1) => {
                 Value::Number(u32::from(c).into())
             }
@@ -250,16 +252,37 @@ impl Path {
     fn assign(&mut self, target: &[Piece], value: Value) {
         let target = bare(target);
         let name = target.concat();
+        if let [.., mark, member] = target
+            && (mark == "." || mark == "->")
+        {
+            // Another pointer may lead to the same member.
+            let is_alias = |other: &str| {
+                let owner = other.strip_suffix(member.as_str());
+                owner.is_some_and(|it| it.ends_with(['.', '>']))
+            };
+            self.setting.variables.retain(|other, _| !is_alias(other));
+        }
         if let (true, Some(declared)) = (is_declaration(target), target.last()) {
             self.locals.insert(declared.clone(), value);
         } else if let Some(local) = self.locals.get_mut(&name) {
             *local = value;
-        } else if value == Value::Unknown {
+        } else if value == Value::Unknown || name == "errno" {
+            // Any call of the C library can set `errno`.
             self.setting.variables.remove(&name);
         } else if is_variable(target) && !name.starts_with("yyl") {
             self.setting.variables.insert(name, value);
         }
     }
+}
+
+/// The value of a literal in any of C's bases.
+fn integer(text: &str) -> Option<i32> {
+    let (digits, radix) = match text.strip_prefix("0x").or(text.strip_prefix("0X")) {
+        Some(digits) => (digits, 16),
+        None if text.starts_with('0') => (text, 8),
+        None => (text, 10),
+    };
+    i32::from_str_radix(digits, radix).ok()
 }
 
 fn counted(value: Value, step: i64) -> Value {

@@ -40,6 +40,8 @@ pub(super) struct Path {
     pub reads_another_file: bool,
     /// A name from another file whose meaning had to be guessed.
     pub guess: Option<String>,
+    /// A name from another file that may be a macro with a `return` in it.
+    pub may_return: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -86,6 +88,7 @@ impl Scope<'_> {
             has_failed: false,
             reads_another_file: false,
             guess: None,
+            may_return: None,
         };
         let paths = walker.block(code, vec![start]);
         self.helpers.work.update(|all| all + walker.work);
@@ -229,6 +232,10 @@ impl Walker<'_> {
                 (path.has_failed, path.progress) = (true, Progress::Returned(Value::Unknown));
                 return vec![path];
             }
+            // Only a macro makes a statement of one word.
+            word if code.len() == 1 && is_foreign_macro(word) => {
+                path.may_return = Some(word.to_owned());
+            }
             _ => {}
         }
         let results = self.expression(&code[usize::from(is_return)..], path);
@@ -293,6 +300,12 @@ impl Walker<'_> {
         let once = resumed(self.statement(&mut body, paths.clone()));
         forget([once, paths].concat())
     }
+}
+
+/// Whether a word is spelled like a macro, and is none of Flex's.
+fn is_foreign_macro(word: &str) -> bool {
+    let is_of_flex = matches!(word, "ECHO" | "REJECT") || word.starts_with("YY_");
+    is_word(word) && !word.contains(char::is_lowercase) && !is_of_flex
 }
 
 fn resumed(mut paths: Vec<Path>) -> Vec<Path> {
