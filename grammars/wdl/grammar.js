@@ -79,8 +79,9 @@ const typedName = ($, type = choice($.type, $._keyword_as_type)) => seq(
 
 const initializer = $ => seq('=', field('value', $.expression));
 
-// Where a list of inputs reads both ways, `env` is the modifier and not a struct.
-const env = ($, value) => prec.dynamic(1, seq(field('modifier', 'env'), typedName($, $.type), value));
+const env = ($, value) => seq(field('modifier', 'env'), typedName($, $.type), value);
+
+const versionLine = number => seq('version', field('number', named('version_number', number)));
 
 // The rules that can hold a placeholder, as they are from 1.0 on.
 const VERSION_1_RULES = {
@@ -107,7 +108,9 @@ const VERSION_1_RULES = {
 
   input_section: $ => seq('input', block($._input)),
 
-  _task_input_section: $ => seq('input', block(choice($._input, named('declaration', $._env_input)))),
+  _task_input_section: $ => seq('input', block($._task_input)),
+
+  _task_input: $ => choice($._input, named('declaration', $._env_input)),
 
   _input: $ => choice($.declaration, named('declaration', $._unbound_declaration)),
 
@@ -418,7 +421,8 @@ const COMMON_RULES = {
   _type_name: $ => alias($.identifier, $.type_identifier),
 
   // In 1.2 these words are keywords where a declaration can begin. Before, they can name a struct.
-  _keyword_as_type_name: _ => named('type_identifier', choice('env', 'hints', 'requirements')),
+  // Where a text reads both ways, the keyword wins.
+  _keyword_as_type_name: _ => prec.dynamic(-1, named('type_identifier', choice('env', 'hints', 'requirements'))),
 
   _keyword_as_optional_type: $ => seq($._keyword_as_type_name, '?'),
 
@@ -439,6 +443,46 @@ const COMMON_RULES = {
   float: _ => /([0-9]+\.[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?|[0-9]+[eE][+-]?[0-9]+/,
 
   comment: _ => /#[^\r\n]*/,
+};
+
+// `env a  b env  c d` is three inputs in 1.0 and 1.1, and two with a modifier in 1.2. These rules give
+// the older reading of a task that has an input of the type `env`, and later one of that name. Such a
+// task is no `(definition)` in a query.
+const ENV_STRUCT_RULES = {
+  _env_struct_task: $ => seq(
+    'task',
+    field('name', $.identifier),
+    field('body', named('task_body', $._env_struct_body)),
+  ),
+
+  _env_struct_body: $ => seq(
+    '{',
+    repeat($._task_element),
+    named('input_section', $._env_struct_inputs),
+    repeat($._task_element),
+    '}',
+  ),
+
+  // The list and each later input count for this reading, more than keywords as types count against it.
+  _env_struct_inputs: $ => prec.dynamic(3, seq(
+    'input',
+    '{',
+    repeat($._task_input),
+    named('declaration', $._input_of_type_env),
+    repeat(named('declaration', $._later_input)),
+    named('declaration', $._input_named_env),
+    repeat(named('declaration', $._later_input)),
+    '}',
+  )),
+
+  _later_input: $ => prec.dynamic(2, seq(typedName($), optional(initializer($)))),
+
+  _input_of_type_env: $ => typedName($, named('type_identifier', 'env')),
+
+  _input_named_env: $ => seq(
+    field('type', choice($.type, $._keyword_as_type)),
+    field('name', named('identifier', 'env')),
+  ),
 };
 
 const SUPERTYPES = ['definition', 'statement', 'type', 'expression', 'meta_value'];
@@ -470,6 +514,8 @@ module.exports = grammar({
       [$._keyword_as_type_name, $._env_declaration],
       [$._keyword_as_type_name, $._env_input],
     ]),
+    [$._keyword_as_type_name, $._env_input, $._input_of_type_env],
+    [$._input_of_type_env, $._type_name],
     // Among draft-2's outputs, `a b` is two references, unless `=` follows.
     [$.output_reference, $._type_name],
     // Nothing stands between the value of a draft-2 option and the placeholder's expression.
@@ -480,12 +526,18 @@ module.exports = grammar({
   rules: {
     document: $ => choice(
       seq($.version, repeat(choice($.import, $.definition))),
+      seq(
+        named('version', $._version_before_1_2),
+        repeat(choice($.import, $.definition, named('task_definition', $._env_struct_task))),
+      ),
       seq(optional(named('version', $._draft_2_version)), repeat(choice($.import, draft2($).definition))),
     ),
 
     version: $ => seq('version', field('number', $.version_number)),
 
-    _draft_2_version: _ => seq('version', field('number', named('version_number', 'draft-2'))),
+    _draft_2_version: _ => versionLine('draft-2'),
+
+    _version_before_1_2: _ => versionLine(choice('1.0', '1.1')),
 
     version_number: _ => /[a-zA-Z0-9][a-zA-Z0-9.-]*/,
 
@@ -494,6 +546,8 @@ module.exports = grammar({
     ...Object.fromEntries(
       Object.entries(DRAFT_2_RULES).map(([name, rule]) => [draft2Name(name), $ => rule(draft2($))]),
     ),
+
+    ...ENV_STRUCT_RULES,
 
     ...COMMON_RULES,
   },

@@ -25,9 +25,13 @@ fn results(output: &str) -> Vec<&str> {
 
 #[test]
 fn our_grammars_pass_their_tests() {
-    for (name, count) in [("json", 23), ("calculator", 20), ("wdl", 93)] {
-        let output =
-            Project::new().run(&["test", "-p", &in_repository(&format!("grammars/{name}"))]);
+    for (name, count) in [("json", 23), ("calculator", 20), ("wdl", 95)] {
+        let output = Project::new().run(&[
+            "test",
+            "-r",
+            "-p",
+            &in_repository(&format!("grammars/{name}")),
+        ]);
         assert_contains(
             output.exits(0),
             &format!("Total parses: {count}; successful parses: {count};"),
