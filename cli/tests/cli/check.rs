@@ -260,10 +260,24 @@ fn what_replaces_a_lazy_quantifier_ends_at_the_first_delimiter() {
 }
 
 #[test]
+fn the_delimiter_of_a_lazy_quantifier_may_be_written_in_pieces() {
+    let remedy = |token: &str| {
+        let grammar = format!("rules: {{ note: _ => {token} }}");
+        let output = project_of(&grammar).run(&["check", "--json"]);
+        let report: Value = serde_json::from_str(output.exits(0)).unwrap();
+        report["findings"][0]["remedy"].as_str().unwrap().to_owned()
+    };
+    let whole = remedy(r"/#.*?\*\//");
+    assert_eq!(remedy(r"/#(.*?\*)\//"), whole);
+    assert_eq!(remedy("token(seq('#', /.*?/, '*/'))"), whole);
+}
+
+#[test]
 fn what_only_looks_like_a_mistake_is_no_finding() {
     for members in [
         // The lazy quantifiers never have a choice.
         r#"rules: { s: _ => choice(/"(\\.|[^"\\])*?"/, token(seq('<', /[a-z]*?/, '>'))) }"#,
+        r#"rules: { s: _ => token(seq('"', /[^"]*?/, '"', optional('i'))) }"#,
         // The longer match wins wherever a keyword is valid.
         "rules: { s: $ => repeat(choice(seq('let', $.name), $.name)), name: _ => /[a-z]+/ }",
         // No letter can follow the keyword.

@@ -20,7 +20,7 @@ pub(super) fn lazy_quantifiers(pattern: &str) -> Vec<Lazy<'_>> {
         found: Vec::new(),
     };
     if let Ok(ast) = ast::parse::Parser::new().parse(pattern) {
-        finder.walk(&ast, &[], &every_character());
+        finder.walk(&ast, &mut Vec::new(), &every_character());
     }
     finder.found.reverse();
     finder.found
@@ -32,20 +32,22 @@ struct Finder<'a> {
 }
 
 impl Finder<'_> {
-    /// `rest` follows `ast` in its sequence, and `next` holds the characters that can come next.
+    /// `rest` is what follows `ast`, the last first, and `next` the characters that can come next.
     /// Goes from right to left, and recurses on the depth of the pattern, which its parser limits.
-    fn walk(&mut self, ast: &Ast, rest: &[Ast], next: &ClassUnicode) {
+    fn walk<'t>(&mut self, ast: &'t Ast, rest: &mut Vec<&'t Ast>, next: &ClassUnicode) {
         match ast {
             Ast::Group(group) => self.walk(&group.ast, rest, next),
             Ast::Alternation(choice) => {
                 (choice.asts.iter().rev()).for_each(|it| self.walk(it, rest, next));
             }
             Ast::Concat(sequence) => {
-                let mut next = next.clone();
-                for (position, member) in sequence.asts.iter().enumerate().rev() {
-                    self.walk(member, &sequence.asts[position + 1..], &next);
+                let (mut next, outer) = (next.clone(), rest.len());
+                for member in sequence.asts.iter().rev() {
+                    self.walk(member, rest, &next);
                     next = self.first(member, &next);
+                    rest.push(member);
                 }
+                rest.truncate(outer);
             }
             Ast::Repetition(repetition) => {
                 let mut both = self.first(&repetition.ast, &ClassUnicode::empty());
@@ -64,7 +66,7 @@ impl Finder<'_> {
                 }
                 let mut again = self.first(&repetition.ast, next);
                 again.union(next);
-                self.walk(&repetition.ast, &[], &again);
+                self.walk(&repetition.ast, &mut Vec::new(), &again);
             }
             _ => {}
         }
@@ -116,7 +118,7 @@ impl Finder<'_> {
 
     /// Knows the delimiters that are a run of one character and at most one other, such as `"""`,
     /// `*/` and `-->`.
-    fn replacement(&self, repetition: &Repetition, rest: &[Ast]) -> Option<String> {
+    fn replacement(&self, repetition: &Repetition, rest: &[&Ast]) -> Option<String> {
         let class = self.one_character(&repetition.ast)?;
         let ranges = class
             .ranges()
@@ -135,7 +137,8 @@ impl Finder<'_> {
             }
             _ => None,
         };
-        let delimiter: Vec<String> = rest.iter().map(literal).collect::<Option<_>>()?;
+        let rest = rest.iter().rev().copied();
+        let delimiter: Vec<String> = rest.map(literal).collect::<Option<_>>()?;
         let first = delimiter.first()?;
         let count = delimiter.iter().take_while(|&it| it == first).count();
         let short_run = |length| format!("{}[^{first}{line_end}]", first.repeat(length));

@@ -27,6 +27,9 @@ pub(super) fn check(checker: &mut Checker) {
             let token = outline.ancestry(node).find_map(|it| model.symbol_at(it));
             token.is_none_or(|token| checker.built.dfas.can_go_on(token))
         });
+        let after = text_after(checker, nodes[0]);
+        let is_shared = nodes.iter().all(|&node| text_after(checker, node) == after);
+        let after = regex_syntax::escape(if is_shared { after.as_str() } else { "" });
         let mut report = |kind, message: String, remedy| {
             let marks = vec![checker.excerpts.mark(nodes[0], "")];
             let finding = checker.report(kind, marks, format!("in `{rule}`, {message}"), remedy);
@@ -34,7 +37,8 @@ pub(super) fn check(checker: &mut Checker) {
         };
         let is_valid = |spelling: &Cow<str>| ast::parse::Parser::new().parse(spelling).is_ok();
         let pattern = &spellings(written).find(is_valid).unwrap_or_default();
-        for lazy in lazy_quantifiers(pattern).iter().filter(|_| can_run_on) {
+        let whole = format!("(?:{pattern}){after}");
+        for lazy in lazy_quantifiers(&whole).iter().filter(|_| can_run_on) {
             let is_as_written = written.contains(lazy.text);
             let text = if is_as_written {
                 lazy.text
@@ -128,4 +132,20 @@ fn escaped_shorthand(pattern: &str) -> Option<char> {
         }
     }
     None
+}
+
+/// The strings that directly follow a pattern in its token.
+fn text_after(checker: &Checker, node: NodeId) -> String {
+    let outline = checker.model.outline();
+    let is_sequence = |&it: &NodeId| outline[it].form == Form::Seq && outline.is_in_token(it);
+    let Some(sequence) = outline[node].parent.filter(is_sequence) else {
+        return String::new();
+    };
+    let members = outline.children(sequence).iter();
+    let later = members.skip_while(|&&it| it != node).skip(1);
+    let text = |&it: &NodeId| match outline[it].form {
+        Form::String(text) => Some(checker.name(text)),
+        _ => None,
+    };
+    later.map_while(text).collect()
 }
