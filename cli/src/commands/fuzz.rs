@@ -10,7 +10,7 @@ use treewright::Parser;
 use treewright_generator::scanner;
 use treewright_grammars::BUILT_IN;
 use treewright_system::files::read_text;
-use treewright_tools::fuzz::{self, Escaped, Fault, Script, Step};
+use treewright_tools::fuzz::{self, Escaped, Script, Step};
 use treewright_tools::sentences;
 use treewright_tools::source::{Encoding, Source};
 
@@ -239,14 +239,14 @@ impl Fuzz {
             script.steps = fuzz::random_steps(&mut random, &script.source, self.edits.get());
             edit_count += script.edit_count();
             progress.advance(1);
-            let Some(fault) = play(parser, &script)? else {
+            let Some(fault) = fuzz::run(parser, &script)? else {
                 continue;
             };
 
             script.steps.truncate(fault.step_count);
             let mut shrunk_fault = None;
             let shrunk = fuzz::shrink(script.clone(), |candidate| {
-                let found = play(parser, candidate).ok().flatten();
+                let found = fuzz::run(parser, candidate).ok().flatten();
                 found.map(|found| shrunk_fault = Some(found)).is_some()
             });
             let (fault, command) = match shrunk_fault {
@@ -313,12 +313,8 @@ fn unnumbered(name: String, text: String) -> Input {
     }
 }
 
-fn play(parser: &mut Parser, script: &Script) -> Result<Option<Fault>> {
-    Ok(fuzz::run(parser, script)?.or_else(|| fuzz::unsaved_state(parser, script)))
-}
-
 fn replay(parser: &mut Parser, script: Script) -> Result<Tally> {
-    let fault = play(parser, &script)?;
+    let fault = fuzz::run(parser, &script)?;
     Ok(Tally {
         edit_count: script.edit_count(),
         failure: fault.map(|fault| fault.description),

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use treewright::{Parser, Tree};
 
+use super::scanner::unsaved_state;
 use super::{Script, Step};
 use crate::Error;
 use crate::walk::{self, Walk};
@@ -35,8 +36,9 @@ pub fn run(parser: &mut Parser, script: &Script) -> Result<Option<Fault>, Error>
             .parse(parser, Some(&tree), None)
             .ok_or(Error::Abandoned)?;
         let fresh = source.parse(parser, None, None).ok_or(Error::Abandoned)?;
-        if let Some(description) =
-            difference(&reparsed, &fresh).or_else(|| unreported_change(&tree, &reparsed))
+        if let Some(description) = difference(&reparsed, &fresh)
+            .or_else(|| unreported_change(&tree, &reparsed))
+            .or_else(|| unsaved_state(parser, &source, &fresh))
         {
             return Ok(Some(Fault {
                 step_count,

@@ -8,6 +8,5 @@ mod shrink;
 
 pub use check::{Fault, difference, run, unreported_change};
 pub use random::{random_edit, random_steps};
-pub use scanner::unsaved_state;
 pub use script::{Escaped, Script, Step};
 pub use shrink::shrink;

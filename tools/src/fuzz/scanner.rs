@@ -3,37 +3,19 @@
 //! Comparing reparses shows that only by luck, and only in long texts: a reparse takes over nothing
 //! smaller than a block. This asks the question of every token.
 
-use treewright::Parser;
 use treewright::trace::Lexed;
+use treewright::{Parser, Tree};
 
-use super::{Fault, Script, Step};
 use crate::source::Source;
 
-/// Looks for unsaved state in a script's text at its start, at each reparse and at its end, wherever
-/// that is valid. At an error the scanner is asked for any token at all, and what it says matters little.
-pub fn unsaved_state(parser: &mut Parser, script: &Script) -> Option<Fault> {
-    let mut source = script.source.clone();
-    let steps = [&Step::Reparse].into_iter().chain(&script.steps);
-    let last_reparse = (steps.clone().last() != Some(&Step::Reparse)).then_some(&Step::Reparse);
-    for (step_count, step) in steps.chain(last_reparse).enumerate() {
-        if let Step::Edit(edit) = step {
-            source.apply(edit)?;
-        } else if let Some(description) = describe(parser, &source) {
-            return Some(Fault {
-                step_count: step_count.saturating_sub(1),
-                description,
-            });
-        }
-    }
-    None
-}
-
-fn describe(parser: &mut Parser, source: &Source) -> Option<String> {
-    let tokens = parser.find_unsaved_state(source.bytes(), source.encoding().for_runtime())?;
-    if source.parse(parser, None, None)?.root_node().has_error() {
+/// Describes a token of `source` that depends on unsaved state, if its `tree` has no error. At an
+/// error the scanner is asked for any token at all, and what it says matters little.
+pub(super) fn unsaved_state(parser: &mut Parser, source: &Source, tree: &Tree) -> Option<String> {
+    if tree.root_node().has_error() {
         return None;
     }
-    let language = parser.language()?;
+    let tokens = parser.find_unsaved_state(source.bytes(), source.encoding().for_runtime())?;
+    let language = tree.language();
     let [first, again] = tokens.map(|token: Lexed| {
         let name = language.node_kind_for_id(token.symbol).unwrap_or_default();
         let finder = if token.is_external {
