@@ -10,6 +10,10 @@ use treewright::{Diagnostic, Node, Parser, Point, Tree};
 
 use crate::source::Source;
 
+/// How many errors of a text are named by their diagnostic, which takes a search for repairs. The
+/// others are named by the tree.
+const EXPLAINED_ERRORS: usize = 10;
+
 /// Where the time of some parses went.
 #[derive(Clone, Debug, Default)]
 pub struct Profile {
@@ -53,7 +57,7 @@ impl Profile {
             time: started.elapsed(),
             ..Self::default()
         };
-        let errors = source.diagnose(parser, &tree, usize::MAX);
+        let errors = source.diagnose(parser, &tree, EXPLAINED_ERRORS);
         for detour in &detours {
             let cost = profile
                 .costs
