@@ -37,7 +37,7 @@ pub struct LanguageFlags {
     #[arg(long, value_name = "FILE", conflicts_with_all = ["lib_path", "scope"])]
     tables: Option<PathBuf>,
     /// Build the grammar again, even if the cache has it
-    #[arg(short, long, conflicts_with = "grammar_path")]
+    #[arg(short, long)]
     rebuild: bool,
     /// Compile the scanner for a debugger
     #[arg(short = '0', long)]

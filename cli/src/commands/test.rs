@@ -129,6 +129,9 @@ impl Test {
         } else {
             corpus.print(&mut out, self.stat, !self.overview_only)?;
             queries.print(&mut out, !self.overview_only)?;
+            if !coverage.is_empty() && !queries.is_empty() {
+                writeln!(out)?;
+            }
             for report in coverage {
                 corpus::coverage::print(&mut out, report, !self.overview_only)?;
             }

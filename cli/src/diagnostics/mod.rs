@@ -22,20 +22,8 @@ pub fn render<'a>(
     diagnostics.iter().map(move |it| renderer.diagnostic(it))
 }
 
-fn renderer<'a>(name: &'a str, source: &'a Source) -> Renderer<'a> {
+pub fn renderer<'a>(name: &'a str, source: &'a Source) -> Renderer<'a> {
     Renderer::new(name, source.bytes()).encoding(source.encoding().for_runtime())
-}
-
-/// Counts the characters before places in the lines of one text.
-#[derive(Default)]
-pub struct Columns<'a>(Option<Renderer<'a>>);
-
-impl<'a> Columns<'a> {
-    pub fn of(&mut self, source: &'a Source, range: &Range) -> usize {
-        self.0
-            .get_or_insert_with(|| renderer("", source))
-            .column(range)
-    }
 }
 
 /// `NAME:LINE:COLUMN`, as a report has it.

@@ -8,13 +8,13 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use treewright::{Diagnostic, Parser, Range, Tree};
+use treewright::{Diagnostic, Parser, Range, Renderer, Tree};
 use treewright_highlight::Highlighter;
 use treewright_highlight::assertions::innermost_highlights;
 use treewright_tools::source::{Encoding, Source};
 use treewright_tools::walk::{Step, Walk};
 
-use crate::diagnostics::Columns;
+use crate::diagnostics::renderer;
 use crate::workbench::{Built, Captures};
 
 /// The classes of the page's style sheet. `variable` has no colour, but hides that around it.
@@ -104,8 +104,8 @@ impl Analysis {
         let mut diagnostics = source.diagnose(&mut parser, &tree, MAX_PROBLEMS + 1);
         let has_more_problems = diagnostics.len() > MAX_PROBLEMS;
         diagnostics.truncate(MAX_PROBLEMS);
-        let mut columns = Columns::default();
-        let problem = |it: &Diagnostic| Problem::of(it, columns.of(&source, &it.range), &offsets);
+        let mut renderer = renderer("", &source);
+        let problem = |it: &Diagnostic| Problem::of(it, &mut renderer, &offsets);
         Ok(Self {
             table: Table::of(&tree, &offsets),
             microseconds,
@@ -211,24 +211,20 @@ fn highlights(built: &Built, tree: &Tree, text: &[u8], offsets: &Offsets) -> Opt
 }
 
 impl Problem {
-    fn of(diagnostic: &Diagnostic, column: usize, offsets: &Offsets) -> Self {
+    fn of(diagnostic: &Diagnostic, renderer: &mut Renderer<'_>, offsets: &Offsets) -> Self {
         let range = diagnostic.range;
         let line = |range: Range| range.start_point.row + 1;
         let construct = diagnostic
             .construct
             .iter()
             .map(|construct| format!("in the {construct} from line {}", line(construct.range)));
-        let repairs = diagnostic.repairs.iter().enumerate().map(|(rank, repair)| {
-            let lead = if rank == 0 { "help" } else { "or" };
-            match line(repair.range()) {
-                same if same == line(range) => format!("{lead}: {repair}"),
-                other => format!("{lead}: {repair} on line {other}"),
-            }
-        });
+        let leads = std::iter::once("help").chain(std::iter::repeat("or"));
+        let repairs = leads.zip(renderer.repairs(diagnostic));
+        let repairs = repairs.map(|(lead, advice)| format!("{lead}: {advice}"));
         Self {
             start: offsets.at(range.start_byte),
             end: offsets.at(range.end_byte),
-            place: format!("{}:{}", line(range), column + 1),
+            place: format!("{}:{}", line(range), renderer.column(&range) + 1),
             message: diagnostic.to_string(),
             details: construct.chain(repairs).collect(),
         }

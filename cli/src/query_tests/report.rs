@@ -63,6 +63,10 @@ impl Report {
         files.all(|file| matches!(file.outcome, Outcome::AssertionPassed { .. }))
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.stages().iter().all(|(_, files)| files.is_empty())
+    }
+
     pub fn print(&self, out: &mut dyn Write, with_failures: bool) -> io::Result<()> {
         for (heading, files) in self
             .stages()

@@ -122,7 +122,6 @@ fn a_bad_command_line_exits_with_2() {
         &[][..],
         &["parse", "-s", "-j"],
         &["parse", "-n", "1", "a"],
-        &["test", "-r", "-p", "."],
         &["test", "-i", "("],
     ] {
         project.run(arguments).exits(2);

@@ -84,18 +84,32 @@ impl<'a> Renderer<'a> {
             }
         });
         let mut page = self.begin(margin, range, diagnostic, &label.unwrap_or_default());
-        if let Some((best, others)) = repairs.split_first() {
+        if let Some(best) = repairs.first() {
             self.suggest(&mut page, margin, best);
-            for repair in others {
-                let place = match repair.range().start_point.row {
-                    same if same == row => String::new(),
-                    other => format!(" on line {}", other + 1),
-                };
-                page.gutter(margin, None, " =").part(HEADING, "or");
-                page.line(PLAIN, format_args!(": {repair}{place}"));
-            }
+        }
+        for advice in self.repairs(diagnostic).iter().skip(1) {
+            page.gutter(margin, None, " =").part(HEADING, "or");
+            page.line(PLAIN, format_args!(": {advice}"));
         }
         page.finish()
+    }
+
+    /// Each repair in words. It has its line if that is not the error's, and its column if a better
+    /// repair reads the same.
+    pub fn repairs(&mut self, diagnostic: &Diagnostic) -> Vec<String> {
+        let mut all = Vec::new();
+        for repair in &diagnostic.repairs {
+            let range = repair.range();
+            let mut advice = match range.start_point.row {
+                same if same == diagnostic.range.start_point.row => repair.to_string(),
+                other => format!("{repair} on line {}", other + 1),
+            };
+            if all.contains(&advice) {
+                advice = format!("{advice} at column {}", self.column(&range) + 1);
+            }
+            all.push(advice);
+        }
+        all
     }
 
     /// The report of any other error in the text.

@@ -3,7 +3,9 @@
 use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex};
 
-use treewright::{Diagnostic, Encoding, Language, ParseOptions, ParseState, Parser, Tree};
+use treewright::{
+    Diagnostic, Encoding, Language, ParseOptions, ParseState, Parser, Renderer, Tree,
+};
 use treewright_test::grammar::Sample;
 use treewright_test::repairs::{self, Options};
 use treewright_test::text::{range_of, replace};
@@ -324,5 +326,17 @@ fn the_work_is_bounded() {
             let count = parser.diagnose(&text, &tree).len();
             assert!((1..=Parser::MOST_DIAGNOSTICS).contains(&count));
         });
+    }
+}
+
+#[test]
+fn repairs_that_read_alike_are_told_apart_by_their_columns() {
+    let text = "int main() {\n  puts(\"one);\n}\n";
+    for language in C.both_ways() {
+        let advice = Renderer::new("a.c", text.as_bytes()).repairs(&diagnose(&language, text)[0]);
+        assert_eq!(
+            advice,
+            ["insert `\"` on line 2", "insert `\"` on line 2 at column 9"]
+        );
     }
 }
