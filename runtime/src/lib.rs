@@ -1,11 +1,11 @@
 //! A fast incremental parsing runtime with the API of the `tree-sitter` crate.
 //!
-//! It runs the grammars that you already have, gives the same trees, and can be swapped in under
-//! the old name:
+//! It runs the grammars that you already have, and gives the same trees. One line swaps it in for
+//! a program and all its dependencies, where `URL` is that of this crate's repository:
 //!
 //! ```toml
-//! [dependencies]
-//! tree-sitter = { package = "treewright", version = "0.1" }
+//! [patch.crates-io]
+//! tree-sitter = { git = "URL", version = "0.27" }
 //! ```
 //!
 //! A [`Parser`] with a [`Language`] turns text into a [`Tree`], which is read through [`Node`] and

@@ -19,7 +19,6 @@ fn a_calculator_reads_as_if_written_by_hand() {
     let expected = r"// Imported from calc.y and calc.l.
 //
 // calc.y:8: action code is left behind
-// calc.l:3: action code is left behind, here and once more
 
 module.exports = grammar({
   name: 'test',

@@ -186,7 +186,7 @@ fn walk(folder: PathBuf, file_types: Arc<[String]>) -> PyResult<impl Iterator<It
         )));
     }
     let none = format!(
-        "the folder has no files of the types {}, but perhaps hidden or ignored ones",
+        "the folder has no files of the types {}, unless they are hidden or ignored",
         file_types.join(", ")
     );
     let is_wanted = move |file: &Path| has_file_type(file, &file_types);

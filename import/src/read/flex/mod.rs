@@ -8,7 +8,9 @@ mod pattern;
 mod syntax;
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use regex_syntax::hir::Hir;
 
 use self::action::{Action, FileActions};
@@ -250,9 +252,18 @@ impl Matcher<'_> {
     }
 }
 
+/// An action that only returns a token or changes the start condition, and so loses nothing.
+static ONLY_STEERS: LazyLock<Regex> = LazyLock::new(|| {
+    let value = r"\w+|'(?:\\.|.)'|\*yytext|yytext\[0\]";
+    Regex::new(&format!(
+        r"\A(?:[\s{{}}();|]|(?:return|BEGIN)\b[\s(]*(?:{value}))*\z"
+    ))
+    .expect("the pattern is fixed")
+});
+
 fn note_code_left_behind(file: &File, helpers: &Helpers, top: Cursor, notes: &mut Notes) {
     let rules = file.rules.iter();
-    let with_code = rules.filter(|rule| rule.action.contains(char::is_alphabetic));
+    let with_code = rules.filter(|rule| !ONLY_STEERS.is_match(rule.action));
     notes.actions_left_behind(&Vec::from_iter(with_code.map(|rule| rule.spot)));
     let hooks = ["YY_USER_INIT", "YY_USER_ACTION"]
         .into_iter()
