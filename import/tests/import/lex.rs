@@ -312,11 +312,11 @@ fn a_yylex_around_the_rules_is_named() {
 fn a_macro_from_another_file_that_may_return_is_named() {
     let with = |action: &str| {
         flex(
-            "%token T\n%%\ns: T;",
-            &format!("%%\na {action}\nt return T;"),
+            "%token T\n%%\ns: T | '+';",
+            &format!("%%\na {action}\nt return T;\np return '+';"),
         )
     };
-    for action in ["GIVE(yytext, T);", "give(T);", "GIVE_T;"] {
+    for action in ["GIVE(yytext, T);", "give(T);", "GIVE_T;", "GIVE('+');"] {
         with(action).notes("g.l:2", "it is taken to give no token");
     }
     for action in ["{ trace(T); LOCATE; return T; }", "ECHO;", "count(yytext);"] {

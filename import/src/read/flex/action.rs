@@ -79,7 +79,7 @@ impl Scope<'_> {
     }
 
     /// What returning a value means to the parser.
-    fn gives(&self, value: Value) -> Gives {
+    pub fn gives(&self, value: Value) -> Gives {
         match value {
             Value::Token(END) | Value::Number(..=0) => Gives::End,
             Value::Token(token) if token > RECOVERY => Gives::Token(token),

@@ -1,8 +1,8 @@
 //! What calls do: Flex's own, the file's functions, and those of which only the name is known.
 
 use super::expressions::{Results, is_variable};
-use super::{Path, Progress, Walker};
-use crate::conditions::{INITIAL, Value};
+use super::{Path, Progress, Walker, is_foreign_macro};
+use crate::conditions::{Gives, INITIAL, Value};
 use crate::read::flex::macros::{Helper, Piece, group, is_word, outermost, split};
 
 impl Walker<'_> {
@@ -137,6 +137,15 @@ impl Walker<'_> {
                 path.guess = Some(name.to_owned());
             }
             _ if is_word(name) && values.iter().any(|it| matches!(it, Value::Token(_))) => {
+                path.may_return = Some(name.to_owned());
+            }
+            // So may one that is given a character, unless it adds that to a string.
+            _ if matches!(first, Value::Number(_))
+                && is_foreign_macro(name)
+                && matches!(self.scope.gives(first), Gives::Token(_))
+                && (path.setting.current())
+                    .is_none_or(|it| !self.scope.scanner.conditions[it].is_exclusive) =>
+            {
                 path.may_return = Some(name.to_owned());
             }
             _ => {}
