@@ -136,21 +136,25 @@ impl Walker<'_> {
                 path.progress = Progress::Returned(first);
                 path.guess = Some(name.to_owned());
             }
-            _ if is_word(name) && values.iter().any(|it| matches!(it, Value::Token(_))) => {
-                path.may_return = Some(name.to_owned());
-            }
-            // So may one that is given a character, unless it adds that to a string.
-            _ if matches!(first, Value::Number(_))
-                && is_foreign_macro(name)
-                && matches!(self.scope.gives(first), Gives::Token(_))
-                && (path.setting.current())
-                    .is_none_or(|it| !self.scope.scanner.conditions[it].is_exclusive) =>
-            {
-                path.may_return = Some(name.to_owned());
-            }
+            _ if self.may_return(name, values, path) => path.may_return = Some(name.to_owned()),
             _ => {}
         }
         Value::Unknown
+    }
+
+    /// Whether a name from another file is given a token. A token's character counts too for a macro,
+    /// but not under an exclusive condition, where it is more likely added to a string.
+    fn may_return(&self, name: &str, values: &[Value], path: &Path) -> bool {
+        let conditions = &self.scope.scanner.conditions;
+        let takes_characters = is_foreign_macro(name)
+            && (path.setting.current()).is_none_or(|it| !conditions[it].is_exclusive);
+        let is_token = |&value: &Value| match value {
+            Value::Number(_) => {
+                takes_characters && matches!(self.scope.gives(value), Gives::Token(_))
+            }
+            _ => matches!(value, Value::Token(_)),
+        };
+        is_word(name) && values.iter().any(is_token)
     }
 }
 
